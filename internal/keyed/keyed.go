@@ -1,7 +1,7 @@
 // Package keyed holds data whose shape belongs to somebody else, such as a
 // config file or a cron job, with its keys in the order they were written.
 //
-// A value is nil, bool, int64, float64, string, []any or *Map.
+// A value is nil, bool, int64, BigInt, float64, string, []any or *Map.
 package keyed
 
 import (
@@ -9,6 +9,9 @@ import (
 	"math"
 	"slices"
 )
+
+// BigInt holds the decimal digits of an integer too large for int64.
+type BigInt string
 
 // Map is a mapping that remembers key order. A nil *Map reads as empty.
 type Map struct {

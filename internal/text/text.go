@@ -1,0 +1,15 @@
+// Package text reads text files as editors save them.
+package text
+
+import (
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode returns data as UTF-8 without a byte order mark. Data that has no
+// such mark comes back as it is, even if it is not valid UTF-8.
+func Decode(data []byte) []byte {
+	// The decoder replaces what it cannot read, so it has no error to report.
+	out, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return out
+}
