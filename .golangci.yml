@@ -1,0 +1,173 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+
+  exclusions:
+    presets:
+      - std-error-handling
+
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+    revive:
+      rules:
+        - name: context-as-argument
+          arguments:
+            - allowTypesBefore: "*testing.T,*testing.B,testing.TB"
+        - name: error-return
+        - name: exported
+          arguments: [disableStutteringCheck]
+        - name: package-comments
+
+    # The layers, top to bottom; a folder imports only those below it:
+    #
+    #   cmd > update > install > distro > internal/payload > manifest > schemas
+    #       > the rest of internal
+    #
+    # Each layer's rule lists the folders that may import it and denies it to all
+    # others, so a new folder starts at the bottom.
+    depguard:
+      rules:
+        layer-cmd:
+          files:
+            - "$all"
+            - "!${config-path}/cmd/**"
+          deny:
+            - pkg: github.com/hermesdistro/hermes-distro/cmd
+              desc: it is in a higher layer
+        layer-update:
+          files:
+            - "$all"
+            - "!${config-path}/cmd/**"
+            - "!${config-path}/update/**"
+          deny:
+            - pkg: github.com/hermesdistro/hermes-distro/update
+              desc: it is in a higher layer
+        layer-install:
+          files:
+            - "$all"
+            - "!${config-path}/cmd/**"
+            - "!${config-path}/update/**"
+            - "!${config-path}/install/**"
+          deny:
+            - pkg: github.com/hermesdistro/hermes-distro/install
+              desc: it is in a higher layer
+        layer-distro:
+          files:
+            - "$all"
+            - "!${config-path}/cmd/**"
+            - "!${config-path}/update/**"
+            - "!${config-path}/install/**"
+            - "!${config-path}/distro/**"
+          deny:
+            - pkg: github.com/hermesdistro/hermes-distro/distro
+              desc: it is in a higher layer
+        layer-payload:
+          files:
+            - "$all"
+            - "!${config-path}/cmd/**"
+            - "!${config-path}/update/**"
+            - "!${config-path}/install/**"
+            - "!${config-path}/distro/**"
+            - "!${config-path}/internal/payload/**"
+          deny:
+            - pkg: github.com/hermesdistro/hermes-distro/internal/payload
+              desc: it is in a higher layer
+        layer-manifest:
+          files:
+            - "$all"
+            - "!${config-path}/cmd/**"
+            - "!${config-path}/update/**"
+            - "!${config-path}/install/**"
+            - "!${config-path}/distro/**"
+            - "!${config-path}/internal/payload/**"
+            - "!${config-path}/manifest/**"
+          deny:
+            - pkg: github.com/hermesdistro/hermes-distro/manifest
+              desc: it is in a higher layer
+        layer-schemas:
+          files:
+            - "$all"
+            - "!${config-path}/cmd/**"
+            - "!${config-path}/update/**"
+            - "!${config-path}/install/**"
+            - "!${config-path}/distro/**"
+            - "!${config-path}/internal/payload/**"
+            - "!${config-path}/manifest/**"
+            - "!${config-path}/schemas/**"
+          deny:
+            - pkg: github.com/hermesdistro/hermes-distro/schemas
+              desc: it is in a higher layer
+
+        # Tests are exempt, so that a parent's external tests can use its sub-packages.
+        parent-update:
+          files:
+            - "${config-path}/update/*.go"
+            - "!$test"
+          deny:
+            - pkg: github.com/hermesdistro/hermes-distro/update/
+              desc: a parent never imports its sub-packages
+        parent-install:
+          files:
+            - "${config-path}/install/*.go"
+            - "!$test"
+          deny:
+            - pkg: github.com/hermesdistro/hermes-distro/install/
+              desc: a parent never imports its sub-packages
+        parent-distro:
+          files:
+            - "${config-path}/distro/*.go"
+            - "!$test"
+          deny:
+            - pkg: github.com/hermesdistro/hermes-distro/distro/
+              desc: a parent never imports its sub-packages
+
+        git:
+          files:
+            - "$all"
+            - "!${config-path}/internal/gitstore/**"
+          deny:
+            - pkg: github.com/go-git/
+              desc: only internal/gitstore uses go-git
+        hermes:
+          files:
+            - "${config-path}/internal/merge/**"
+            - "${config-path}/internal/txn/**"
+          deny:
+            - pkg: github.com/hermesdistro/hermes-distro/internal/hermes
+              desc: merging and transactions know nothing of Hermes
+        terminal:
+          files:
+            - "$all"
+            - "!${config-path}/cmd/**"
+          deny:
+            - pkg: github.com/charmbracelet/log
+              desc: only commands print
+            - pkg: github.com/spf13/cobra
+              desc: only commands parse arguments
+
+formatters:
+  enable:
+    - gofmt
+    - goimports
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
