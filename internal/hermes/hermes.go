@@ -1,0 +1,33 @@
+// Package hermes holds every fact about Hermes Agent: where it keeps profiles,
+// which of their files are private, and how it reads config, jobs and keys.
+//
+// It serves Hermes 0.18 and later releases alike; comments say "older" and
+// "newer" Hermes where the two differ. The package reads files and never
+// writes one: it returns bytes and paths.
+package hermes
+
+import "time"
+
+// The entries of a profile that Hermes knows, relative to it and in slash form.
+const (
+	ManifestFile = "distribution.yaml"
+	ConfigFile   = "config.yaml"
+	SoulFile     = "SOUL.md"
+	ProfileFile  = "profile.yaml"
+	EnvFile      = ".env"
+	EnvExample   = ".env.EXAMPLE"
+	MCPFile      = "mcp.json" // shipped by authors, but never read by Hermes
+	CronDir      = "cron"
+	JobsFile     = "cron/jobs.json"
+	JobsLock     = "cron/.jobs.lock" // held with flock while JobsFile is read and rewritten
+	SkillsDir    = "skills"
+	SkillFile    = "SKILL.md" // in each skill's folder
+)
+
+// ProfileDirs returns the folders of a new profile.
+func ProfileDirs() []string {
+	return []string{"memories", "sessions", SkillsDir, "skins", "logs", "plans", "workspace", CronDir, "home"}
+}
+
+// StampTime formats t as Hermes stamps a manifest or a job.
+func StampTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05-07:00") }

@@ -1,0 +1,152 @@
+package hermes
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/cases"
+)
+
+// Class says whose a path in a profile is. Only Shippable paths travel.
+type Class int
+
+// The classes of path.
+const (
+	Shippable  Class = iota
+	UserOwned        // memories, sessions and the rest of what the recipient accumulates
+	Credential       // keys, tokens and logins, and copies of them
+	Control          // switches that change how Hermes itself starts
+	Runtime          // locks, logs and bookkeeping that Hermes writes as it runs
+)
+
+func (c Class) String() string {
+	return [...]string{"shippable", "user-owned", "credential", "control file", "runtime state"}[c]
+}
+
+// pathRules are tried in order. A pattern is matched from the profile's root,
+// covers everything below a match, and has * for any text within one name.
+var pathRules = slices.Concat(
+	rules(Credential, `
+		.op.env .envrc .env.bak* auth.lock auth.json.* auth/google_oauth.json
+		.anthropic_oauth.json .copilot_jwt.json credentials credentials.json shared/nous_auth.json
+		mcp-tokens webhook_subscriptions.json vault npmrc proxy webapp bot-desktop
+		google_token.json google_client_secret.json google_oauth_pending.json google_chat_user_*
+		pairing whatsapp/session matrix/store weixin/accounts
+		platforms/pairing platforms/whatsapp/session platforms/matrix/store
+		slack_tokens.json feishu_comment_pairing.json gateway.json teams_pipeline_store.json
+		honcho.json mem0.json hindsight/config.json
+		chrome-debug browser-profile browser-profiles browser_profiles browser_auth
+		bws_cache.json bws_cache.enc.json op_cache.json photon-sidecar.json
+		cache/bws_cache.json cache/bws_cache.enc.json cache/op_cache.json runtime/photon-sidecar.json
+		workspace/meetings/node_token.json .ssh .aws .gnupg .kube
+		config.yaml.bak* config.yaml.corrupt.* state-snapshots`),
+	rules(UserOwned, `
+		memories sessions plans workspace home backups cache local logs profiles profile-exports
+		state.db* hermes_state.db* response_store.db* .hermes_history checkpoints sandboxes
+		image_cache audio_cache document_cache browser_screenshots
+		hermes-agent .worktrees bin node_modules .hermes-runtime node source-checks installs
+		tools build-tools`),
+	rules(Control, `
+		.container-mode .managed .install_method shell-hooks-allowlist.json
+		gateway.lock gateway.parked active_profile`),
+	rules(Runtime, `
+		gateway.pid gateway_state.json processes.json .update_check errors.log locks .hermes-dist
+		skills/.* cron/.* cron/output cron/ticker_* cron/suggestions.json cron/catch_up_occurrences
+		cron/*.db cron/*.db-* cron/*.lock cron/*.tmp cron/jobs.json.*`),
+)
+
+type pathRule struct {
+	class Class
+	names []string
+}
+
+func rules(class Class, patterns string) (list []pathRule) {
+	for pattern := range strings.FieldsSeq(patterns) {
+		list = append(list, pathRule{class, strings.Split(pattern, "/")})
+	}
+	return list
+}
+
+func (r pathRule) covers(names []string) bool {
+	return len(names) >= len(r.names) && slices.EqualFunc(r.names, names[:len(r.names)], matchName)
+}
+
+// matchName compares name with a pattern that has at most one *.
+func matchName(pattern, name string) bool {
+	prefix, suffix, wild := strings.Cut(pattern, "*")
+	if !wild {
+		return pattern == name
+	}
+	rest, ok := strings.CutPrefix(name, prefix)
+	return ok && strings.HasSuffix(rest, suffix)
+}
+
+// foldedNames splits a path as a file system that ignores case would see it.
+func foldedNames(p string) []string {
+	return strings.Split(cases.Fold().String(path.Clean(p)), "/")
+}
+
+// Classify returns the class of a file or folder, given in slash form from the
+// profile's root and in any letter case. A Shippable folder can hold entries
+// that are not.
+func Classify(path string) Class {
+	names := foldedNames(path)
+	if slices.Contains(names, EnvFile) || slices.Contains(names, "auth.json") {
+		return Credential
+	}
+	for _, rule := range pathRules {
+		if rule.covers(names) {
+			return rule.class
+		}
+	}
+	return Shippable
+}
+
+// IsEnvTemplate reports whether name is a spelling of the variable template.
+func IsEnvTemplate(name string) bool {
+	return slices.Contains([]string{".env.example", ".env.template", ".env.sample"}, strings.ToLower(name))
+}
+
+// toolFolders are made by interpreters, package managers and linters.
+var toolFolders = strings.Fields(`__pycache__ node_modules .venv venv site-packages
+	.tox .nox .pytest_cache .mypy_cache .ruff_cache`)
+
+// IsCache reports whether path is, or lies in, something that a program leaves
+// behind unasked, so that its presence is nobody's edit.
+func IsCache(p string) bool {
+	return slices.ContainsFunc(foldedNames(p), func(name string) bool {
+		ext := path.Ext(name)
+		return slices.Contains(toolFolders, name) || ext == ".pyc" || ext == ".pyo" ||
+			name == ".ds_store" || name == "thumbs.db" || name == "desktop.ini"
+	})
+}
+
+var (
+	programTypes  = strings.Fields(".py .pyc .sh .bash .zsh .js .mjs .cjs .ts .rb .pl .php .lua .ps1 .bat .cmd .exe")
+	documentTypes = strings.Fields(".md .rst .png .jpg .jpeg .gif .svg .pdf .gitkeep .gitignore")
+)
+
+// CodeKind says as what Hermes or its agent can run a file: "plugin", "hook",
+// "script", or "" for not at all. exec is the file's executable bit.
+func CodeKind(p string, exec bool) string {
+	names := foldedNames(p)
+	if len(names) < 2 {
+		return ""
+	}
+	ext := path.Ext(names[len(names)-1])
+	switch names[0] {
+	case "plugins":
+		return "plugin"
+	case "hooks":
+		return "hook"
+	case "scripts": // a cron job runs any file here, whatever its type
+		return "script"
+	case SkillsDir:
+		placed := exec || slices.Contains(names[:len(names)-1], "scripts")
+		if slices.Contains(programTypes, ext) || placed && !slices.Contains(documentTypes, ext) {
+			return "script"
+		}
+	}
+	return ""
+}
