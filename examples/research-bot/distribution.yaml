@@ -1,0 +1,13 @@
+name: research-bot
+version: 1.0.0
+description: Answers questions with cited sources, checks claims and writes a weekly digest.
+hermes_requires: ">=0.18.0"
+author: The hermes-distro authors
+license: MIT
+env_requires:
+  - name: TAVILY_API_KEY
+    description: Tavily key, for searching the web and reading pages
+    required: true
+  - name: GITHUB_TOKEN
+    description: GitHub token with read access, for code, releases and issues
+    required: false
