@@ -1,0 +1,210 @@
+package yamldoc
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+)
+
+// Encode writes m in block style, quoted so that YAML 1.1 and 1.2 both read the
+// same values back.
+func Encode(m *keyed.Map) []byte {
+	return []byte((&encoder{step: 2}).document(m))
+}
+
+// encoder writes values as lines that end in "\n".
+type encoder struct {
+	step       int             // indentation of one level
+	flushLists bool            // a list's dashes stand right under its key
+	bareKeys   map[string]bool // keys such as 404, which quotes would turn into strings
+	noLiterals bool            // a text of several lines is quoted on one
+	// borrow, if set, may supply a whole entry or item as somebody wrote it.
+	borrow func(path keyed.Path, v any, item bool, indent int) string
+}
+
+// maxKey is the longest key that YAML reads without a "?" before it, less a margin.
+const maxKey = 1000
+
+func (e *encoder) document(m *keyed.Map) string {
+	if m.Len() == 0 {
+		return "{}\n"
+	}
+	return e.block(nil, m, 0)
+}
+
+// block writes the members of a mapping or list.
+func (e *encoder) block(path keyed.Path, v any, indent int) string {
+	var b strings.Builder
+	switch v := v.(type) {
+	case *keyed.Map:
+		for k, child := range v.All() {
+			b.WriteString(e.member(path.Child(k), child, false, indent))
+		}
+	case []any:
+		for i, child := range v {
+			b.WriteString(e.member(path.Child(strconv.Itoa(i)), child, true, indent))
+		}
+	}
+	return b.String()
+}
+
+// member writes the list item or the mapping entry that path ends in.
+func (e *encoder) member(path keyed.Path, v any, item bool, indent int) string {
+	if e.borrow != nil {
+		if lines := e.borrow(path, v, item, indent); lines != "" {
+			return lines
+		}
+	}
+	head, body := e.value(path, v, item, indent)
+	if item {
+		return spaces(indent) + "-" + joinValue(head, "", body, true)
+	}
+	key := e.key(path[len(path)-1], false)
+	if len(key) > maxKey {
+		key += "\n" + spaces(indent)
+	}
+	return spaces(indent) + key + ":" + joinValue(head, "", body, false)
+}
+
+// value writes what follows a colon or dash: head on that line, body below it.
+func (e *encoder) value(path keyed.Path, v any, item bool, indent int) (head, body string) {
+	step := e.step
+	if item {
+		step = len("- ")
+	}
+	switch v := v.(type) {
+	case *keyed.Map:
+		if v.Len() > 0 {
+			return "", e.block(path, v, indent+step)
+		}
+	case []any:
+		if e.flushLists && !item {
+			step = 0
+		}
+		if len(v) > 0 {
+			return "", e.block(path, v, indent+step)
+		}
+	case string:
+		if !e.noLiterals && fitsLiteral(v) {
+			if strings.HasSuffix(v, "\n") {
+				return " |", reindent(v, 0, indent+step)
+			}
+			return " |-", reindent(v+"\n", 0, indent+step)
+		}
+	}
+	return " " + e.inline(v, false), ""
+}
+
+// joinValue puts a value's parts and its line's comment together. If compact,
+// the body may start on the first line, as it does after a dash.
+func joinValue(head, comment, body string, compact bool) string {
+	if compact && head == "" && comment == "" {
+		return " " + strings.TrimLeft(body, " ")
+	}
+	return head + comment + "\n" + body
+}
+
+// inline writes v on one line; flow says that it will stand inside brackets.
+func (e *encoder) inline(v any, flow bool) string {
+	var parts []string
+	switch v := v.(type) {
+	case nil:
+		return "null"
+	case string:
+		return quote(v, flow)
+	case float64:
+		return formatFloat(v)
+	case *keyed.Map:
+		for k, child := range v.All() {
+			parts = append(parts, e.key(k, true)+": "+e.inline(child, true))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	case []any:
+		for _, child := range v {
+			parts = append(parts, e.inline(child, true))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	}
+	return fmt.Sprint(v)
+}
+
+func (e *encoder) key(k string, flow bool) string {
+	if !e.bareKeys[k] {
+		k = quote(k, flow)
+	}
+	if len(k) > maxKey {
+		return "? " + k
+	}
+	return k
+}
+
+var (
+	// notPlain matches text that YAML's syntax would take apart.
+	notPlain = regexp.MustCompile("^[ ?:,\\[\\]{}#&*!|>'\"%@`]|^-( |$)|^(---|\\.\\.\\.)|: | #|[ :]$")
+	// ambiguous matches what PyYAML or another reader takes for a date, number or boolean.
+	ambiguous = regexp.MustCompile(
+		`^([yYnN]|\d{4}-\d\d?-\d\d?([Tt ].*)?|[-+]?(\d[\d_]*(:\d+)*\.?|\.)[\d_]*([eE][-+]?\d+)?|[-+]?0[oOxXbB][\da-fA-F_]+)$`)
+)
+
+// quote writes a string on one line, in quotes only if it needs them.
+func quote(s string, flow bool) string {
+	v, ok := resolve(s)
+	if !ok || v != s || notPlain.MatchString(s) || ambiguous.MatchString(s) ||
+		strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) }) ||
+		flow && strings.ContainsAny(s, ",[]{}:?") {
+		return strconv.QuoteToGraphic(s) // each of Go's escapes is one of YAML's
+	}
+	return s
+}
+
+// fitsLiteral reports whether s has several lines and can follow a "|" that has
+// no indentation or keep indicator.
+func fitsLiteral(s string) bool {
+	return strings.Contains(s, "\n") &&
+		strings.TrimSpace(s) == strings.TrimSuffix(s, "\n") && s != "\n" &&
+		!strings.ContainsFunc(s, func(r rune) bool {
+			const zeroWidthJoiner = '\u200d'
+			return !unicode.IsGraphic(r) && r != '\n' && r != '\t' && r != zeroWidthJoiner
+		})
+}
+
+func formatFloat(f float64) string {
+	switch {
+	case math.IsNaN(f):
+		return ".nan"
+	case math.IsInf(f, 1):
+		return ".inf"
+	case math.IsInf(f, -1):
+		return "-.inf"
+	}
+	// YAML 1.1 needs a point, also before an exponent.
+	digits, exponent, scientific := strings.Cut(strconv.FormatFloat(f, 'g', -1, 64), "e")
+	if !strings.Contains(digits, ".") {
+		digits += ".0"
+	}
+	if scientific {
+		return digits + "e" + exponent
+	}
+	return digits
+}
+
+func spaces(n int) string { return strings.Repeat(" ", n) }
+
+// reindent moves lines that are indented by from spaces to an indentation of to.
+func reindent(lines string, from, to int) string {
+	var b strings.Builder
+	for line := range strings.Lines(lines) {
+		if line = line[min(from, indentOf(line)):]; line != "\n" {
+			b.WriteString(spaces(to))
+		}
+		b.WriteString(line)
+	}
+	return b.String()
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
