@@ -1,0 +1,115 @@
+package txn
+
+import (
+	"context"
+	"fmt"
+	"hash"
+	"io"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+)
+
+// maxWorkers bounds the files that are open, and so the memory that a Source uses.
+const maxWorkers = 8
+
+// each calls do for 0 to n-1 in parallel, until one fails or ctx ends. Bulk work
+// keeps processors busy; any other mostly waits for syncs, which overlap.
+func each(ctx context.Context, n int, bulk bool, do func(ctx context.Context, i int) error) error {
+	workers := min(n, maxWorkers)
+	if bulk {
+		workers = min(workers, runtime.GOMAXPROCS(0))
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	var next atomic.Int64
+	for range workers {
+		group.Go(func() error {
+			for ctx.Err() == nil {
+				i := int(next.Add(1)) - 1
+				if i >= n {
+					return nil
+				}
+				if err := do(ctx, i); err != nil {
+					return err
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
+}
+
+// createNew writes op.New, from src, to a file that does not exist yet.
+func (k disk) createNew(ctx context.Context, in *folder, name string, op Op, src blob.Source, bulk bool) error {
+	r, err := src.Open(op.New.ID)
+	if err != nil {
+		return fmt.Errorf("%s: %w", op.Path, err)
+	}
+	defer r.Close()
+	perm := op.Perm
+	if perm == 0 {
+		perm = 0o666
+	}
+	perm = withExec(perm, op.New.Exec)
+	err = k.create(in, name, perm, bulk, func(w *output) error {
+		if op.Perm != 0 {
+			if err := w.setPerm(perm); err != nil {
+				return err
+			}
+		}
+		return copyChecked(ctx, w, r, op.New)
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", op.Path, err)
+	}
+	return nil
+}
+
+// copyChecked copies r, and fails unless it holds want.
+func copyChecked(ctx context.Context, w io.Writer, r io.Reader, want blob.File) error {
+	sum := blob.NewHash(want.Size)
+	if _, err := blob.Copy(w, &input{ctx, io.LimitReader(r, want.Size+1), sum}); err != nil {
+		return err
+	}
+	if blob.ID(sum.Sum(nil)) != want.ID {
+		return mismatch(want.ID)
+	}
+	return nil
+}
+
+func mismatch(id blob.ID) error { return fmt.Errorf("the contents do not match object %s", id) }
+
+func copyFrom(ctx context.Context, r io.Reader) func(*output) error {
+	return func(w *output) error {
+		_, err := blob.Copy(w, &input{ctx: ctx, r: r})
+		return err
+	}
+}
+
+func writeBytes(data []byte) func(*output) error {
+	return func(w *output) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+// input is a reader that ends with its context, and feeds sum if there is one.
+type input struct {
+	ctx context.Context
+	r   io.Reader
+	sum hash.Hash
+}
+
+func (in *input) Read(p []byte) (int, error) {
+	if err := in.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := in.r.Read(p)
+	if in.sum != nil {
+		in.sum.Write(p[:n])
+	}
+	return n, err
+}

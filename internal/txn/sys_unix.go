@@ -1,0 +1,105 @@
+//go:build unix
+
+package txn
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// noBlock keeps an open from waiting on a pipe, and spares package os four
+// system calls for each file.
+const noBlock = unix.O_NONBLOCK
+
+// immovable are the errors of a path that no rename from staging can change,
+// such as a mount point or a name that the file system does not take.
+var immovable = []error{unix.EXDEV, unix.EBUSY, unix.EROFS, unix.ENAMETOOLONG, unix.EILSEQ, unix.ENOTDIR}
+
+func isJunction(fs.FileInfo) bool { return false }
+
+func isShared(_ *os.File, info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return !ok || stat.Nlink > 1
+}
+
+// fd returns the folder's descriptor. It is not safe for concurrent use.
+func (f *folder) fd() (fd int, err error) {
+	if f.file == nil {
+		if f.file, err = f.OpenFile(".", os.O_RDONLY|noBlock, 0); err != nil {
+			return 0, err
+		}
+	}
+	return int(f.file.Fd()), nil
+}
+
+// retry repeats a system call that a signal interrupted.
+func retry(call func() error) error {
+	for {
+		if err := call(); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}
+
+func withFD(f *folder, call func(fd int) error) error {
+	fd, err := f.fd()
+	if err != nil {
+		return err
+	}
+	return retry(func() error { return call(fd) })
+}
+
+func between(from, to *folder, call func(from, to int) error) error {
+	return withFD(from, func(from int) error { return withFD(to, func(to int) error { return call(from, to) }) })
+}
+
+func move(from *folder, name string, to *folder, toName string) error {
+	return between(from, to, func(from, to int) error { return unix.Renameat(from, name, to, toName) })
+}
+
+func link(from *folder, name string, to *folder, toName string) error {
+	return between(from, to, func(from, to int) error { return unix.Linkat(from, name, to, toName, 0) })
+}
+
+func exchange(from *folder, name string, to *folder, toName string) error {
+	return renameWith(renameExchange, from, name, to, toName)
+}
+
+func moveExclusive(from *folder, name string, to *folder, toName string) error {
+	return renameWith(renameExclusive, from, name, to, toName)
+}
+
+func renameWith(flag uint32, from *folder, name string, to *folder, toName string) error {
+	err := between(from, to, func(from, to int) error { return renameat(from, name, to, toName, flag) })
+	if errors.Is(err, unix.EINVAL) { // The file system does not know the flag.
+		return errors.ErrUnsupported
+	}
+	return err
+}
+
+func rmdir(in *folder, name string) error {
+	return withFD(in, func(fd int) error { return unix.Unlinkat(fd, name, unix.AT_REMOVEDIR) })
+}
+
+// syncFile hands a file to the drive; flushDrive does the rest, where there is any.
+func syncFile(f *os.File) error {
+	return retry(func() error { return unix.Fsync(int(f.Fd())) })
+}
+
+// syncName syncs a file or folder, unless it is out of reach or the file system
+// has no such thing.
+func syncName(in *folder, name string) error {
+	f, err := in.OpenFile(name, os.O_RDONLY|noBlock, 0)
+	if err != nil {
+		if _, statErr := in.Stat(name); statErr == nil {
+			return ignore(err, fs.ErrPermission)
+		}
+		return nil
+	}
+	defer f.Close()
+	return ignore(syncFile(f), unix.EINVAL, errors.ErrUnsupported)
+}
