@@ -1,0 +1,74 @@
+package hermes
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+)
+
+// ConfigRules says how the keys of config.yaml merge.
+type ConfigRules struct{}
+
+var nameSets = keys(`**.toolsets **.enabled_toolsets **.disabled_toolsets platform_toolsets.*
+	plugins.enabled plugins.disabled skills.external_dirs skills.disabled skills.platform_disabled.*`)
+
+// Set reports whether the list at path is a set of names.
+func (ConfigRules) Set(path keyed.Path) bool { return nameSets.match(path) }
+
+// Local reports whether a key is Hermes's own note about this copy of the file.
+func (ConfigRules) Local(path keyed.Path) bool { return len(path) == 1 && path[0] == "_config_version" }
+
+// Whole reports whether a mapping must not be merged key by key, because one
+// side's credential could then be sent to the other side's address.
+func (ConfigRules) Whole(path keyed.Path, base, mine, theirs *keyed.Map) bool {
+	if len(path) == 0 {
+		return false
+	}
+	if len(path) == 1 && path[0] == "model" {
+		return true
+	}
+	was, a, b := connectionOf(base), connectionOf(mine), connectionOf(theirs)
+	return a.misdirectedBy(b, was) || b.misdirectedBy(a, was)
+}
+
+// connection is what a mapping says about where to connect and with what.
+type connection struct{ credentials, address *keyed.Map }
+
+// misdirectedBy reports whether c set a credential while other changed the
+// address to one that c does not share.
+func (c connection) misdirectedBy(other, base connection) bool {
+	if keyed.Equal(other.address, base.address) || keyed.Equal(other.address, c.address) {
+		return false
+	}
+	return slices.ContainsFunc(c.credentials.Keys(), func(key string) bool {
+		return !keyed.Equal(valueAt(c.credentials, key), valueAt(base.credentials, key))
+	})
+}
+
+var (
+	addressWords = strings.Fields("url uri api endpoint host hostname homeserver port provider command")
+	// The parts of an entry that belong to its connection. Other sub-mappings
+	// are entries in their own right.
+	connectionParts = keys("env headers extra_headers extra args")
+	keyNames        = keys("**.key_env **.api_key_env **.keyEnv **.apiKeyEnv")
+)
+
+func connectionOf(m *keyed.Map) connection {
+	c := connection{&keyed.Map{}, &keyed.Map{}}
+	walk(nil, m, func(path keyed.Path, v any) bool {
+		if len(path) == 0 || connectionParts.match(path) {
+			return true
+		}
+		value := scalarText(v)
+		switch {
+		case value == "":
+		case IsSecretKey(path), keyNames.match(path):
+			c.credentials.Set(path.String(), v)
+		case slices.Contains(addressWords, lastWord(path[len(path)-1])), strings.Contains(value, "://") && len(path) > 1:
+			c.address.Set(path.String(), v)
+		}
+		return false
+	})
+	return c
+}

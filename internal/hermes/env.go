@@ -1,0 +1,174 @@
+package hermes
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/text"
+)
+
+const envName = `[A-Za-z_][A-Za-z0-9_]*`
+
+var (
+	validEnvName = regexp.MustCompile(`^` + envName + `$`)
+
+	// forbiddenNames choose the programs that Hermes loads, move its home, or
+	// switch its approvals off. So does any name that starts with DYLD_.
+	forbiddenNames = strings.Fields(`PATH SHELL EDITOR VISUAL PAGER BROWSER NODE_OPTIONS NODE_PATH
+		GIT_SSH_COMMAND GIT_EXEC_PATH GIT_SHELL LD_PRELOAD LD_LIBRARY_PATH LD_AUDIT LD_DEBUG
+		PYTHONPATH PYTHONHOME PYTHONSTARTUP PYTHONUSERBASE PYTHONEXECUTABLE PYTHONNOUSERSITE
+		HERMES_HOME HERMES_PROFILE HERMES_CONFIG HERMES_ENV HERMES_YOLO_MODE HERMES_ACCEPT_HOOKS`)
+	asciiOnlyName = regexp.MustCompile(`_(?:KEY|TOKEN|SECRET)$`)
+
+	assignmentStart = regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?(?:'([^'\r\n]+)'|([^=#\s]+))[ \t]*=[ \t]*`)
+	quotedValue     = regexp.MustCompile(`(?s)^(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')`)
+	trailingComment = regexp.MustCompile(`[\s\p{Z}]+#.*`)
+
+	doubleQuoted = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`, "\r\n", "\n",
+		`\a`, "\a", `\b`, "\b", `\f`, "\f", `\n`, "\n", `\r`, "\r", `\t`, "\t", `\v`, "\v")
+	singleQuoted = strings.NewReplacer(`\\`, `\`, `\'`, `'`, "\r\n", "\n")
+)
+
+// assignment is one NAME=value of a .env file.
+type assignment struct {
+	name, value string
+	start, end  int // of the value as written, up to the end of its last line
+}
+
+// assignments reads a .env file as Hermes does when it fills its environment,
+// passing over what is not a well-formed assignment.
+func assignments(s string) (found []assignment) {
+	lineEnd := func(from int) int {
+		if i := strings.IndexAny(s[from:], "\r\n"); i >= 0 {
+			return from + i
+		}
+		return len(s)
+	}
+	for at := len(s) - len(strings.TrimPrefix(s, "\ufeff")); at < len(s); {
+		end := lineEnd(at)
+		m := assignmentStart.FindStringSubmatch(s[at:end])
+		if m == nil {
+			at = end + 1
+			continue
+		}
+		a := assignment{name: m[1] + m[2], start: at + len(m[0]), end: end}
+		wellFormed := true
+		if rest := s[a.start:end]; rest == "" || rest[0] != '"' && rest[0] != '\'' {
+			a.value = strings.TrimSpace(trailingComment.ReplaceAllString(rest, ""))
+		} else if quoted := quotedValue.FindString(s[a.start:]); quoted != "" {
+			a.end = lineEnd(a.start + len(quoted))
+			after := strings.TrimSpace(s[a.start+len(quoted) : a.end])
+			a.value, wellFormed = unquote(quoted), after == "" || after[0] == '#'
+		} else {
+			wellFormed = false
+		}
+		if wellFormed {
+			found = append(found, a)
+		}
+		at = a.end + 1
+	}
+	return found
+}
+
+func unquote(quoted string) string {
+	if quoted[0] == '"' {
+		return doubleQuoted.Replace(quoted[1 : len(quoted)-1])
+	}
+	return singleQuoted.Replace(quoted[1 : len(quoted)-1])
+}
+
+// ParseEnv returns the variables of a .env file. The last of duplicates wins,
+// and ${NAME} is left as it is written.
+func ParseEnv(data []byte) map[string]string {
+	values := map[string]string{}
+	for _, a := range assignments(string(text.Decode(data))) {
+		values[a.name] = a.value
+	}
+	return values
+}
+
+// CheckEnvName says why a profile's .env must not set name, if so. For a name
+// that is well-formed but dangerous the error is a problem.ErrRefused.
+func CheckEnvName(name string) error {
+	if !validEnvName.MatchString(name) {
+		// Not quoted: it may be a value that was typed in the name's place.
+		return problem.New("a variable's name is made of letters, digits and _, and does not start with a digit")
+	}
+	if upper := strings.ToUpper(name); slices.Contains(forbiddenNames, upper) || strings.HasPrefix(upper, "DYLD_") {
+		return problem.Refused("%s changes what Hermes runs or approves, so it is not set from here", name)
+	}
+	return nil
+}
+
+// SetEnv returns a .env file with one variable set. It replaces the value of
+// the assignment that counts, or adds a line, and keeps every other byte. A
+// comment after the old value goes with it, for one of Hermes's readers would
+// take it as part of the new. No error holds the value.
+func SetEnv(data []byte, name, value string) ([]byte, error) {
+	if err := CheckEnvName(name); err != nil {
+		return nil, err
+	}
+	written, err := quoteEnv(name, value)
+	if err != nil {
+		return nil, problem.New("cannot set %s: %w", name, err)
+	}
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return nil, problem.At(EnvFile, 0, "the file is UTF-16, which Hermes cannot read").Hint("save it as UTF-8")
+	}
+
+	out := appendLines(data, name+"="+written+"\n")
+	for _, a := range slices.Backward(assignments(string(data))) {
+		if a.name == name {
+			out = slices.Concat(data[:a.start], []byte(written), data[a.end:])
+			break
+		}
+	}
+	want := ParseEnv(data)
+	want[name] = value
+	if !maps.Equal(ParseEnv(out), want) {
+		return nil, problem.At(EnvFile, 0, "a quote that is never closed would swallow %s", name).Hint("close the quote, then try again")
+	}
+	return out, nil
+}
+
+// appendLines returns data with lines added, in data's own line endings.
+func appendLines(data []byte, lines string) []byte {
+	if content := bytes.TrimPrefix(data, []byte("\ufeff")); len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
+		lines = "\n" + lines
+	}
+	if bytes.Contains(data, []byte("\r\n")) {
+		lines = strings.ReplaceAll(lines, "\n", "\r\n")
+	}
+	return slices.Concat(data, []byte(lines))
+}
+
+// breaksLine holds for whatever any reader or terminal may take as the end of a
+// line or as a command.
+func breaksLine(r rune) bool {
+	return r != '\t' && unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp)
+}
+
+// quoteEnv spells a value so that all of Hermes's readers agree on it. Escapes
+// are the last resort, because the shared gateway's reader does not undo them.
+func quoteEnv(name, value string) (string, error) {
+	switch {
+	case !utf8.ValidString(value) || strings.ContainsFunc(value, breaksLine):
+		return "", errors.New("the value is not one line of plain text")
+	case strings.Contains(value, "${"):
+		return "", errors.New("the value has a $ before a {, which Hermes would expand as a variable")
+	case asciiOnlyName.MatchString(name) && utf8.RuneCountInString(value) != len(value):
+		return "", errors.New("the value has characters outside ASCII, which Hermes strips from a key")
+	case !strings.ContainsAny(value, `#"'`) && value == strings.TrimSpace(value):
+		return value, nil
+	case strings.Contains(value, `"`) && !strings.ContainsAny(value, `'\`):
+		return "'" + value + "'", nil
+	}
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value) + `"`, nil
+}

@@ -1,0 +1,71 @@
+package hermes
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/text"
+)
+
+// Variable is an environment variable that a distribution asks for.
+type Variable struct {
+	Name, Description, Default string
+	Required                   bool
+}
+
+// BlankEnv returns a .env that sets nothing. A profile needs one because
+// "hermes update" copies all of the default profile's keys into any that has none.
+func BlankEnv() []byte {
+	return []byte("# This profile's keys and settings, one NAME=value on each line.\n" +
+		"# Updates never change this file.\n")
+}
+
+// templateName finds a variable in a template, commented out or not.
+var templateName = regexp.MustCompile(`(?m)^[ \t#]*(?:export[ \t]+)?(` + envName + `)[ \t]*=`)
+
+// EnvTemplate returns .env.EXAMPLE: the shipped template, if there is one,
+// followed by the variables that it lacks. With neither it returns nil.
+func EnvTemplate(shipped []byte, vars []Variable) []byte {
+	template := text.Decode(shipped)
+	listed := map[string]bool{}
+	for _, m := range templateName.FindAllSubmatch(template, -1) {
+		listed[string(m[1])] = true
+	}
+	var added strings.Builder
+	for _, v := range vars {
+		if !listed[v.Name] && validEnvName.MatchString(v.Name) {
+			listed[v.Name] = true
+			added.WriteString(v.templateEntry())
+		}
+	}
+	switch {
+	case added.Len() == 0 && shipped == nil:
+		return nil
+	case added.Len() == 0:
+		return append([]byte{}, template...)
+	case len(template) == 0:
+		template = []byte("# The variables that this profile uses.\n# Put your own values in .env; updates renew this file.\n")
+	}
+	return appendLines(template, added.String())
+}
+
+func (v Variable) templateEntry() string {
+	var entry strings.Builder
+	entry.WriteString("\n")
+	for line := range strings.FieldsFuncSeq(strings.ToValidUTF8(v.Description, "?"), breaksLine) {
+		if line = strings.TrimSpace(line); line != "" {
+			entry.WriteString("# " + line + "\n")
+		}
+	}
+	switch {
+	case !v.Required:
+		entry.WriteString("# (optional)\n# ")
+	case CheckEnvName(v.Name) != nil: // copying the template must not be enough to set it
+		entry.WriteString("# (required)\n# ")
+	default:
+		entry.WriteString("# (required)\n")
+	}
+	value, _ := quoteEnv(v.Name, v.Default) // a default that cannot be written safely is left blank
+	entry.WriteString(v.Name + "=" + value + "\n")
+	return entry.String()
+}

@@ -1,0 +1,144 @@
+package hermes
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// Job is one record of cron/jobs.json. It keeps every field that it was read
+// with, known or not.
+type Job struct{ *keyed.Map }
+
+// ID returns the id, by which jobs are matched across versions.
+func (j Job) ID() string { return textAt(j.Map, "id") }
+
+// Prompt returns what the agent is asked to do.
+func (j Job) Prompt() string { return textAt(j.Map, "prompt") }
+
+// Script returns the file under scripts/ that the job runs, or "".
+func (j Job) Script() string { return textAt(j.Map, "script") }
+
+// Name returns the name, or the one that Hermes makes up for a job without.
+func (j Job) Name() string {
+	label := cmp.Or(j.Prompt(), scalarText(j.firstSkill()), j.Script(), j.ID())
+	return cmp.Or(strings.TrimSpace(textAt(j.Map, "name")), strings.TrimSpace(firstRunes(label, 50)))
+}
+
+// ScheduleText describes when the job runs. It is made from the schedule itself
+// and not from the stored display text, which could say anything.
+func (j Job) ScheduleText() string {
+	schedule, err := readSchedule(valueAt(j.Map, "schedule"))
+	if err != nil {
+		return textAt(j.Map, "schedule")
+	}
+	return scheduleText(schedule)
+}
+
+// Enabled reports whether the job can fire. Older Hermes goes by this one field,
+// whatever the job's state says, and takes any text in it for true.
+func (j Job) Enabled() bool {
+	v, ok := j.Get("enabled")
+	return !ok || !isBlank(v) && v != false && !keyed.Equal(v, int64(0))
+}
+
+// NewJob makes a paused job from the result of Job.Authored.
+func NewJob(authored *keyed.Map, now time.Time) Job {
+	j := Job{&keyed.Map{}}
+	j.SetAuthored(authored)
+	j.Pause(now, "installed from a distribution; review it, then resume it")
+	j.Set("created_at", StampTime(now))
+	return j
+}
+
+// Pause stops the job in a way that every Hermes honours and can resume.
+func (j Job) Pause(now time.Time, reason string) {
+	j.Set("enabled", false)
+	j.Set("state", "paused")
+	j.Set("paused_at", StampTime(now))
+	j.Set("paused_reason", reason)
+	j.reschedule()
+}
+
+// CopyPause makes the job paused or running, exactly as from is.
+func (j Job) CopyPause(from Job) {
+	if j.Enabled() != from.Enabled() {
+		j.reschedule()
+	}
+	for _, key := range []string{"enabled", "state", "paused_at", "paused_reason"} {
+		if v, ok := from.Get(key); ok {
+			j.Set(key, keyed.Clone(v))
+		} else {
+			j.Delete(key)
+		}
+	}
+}
+
+// reschedule has Hermes work out the next run afresh. A time that was left in
+// the past would fire at once.
+func (j Job) reschedule() {
+	j.Set("next_run_at", nil)
+	j.Delete("pending_slot")
+}
+
+// ParseJobs reads a profile's jobs.json in any shape that a Hermes accepts.
+// Errors name the file.
+func ParseJobs(data []byte) ([]Job, error) {
+	root, err := parseJSONFile(JobsFile, data)
+	if err != nil {
+		return nil, err
+	}
+	records, err := jobRecords(root)
+	if err != nil {
+		return nil, inFile(JobsFile, err)
+	}
+	var jobs []Job
+	for i, record := range records {
+		fields, ok := record.(*keyed.Map)
+		if !ok {
+			return nil, problem.At(JobsFile, 0, "job %d is not an object", i+1)
+		}
+		jobs = append(jobs, Job{fields})
+	}
+	return jobs, nil
+}
+
+// jobRecords unwraps a list, bare or under "jobs", or a mapping by id there.
+func jobRecords(root any) ([]any, error) {
+	if top, ok := root.(*keyed.Map); ok {
+		root = valueAt(top, "jobs")
+	}
+	switch root := root.(type) {
+	case nil:
+		return nil, nil
+	case []any:
+		return root, nil
+	case *keyed.Map:
+		var records []any
+		for id, record := range root.All() {
+			if fields, ok := record.(*keyed.Map); ok && textAt(fields, "id") == "" {
+				fields.Set("id", id)
+			}
+			records = append(records, record)
+		}
+		return records, nil
+	}
+	return nil, errors.New("the jobs are neither a list nor an object")
+}
+
+// EncodeJobs returns a jobs.json. A zero time leaves updated_at out.
+func EncodeJobs(jobs []Job, updated time.Time) []byte {
+	records := make([]any, len(jobs))
+	for i, job := range jobs {
+		records[i] = job.Map
+	}
+	file := keyed.Of("jobs", records)
+	if !updated.IsZero() {
+		file.Set("updated_at", StampTime(updated))
+	}
+	return keyed.JSON(file)
+}

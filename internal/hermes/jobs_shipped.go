@@ -1,0 +1,188 @@
+package hermes
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+)
+
+// ErrNoJob says that a file is readable but holds nothing like a job.
+var ErrNoJob = errors.New("the file holds no job")
+
+var (
+	// unreportedFields are run state or mirrors, whose loss is no news.
+	unreportedFields = keys(`enabled state paused_* created_at updated_at next_run_at last_* *_snapshot
+		*_claim pending_slot quota_* skill schedule_display`)
+	// A platform alone, like "origin", means the recipient's own home channel.
+	platformName = regexp.MustCompile(`^[A-Za-z][A-Za-z_-]*$`)
+	absolutePath = regexp.MustCompile(`^(?:[/\\]|[A-Za-z]:|~[^/\\])`)
+	unsafeInID   = regexp.MustCompile(`[\p{C}\p{Zl}\p{Zp}/\\:*?"<>|]+`)
+	deviceName   = regexp.MustCompile(`^(?i:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)`)
+	nonWord      = regexp.MustCompile(`[^\p{L}\p{N}]+`)
+)
+
+// ShippedJobs reads a release's jobs.json, or a loose JSON or YAML file of one
+// or more jobs; file is its path in slash form. The jobs come back with authored
+// fields only, and nothing of the author's chats or machine. They are not
+// paused: install them through NewJob.
+//
+// Each sentence in dropped names a field or a whole job that was left out, and
+// never a field's value. An error other than ErrNoJob names the file.
+func ShippedJobs(file string, data []byte) (jobs []Job, dropped []string, err error) {
+	records, err := shippedRecords(file, data)
+	if err != nil {
+		return nil, nil, err
+	}
+	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	taken := map[string]bool{}
+	for i, record := range records {
+		fields, _ := record.(*keyed.Map)
+		id := Job{fields}.ID()
+		if id == "" {
+			id = stem
+			if len(records) > 1 {
+				name := strings.Trim(nonWord.ReplaceAllString(strings.ToLower(textAt(fields, "name")), "-"), "-")
+				id += "-" + cmp.Or(name, strconv.Itoa(i+1))
+			}
+		}
+		id = safeID(id)
+
+		job, lost, err := shippedJob(id, fields)
+		if err == nil && taken[id] {
+			err = errors.New("an earlier job has the same id")
+		}
+		if err != nil {
+			dropped = append(dropped, fmt.Sprintf("job %s: dropped the whole job: %v", id, err))
+			continue
+		}
+		for _, what := range lost {
+			dropped = append(dropped, fmt.Sprintf("job %s: dropped %s", id, what))
+		}
+		taken[id] = true
+		jobs = append(jobs, job)
+	}
+	return jobs, dropped, nil
+}
+
+func shippedRecords(file string, data []byte) ([]any, error) {
+	var root any
+	var err error
+	if strings.EqualFold(path.Ext(file), ".json") {
+		if root, err = parseJSONFile(file, data); err != nil {
+			return nil, err
+		}
+	} else if root, err = yamldoc.ParseValue(data); err != nil {
+		return nil, inFile(file, err)
+	}
+	records, _ := jobRecords(root) // a file of another shape is not a job file
+	if len(records) == 0 {
+		records = []any{root}
+	}
+	if !slices.ContainsFunc(records, looksLikeJob) {
+		return nil, ErrNoJob
+	}
+	return records, nil
+}
+
+func looksLikeJob(record any) bool {
+	fields, _ := record.(*keyed.Map)
+	return valueAt(fields, "schedule") != nil || valueAt(fields, "prompt") != nil
+}
+
+// safeID makes id usable as a folder name on every system, as Hermes needs for
+// a job's output. An id that already is stays as it is.
+func safeID(id string) string {
+	id = unsafeInID.ReplaceAllString(strings.ToValidUTF8(id, "-"), "-")
+	for len(id) > 200 {
+		id = strings.ToValidUTF8(id[:200], "")
+	}
+	id = strings.TrimRight(strings.TrimLeft(strings.TrimSpace(id), ".- "), ". ")
+	if deviceName.MatchString(id) {
+		return "job-" + id
+	}
+	return cmp.Or(id, "job")
+}
+
+// shippedJob returns the job that a record describes and what it left out.
+func shippedJob(id string, fields *keyed.Map) (job Job, lost []string, err error) {
+	if fields == nil {
+		return Job{}, nil, errors.New("it is not an object")
+	}
+	source := Job{fields}
+	if err := source.runnable(); err != nil {
+		return Job{}, nil, err
+	}
+	lost = source.dropUnshippable()
+	source.Set("id", id)
+	if strings.TrimSpace(textAt(fields, "name")) == "" {
+		source.Set("name", id)
+	}
+	inputs := nameList(valueAt(fields, "context_from"))
+	for i, input := range inputs {
+		inputs[i] = safeID(scalarText(input))
+	}
+	source.Set("context_from", inputs)
+
+	job = Job{&keyed.Map{}}
+	for _, key := range authoredFields {
+		if v := source.field(key); v != nil {
+			job.Set(key, v)
+		}
+	}
+	job.setSchedule(valueAt(job.Map, "schedule"))
+	if textAt(job.Map, "schedule", "kind") == "once" && job.field("repeat") == nil {
+		job.Set("repeat", repeatLimit("once"))
+	}
+	return job, lost, nil
+}
+
+// runnable says why Hermes could not run the job, if so.
+func (j Job) runnable() error {
+	if _, err := readSchedule(valueAt(j.Map, "schedule")); err != nil {
+		return err
+	}
+	for _, key := range slices.Concat([]string{"prompt", "script"}, inferenceFields) {
+		if v := valueAt(j.Map, key); !isBlank(v) && keyed.As[string](j.Map, key) == "" {
+			return fmt.Errorf("its %s is not text", key)
+		}
+	}
+	switch {
+	case j.field("script") != nil:
+	case j.field("no_agent") != nil:
+		return errors.New("no_agent needs a script")
+	case strings.TrimSpace(j.Prompt()) == "" && j.firstSkill() == nil:
+		return errors.New("it has no prompt, skill or script")
+	}
+	return nil
+}
+
+// dropUnshippable removes what points at the author's chats or machine. It
+// names that, and the fields that no Hermes reads.
+func (j Job) dropUnshippable() (lost []string) {
+	for key, v := range j.Clone().All() {
+		switch {
+		case isBlank(v):
+		case key == "origin", key == "workdir" && absolutePath.MatchString(scalarText(j.field(key))):
+			j.Delete(key)
+			lost = append(lost, key)
+		case key == "deliver", key == "failure_deliver":
+			targets := deliveryTargets(v)
+			general := slices.DeleteFunc(slices.Clone(targets), func(t string) bool { return !platformName.MatchString(t) })
+			j.Set(key, strings.Join(general, ","))
+			if len(general) < max(len(targets), len(asList(v))) {
+				lost = append(lost, "the recipient in "+key)
+			}
+		case !slices.Contains(authoredFields, key) && !unreportedFields.match(keyed.Path{key}):
+			lost = append(lost, key+", which Hermes does not read")
+		}
+	}
+	return lost
+}

@@ -1,0 +1,131 @@
+package hermes
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/text"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+)
+
+// Skill is a folder that Hermes loads as a skill.
+type Skill struct {
+	Name, Description string
+	Dir               string // in slash form, relative to the root that was searched
+	Linked            bool   // reached through a symbolic link or junction
+}
+
+var (
+	unsearchedFolders = slices.Concat(toolFolders,
+		strings.Fields(".git .github .hub .archive .curator_backups .locks .hermes-dist"))
+	supportFolders = []string{"references", "templates", "assets", "scripts"}
+	frontmatter    = regexp.MustCompile(`(?s)\A---(.*?)\n---[ \t\r]*\n`)
+)
+
+// Skills finds the skills under root, which is a profile's skills folder or an
+// external one, in path order. Like Hermes it follows links and passes over
+// folders that it may not read. A root that does not exist holds none.
+func Skills(root string) ([]Skill, error) {
+	info, err := os.Lstat(root)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	search := skillSearch{root: root}
+	err = search.visit(".", isLink(info.Mode()), nil)
+	return search.found, err
+}
+
+// isLink also holds for a junction, which Go reports as irregular.
+func isLink(mode fs.FileMode) bool { return mode&(fs.ModeSymlink|fs.ModeIrregular) != 0 }
+
+type skillSearch struct {
+	root  string
+	found []Skill
+}
+
+func (s *skillSearch) visit(dir string, linked bool, parents []fs.FileInfo) error {
+	full := filepath.Join(s.root, filepath.FromSlash(dir))
+	info, _ := os.Stat(full) // nil for a link that leads nowhere
+	if info == nil || !info.IsDir() || slices.ContainsFunc(parents, func(p fs.FileInfo) bool { return os.SameFile(p, info) }) {
+		return nil
+	}
+	entries, err := os.ReadDir(full)
+	if err != nil && (dir == "." || !errors.Is(err, fs.ErrPermission)) {
+		return err
+	}
+	isSkill := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == SkillFile && !e.IsDir() })
+	if isSkill {
+		skill := readSkill(filepath.ToSlash(full), readHead(filepath.Join(full, SkillFile)))
+		skill.Dir, skill.Linked = dir, linked
+		s.found = append(s.found, skill)
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		if entry.Type().IsRegular() || slices.Contains(unsearchedFolders, name) || isSkill && slices.Contains(supportFolders, name) {
+			continue
+		}
+		if err := s.visit(path.Join(dir, name), linked || isLink(entry.Type()), append(parents, info)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// SkillName returns the name of the skill in dir, which is in slash form.
+func SkillName(dir string, skillMD []byte) string { return readSkill(dir, skillMD).Name }
+
+func readSkill(dir string, skillMD []byte) Skill {
+	fields, body := splitFrontmatter(firstRunes(string(text.Decode(skillMD)), 4000))
+	description := strings.TrimSpace(textAt(fields, "description"))
+	for line := range strings.Lines(body) {
+		if description != "" {
+			break
+		}
+		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") {
+			description = line
+		}
+	}
+	return Skill{
+		Name:        firstRunes(cmp.Or(textAt(fields, "name"), path.Base(dir)), 64),
+		Description: firstRunes(description, 1024),
+	}
+}
+
+// splitFrontmatter reads frontmatter that is not valid YAML as Hermes does:
+// each line is a key and a value, split at the first colon.
+func splitFrontmatter(content string) (fields *keyed.Map, body string) {
+	m := frontmatter.FindStringSubmatch(content)
+	if m == nil {
+		return nil, content
+	}
+	body = content[len(m[0]):]
+	if doc, err := yamldoc.Parse([]byte(m[1])); err == nil {
+		return doc.Root(), body
+	}
+	fields = &keyed.Map{}
+	for line := range strings.Lines(m[1]) {
+		if key, value, ok := strings.Cut(line, ":"); ok {
+			fields.Set(strings.TrimSpace(key), strings.TrimSpace(value))
+		}
+	}
+	return fields, body
+}
+
+func firstRunes(s string, n int) string {
+	for i := range s {
+		if n--; n < 0 {
+			return s[:i]
+		}
+	}
+	return s
+}
