@@ -1,0 +1,71 @@
+// Genschemas writes schemas/*.schema.json from the Go types and their comments.
+// Run it with "go generate ./...".
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/hermesdistro/hermes-distro/manifest"
+)
+
+const module = "github.com/hermesdistro/hermes-distro"
+
+// table gives each schema's name and the type that it describes.
+var table = map[string]reflect.Type{
+	"distribution": reflect.TypeFor[manifest.Manifest](),
+}
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "genschemas:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	if len(args) != 1 {
+		return errors.New("usage: genschemas MODULE-ROOT")
+	}
+	if err := os.Chdir(args[0]); err != nil {
+		return err
+	}
+	for name, t := range table {
+		data, err := generate(t)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if err := os.WriteFile(filepath.Join("schemas", name+".schema.json"), data, 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// generate returns the schema of t. It reads the descriptions from the source
+// of t's package, so the working directory must be the module's root.
+func generate(t reflect.Type) ([]byte, error) {
+	r := jsonschema.Reflector{Anonymous: true, ExpandedStruct: true, RequiredFromJSONSchemaTags: true}
+	if err := r.AddGoComments(module, strings.TrimPrefix(t.PkgPath(), module+"/")); err != nil {
+		return nil, err
+	}
+	comments := map[string]string{}
+	for key, comment := range r.CommentMap {
+		comments[filepath.ToSlash(key)] = strings.Join(strings.Fields(comment), " ")
+	}
+	r.CommentMap = comments
+
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(r.ReflectFromType(t))
+	return out.Bytes(), err
+}
