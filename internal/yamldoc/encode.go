@@ -154,12 +154,15 @@ var (
 // quote writes a string on one line, in quotes only if it needs them.
 func quote(s string, flow bool) string {
 	v, ok := resolve(s)
-	if !ok || v != s || notPlain.MatchString(s) || ambiguous.MatchString(s) ||
-		strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) }) ||
+	if !ok || v != s || notPlain.MatchString(s) || ambiguous.MatchString(s) || !isGraphic(s) ||
 		flow && strings.ContainsAny(s, ",[]{}:?") {
 		return strconv.QuoteToGraphic(s) // each of Go's escapes is one of YAML's
 	}
 	return s
+}
+
+func isGraphic(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) })
 }
 
 // fitsLiteral reports whether s has several lines and can follow a "|" that has
