@@ -1,0 +1,124 @@
+package payload
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/text"
+)
+
+// convert replaces the files that Hermes would ignore or misread.
+func (p *Payload) convert(ctx context.Context, marked []string, overrides *keyed.Map) error {
+	var templates, jobFiles []string
+	for path := range p.Files {
+		if isJobFile(path) {
+			jobFiles = append(jobFiles, path)
+		} else if strings.HasPrefix(path, ".") && hermes.IsEnvTemplate(path) {
+			templates = append(templates, path)
+		}
+	}
+	if err := p.convertConfig(overrides); err != nil {
+		return err
+	}
+	if err := p.convertJobs(ctx, jobFiles); err != nil {
+		return err
+	}
+	if err := p.convertTemplate(templates); err != nil {
+		return err
+	}
+	if err := p.convertProfile(); err != nil {
+		return err
+	}
+	return p.recode(marked)
+}
+
+// load returns a file that is to be parsed, or nil if there is none.
+func (p *Payload) load(path string) ([]byte, error) {
+	f, ok := p.Files[path]
+	if !ok {
+		return nil, nil
+	}
+	if f.Size > maxParsed {
+		return nil, tooLarge(path)
+	}
+	data, err := blob.Read(p, f.ID)
+	return data, damaged(err)
+}
+
+func tooLarge(path string) error {
+	return problem.At(path, 0, "is larger than 8 MiB, the limit for settings and jobs").
+		Hint("the author can move bulky data into a file of its own")
+}
+
+func (p *Payload) render(path string, data []byte) error {
+	if len(data) > maxParsed {
+		return tooLarge(path)
+	}
+	p.Files[path] = p.Rendered.Add(data)
+	return nil
+}
+
+// explain splits a parser's error into its line, or 0, and its message.
+func explain(err error) (line int, message string) {
+	if syntax, ok := errors.AsType[*keyed.SyntaxError](err); ok {
+		return syntax.Line, syntax.Msg
+	}
+	if located, ok := errors.AsType[*problem.Located](err); ok {
+		return located.Line, located.Err.Error()
+	}
+	return 0, err.Error()
+}
+
+// convertTemplate makes .env.EXAMPLE from one shipped template and env_requires.
+func (p *Payload) convertTemplate(templates []string) (err error) {
+	var shipped []byte
+	slices.Sort(templates) // puts .env.EXAMPLE before the lower-case spellings
+	for i, path := range templates {
+		if i == 0 {
+			shipped, err = p.load(path)
+		} else {
+			p.omit(path, SpareTemplate)
+		}
+		delete(p.Files, path)
+	}
+	if err != nil {
+		return err
+	}
+	variables := make([]hermes.Variable, len(p.Manifest.EnvRequires))
+	for i, v := range p.Manifest.EnvRequires {
+		variables[i] = hermes.Variable{Name: v.Name, Description: v.Description, Default: v.Default, Required: v.Required}
+	}
+	if example := hermes.EnvTemplate(shipped, variables); example != nil {
+		return p.render(hermes.EnvExample, example)
+	}
+	return nil
+}
+
+// recode turns prompt files with a byte order mark into plain UTF-8. Hermes
+// blocks such a SOUL.md whole, and misses such a SKILL.md's frontmatter.
+func (p *Payload) recode(marked []string) error {
+	room := int64(maxRecoded)
+	for _, path := range marked {
+		f := p.Files[path]
+		if f.Size > room {
+			p.warn("text-encoding", path, 0, "starts with a byte order mark, so Hermes will misread it, and is too large to convert",
+				"save it as UTF-8 without a byte order mark")
+			continue
+		}
+		room -= f.Size
+		data, err := blob.Read(p, f.ID)
+		if err != nil {
+			return damaged(err)
+		}
+		plain := p.Rendered.Add(text.Decode(data))
+		plain.Exec = f.Exec
+		p.Files[path] = plain
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+// Package payload turns a commit into the files that a profile should hold: it
+// selects what may be installed, copies links, converts what Hermes would not
+// read, and refuses what is unsafe. The result depends on the commit and the
+// options alone, never on a clock or on this machine's settings.
+//
+// Paths in results and messages are relative to the distribution's folder.
+package payload
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"runtime"
+	"slices"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/manifest"
+)
+
+// Options adjust a rendering.
+type Options struct {
+	// Known holds the files of an earlier rendering. One with the same path and
+	// id is not looked at again.
+	Known blob.Tree
+	// Config is laid over config.yaml.
+	Config *keyed.Map
+	// Library takes the folder as shared files rather than a profile: it needs
+	// no manifest, nothing is converted, and only credentials are held back.
+	Library bool
+	// System is the GOOS on which the names must be able to exist; "" is this one.
+	System string
+}
+
+// Payload is a release as Hermes needs it.
+type Payload struct {
+	// Manifest is as the author wrote it. It is nil for a library without one.
+	Manifest *manifest.Manifest
+	// Files is everything to install but distribution.yaml and .env.
+	Files blob.Tree
+	// Rendered holds the contents that were made here: config.yaml,
+	// cron/jobs.json, .env.EXAMPLE and profile.yaml, even where unchanged, and
+	// any SOUL.md or SKILL.md that had to be encoded again.
+	Rendered blob.Memory
+	// LeftOut is sorted by path, and names a folder rather than its files.
+	LeftOut []Omission
+	// Findings is sorted by path and line.
+	Findings []problem.Finding
+	// BadConfig says that config.yaml does not parse, and is shipped as it is.
+	BadConfig bool
+
+	objects blob.Source
+}
+
+// Omission is a file or folder of the release that is not installed.
+type Omission struct{ Path, Reason string }
+
+// The reasons for an Omission, other than the name of a hermes.Class.
+const (
+	NotOwned      = "not in distribution_owned"
+	GitFile       = "belongs to the repository"
+	SpareTemplate = "another variable template is used"
+	Unreadable    = "does not parse"
+)
+
+// Open gives the contents of any of Files.
+func (p *Payload) Open(id blob.ID) (io.ReadCloser, error) {
+	if _, ok := p.Rendered[id]; ok {
+		return p.Rendered.Open(id)
+	}
+	return p.objects.Open(id)
+}
+
+// Render makes the payload of the folder dir, "" for the top, in the commit
+// whose tree is root. Its error wraps fs.ErrNotExist if there is no manifest.
+func Render(ctx context.Context, objects blob.Objects, root blob.ID, dir string, opts Options) (*Payload, error) {
+	p := &Payload{Rendered: blob.Memory{}, objects: objects}
+	c := newCommit(objects, root)
+	top, err := c.folder(dir)
+	if err != nil {
+		return nil, err
+	}
+	m, err := c.manifest(top)
+	if err != nil && (!opts.Library || !errors.Is(err, fs.ErrNotExist)) {
+		return nil, err
+	}
+	p.Manifest, p.Findings = m.Manifest, m.findings
+
+	w := walker{Payload: p, commit: c, top: top, library: opts.Library}
+	if err := w.walk(ctx, m); err != nil {
+		return nil, err
+	}
+	marked, err := p.measure(ctx, objects, w.files, opts.Known)
+	if err != nil {
+		return nil, err
+	}
+	if !opts.Library {
+		if err := p.convert(ctx, marked, opts.Config); err != nil {
+			return nil, err
+		}
+	}
+	if bad := CheckNames(p.Files, cmp.Or(opts.System, runtime.GOOS)); len(bad) > 0 {
+		return nil, refusal(bad[0])
+	}
+
+	slices.SortFunc(p.LeftOut, func(a, b Omission) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(p.Findings, func(a, b problem.Finding) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line)
+	})
+	return p, nil
+}
+
+func (p *Payload) omit(path, reason string) { p.LeftOut = append(p.LeftOut, Omission{path, reason}) }
+
+func (p *Payload) warn(rule, path string, line int, message, hint string) {
+	p.Findings = append(p.Findings, problem.Finding{Rule: rule, Path: path, Line: line, Message: message, Hint: hint})
+}
+
+func refusal(f problem.Finding) error {
+	return problem.At(f.Path, f.Line, "%s", f.Message).Hint("%s", f.Hint)
+}
