@@ -1,0 +1,260 @@
+package gitstore
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
+)
+
+// Store is a folder of repositories, one for each source. It is safe for
+// concurrent use, also by several processes.
+type Store struct {
+	dir string
+	git Git
+
+	mu    sync.Mutex
+	repos map[string]*Repo
+}
+
+// New returns the store in dir, which is made when something is first stored.
+func New(dir string, git Git) *Store {
+	return &Store{dir: dir, git: git, repos: map[string]*Repo{}}
+}
+
+// Repo is the store's copy of one remote repository or plain directory. It
+// implements blob.Objects.
+//
+// Each object that arrived complete has a ref named by its id. That marks it as
+// present, and tells the server what the next fetch need not send.
+type Repo struct {
+	location string
+	dir      string
+	git      Git
+	login    atomic.Pointer[url.Userinfo]
+	readers  readers
+	complete sync.Map // ids known to be readable, with all that their trees hold
+
+	listing sync.Mutex
+	refs    *Refs
+}
+
+var unsafeInName = regexp.MustCompile(`[^a-z0-9_-]+`)
+
+// Repo returns the repository for a URL or an absolute path, which must hold no
+// password. A login that is not nil serves this Store's later requests to an
+// HTTP location, and is never written down.
+func (s *Store) Repo(location string, login *url.Userinfo) *Repo {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := s.repos[location]
+	if r == nil {
+		base := strings.TrimSuffix(location[strings.LastIndexAny(location, `/\:`)+1:], ".git")
+		sum := sha256.Sum256([]byte(location))
+		name := fmt.Sprintf("%.32s-%x", unsafeInName.ReplaceAllString(strings.ToLower(base), "-"), sum[:10])
+		r = &Repo{location: location, dir: filepath.Join(s.dir, name), git: s.git}
+		s.repos[location] = r
+	}
+	if login != nil {
+		r.login.Store(login)
+	}
+	return r
+}
+
+// Close releases open files.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range s.repos {
+		r.readers.reset()
+	}
+	return nil
+}
+
+// IsRepository reports whether dir is a bare repository or the top of a work
+// tree.
+func IsRepository(dir string) bool { return exists(filepath.Join(dir, ".git")) || IsBare(dir) }
+
+// IsBare reports whether dir is a repository without a work tree.
+func IsBare(dir string) bool {
+	return exists(filepath.Join(dir, "HEAD")) && exists(filepath.Join(dir, "objects")) && exists(filepath.Join(dir, "refs"))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+const (
+	lockFile = "lock"
+	keptRefs = "refs/kept"
+	packDir  = "objects/pack"
+)
+
+func (r *Repo) path(name string) string { return filepath.Join(r.dir, filepath.FromSlash(name)) }
+
+// Has reports whether a commit or tag is here with all its files.
+func (r *Repo) Has(id blob.ID) bool {
+	if _, ok := r.complete.Load(id); ok {
+		return true
+	}
+	if !r.isKept(id.String()) {
+		return false
+	}
+	if !r.contains(id) {
+		r.readers.reset() // another process may have added a pack
+		if !r.contains(id) {
+			return false
+		}
+	}
+	r.complete.Store(id, true)
+	return true
+}
+
+func (r *Repo) isKept(id string) bool {
+	data, err := os.ReadFile(r.path(keptRefs + "/" + id))
+	return err == nil && string(data) == id+"\n"
+}
+
+// keep records ids as complete. A ref need not be durable: tidy drops one that
+// a crash cut short, and its object is fetched again.
+func (r *Repo) keep(ids ...blob.ID) error {
+	r.readers.reset()
+	for _, id := range ids {
+		if r.isKept(id.String()) {
+			continue
+		}
+		if err := os.WriteFile(r.path(keptRefs+"/"+id.String()), []byte(id.String()+"\n"), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// change runs add with the repository locked and fit for git. If the
+// repository still holds nothing afterwards, no trace of it stays.
+func (r *Repo) change(ctx context.Context, add func() error) error {
+	existing := filepath.Dir(r.dir)
+	for !exists(existing) && existing != filepath.Dir(existing) {
+		existing = filepath.Dir(existing)
+	}
+	unlock, err := r.lock(ctx)
+	if err != nil {
+		return err
+	}
+	if err = r.tidy(); err == nil {
+		err = add()
+	}
+	if kept, _ := os.ReadDir(r.path(keptRefs)); len(kept) > 0 {
+		unlock()
+		return err
+	}
+	_ = r.empty() // err is what matters, and the next change tidies up
+	if runtime.GOOS == "windows" { // which removes no open file
+		unlock()
+	} else {
+		defer unlock()
+	}
+	for path := r.path(lockFile); path != existing && os.Remove(path) == nil; {
+		path = filepath.Dir(path)
+	}
+	return err
+}
+
+// lock tries again if the last holder removed the folder while we waited.
+func (r *Repo) lock(ctx context.Context) (unlock func(), err error) {
+	for range 100 {
+		if err = os.MkdirAll(r.dir, 0o700); err == nil {
+			unlock, err = txn.Lock(ctx, r.path(lockFile))
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return unlock, err
+}
+
+// tidy removes what a killed process left, starts afresh if objects were lost,
+// and writes the little that git needs to see a repository. It runs under the
+// lock, so no git of ours is at work.
+func (r *Repo) tidy() error {
+	r.readers.reset()
+	var stale []string
+	for _, pattern := range []string{"*.lock", "shallow_*", packDir + "/tmp_*", packDir + "/*.keep", packDir + "/.*"} {
+		names, _ := fs.Glob(os.DirFS(r.dir), pattern)
+		stale = append(stale, names...)
+	}
+	packs, _ := fs.Glob(os.DirFS(r.dir), packDir+"/*.pack")
+	for _, pack := range packs {
+		if !exists(r.path(strings.TrimSuffix(pack, ".pack") + ".idx")) {
+			stale = append(stale, pack)
+		}
+	}
+	for _, name := range stale {
+		if err := os.Remove(r.path(name)); err != nil {
+			return err
+		}
+	}
+	if !r.intact() {
+		if err := r.empty(); err != nil {
+			return err
+		}
+	}
+	for _, dir := range []string{keptRefs, packDir} {
+		if err := os.MkdirAll(r.path(dir), 0o700); err != nil {
+			return err
+		}
+	}
+	for name, content := range map[string]string{
+		"HEAD":   "ref: refs/heads/none\n",
+		"config": "[core]\n\trepositoryformatversion = 0\n\tbare = true\n",
+	} {
+		if data, _ := os.ReadFile(r.path(name)); string(data) != content {
+			if err := os.WriteFile(r.path(name), []byte(content), 0o600); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// intact drops unfinished refs and reports whether the others have their objects.
+func (r *Repo) intact() bool {
+	kept, _ := os.ReadDir(r.path(keptRefs))
+	for _, ref := range kept {
+		id, err := blob.ParseID(ref.Name())
+		if err != nil || !r.isKept(ref.Name()) {
+			if os.Remove(r.path(keptRefs+"/"+ref.Name())) != nil {
+				return false
+			}
+		} else if !r.contains(id) {
+			return false
+		}
+	}
+	return true
+}
+
+// empty removes everything but the lock.
+func (r *Repo) empty() error {
+	r.readers.reset()
+	r.complete.Clear()
+	entries, err := os.ReadDir(r.dir)
+	for _, entry := range entries {
+		if entry.Name() != lockFile {
+			err = errors.Join(err, os.RemoveAll(r.path(entry.Name())))
+		}
+	}
+	return err
+}
