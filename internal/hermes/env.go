@@ -27,7 +27,7 @@ var (
 		HERMES_HOME HERMES_PROFILE HERMES_CONFIG HERMES_ENV HERMES_YOLO_MODE HERMES_ACCEPT_HOOKS`)
 	asciiOnlyName = regexp.MustCompile(`_(?:KEY|TOKEN|SECRET)$`)
 
-	assignmentStart = regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?(?:'([^'\r\n]+)'|([^=#\s]+))[ \t]*=[ \t]*`)
+	assignmentStart = regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?(?:'([^']+)'|([^'=#\s][^=#\s]*))[ \t]*(=[ \t]*)?`)
 	quotedValue     = regexp.MustCompile(`(?s)^(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')`)
 	trailingComment = regexp.MustCompile(`[\s\p{Z}]+#.*`)
 
@@ -39,7 +39,8 @@ var (
 // assignment is one NAME=value of a .env file.
 type assignment struct {
 	name, value string
-	start, end  int // of the value as written, up to the end of its last line
+	start, end  int  // of the value as written, up to the end of its last line
+	bare        bool // a name without =, which cancels its earlier assignments
 }
 
 // assignments reads a .env file as Hermes does when it fills its environment,
@@ -52,22 +53,27 @@ func assignments(s string) (found []assignment) {
 		return len(s)
 	}
 	for at := len(s) - len(strings.TrimPrefix(s, "\ufeff")); at < len(s); {
-		end := lineEnd(at)
-		m := assignmentStart.FindStringSubmatch(s[at:end])
+		m := assignmentStart.FindStringSubmatch(s[at:])
 		if m == nil {
-			at = end + 1
+			at = lineEnd(at) + 1
 			continue
 		}
-		a := assignment{name: m[1] + m[2], start: at + len(m[0]), end: end}
+		a := assignment{name: m[1] + m[2], start: at + len(m[0]), bare: m[3] == ""}
+		a.end = lineEnd(a.start)
 		wellFormed := true
-		if rest := s[a.start:end]; rest == "" || rest[0] != '"' && rest[0] != '\'' {
-			a.value = strings.TrimSpace(trailingComment.ReplaceAllString(rest, ""))
-		} else if quoted := quotedValue.FindString(s[a.start:]); quoted != "" {
+		switch rest := s[a.start:a.end]; {
+		case a.bare:
+			wellFormed = onlyComment(rest)
+		case len(m[3]) > 1 && strings.HasPrefix(rest, "#"):
+			a.start -= len(m[3]) - 1 // the spaces belong to the comment
+		case strings.HasPrefix(rest, `"`), strings.HasPrefix(rest, "'"):
+			quoted := quotedValue.FindString(s[a.start:])
 			a.end = lineEnd(a.start + len(quoted))
-			after := strings.TrimSpace(s[a.start+len(quoted) : a.end])
-			a.value, wellFormed = unquote(quoted), after == "" || after[0] == '#'
-		} else {
-			wellFormed = false
+			if wellFormed = quoted != "" && onlyComment(s[a.start+len(quoted):a.end]); wellFormed {
+				a.value = unquote(quoted)
+			}
+		default:
+			a.value = strings.TrimSpace(trailingComment.ReplaceAllString(rest, ""))
 		}
 		if wellFormed {
 			found = append(found, a)
@@ -75,6 +81,11 @@ func assignments(s string) (found []assignment) {
 		at = a.end + 1
 	}
 	return found
+}
+
+func onlyComment(s string) bool {
+	s = strings.TrimSpace(s)
+	return s == "" || s[0] == '#'
 }
 
 func unquote(quoted string) string {
@@ -89,7 +100,11 @@ func unquote(quoted string) string {
 func ParseEnv(data []byte) map[string]string {
 	values := map[string]string{}
 	for _, a := range assignments(string(text.Decode(data))) {
-		values[a.name] = a.value
+		if a.bare {
+			delete(values, a.name)
+		} else {
+			values[a.name] = a.value
+		}
 	}
 	return values
 }
@@ -101,10 +116,14 @@ func CheckEnvName(name string) error {
 		// Not quoted: it may be a value that was typed in the name's place.
 		return problem.New("a variable's name is made of letters, digits and _, and does not start with a digit")
 	}
-	if upper := strings.ToUpper(name); slices.Contains(forbiddenNames, upper) || strings.HasPrefix(upper, "DYLD_") {
+	if isForbiddenName(strings.ToUpper(name)) { // Windows ignores case
 		return problem.Refused("%s changes what Hermes runs or approves, so it is not set from here", name)
 	}
 	return nil
+}
+
+func isForbiddenName(name string) bool {
+	return slices.Contains(forbiddenNames, name) || strings.HasPrefix(name, "DYLD_")
 }
 
 // SetEnv returns a .env file with one variable set. It replaces the value of
@@ -126,7 +145,9 @@ func SetEnv(data []byte, name, value string) ([]byte, error) {
 	out := appendLines(data, name+"="+written+"\n")
 	for _, a := range slices.Backward(assignments(string(data))) {
 		if a.name == name {
-			out = slices.Concat(data[:a.start], []byte(written), data[a.end:])
+			if !a.bare {
+				out = slices.Concat(data[:a.start], []byte(written), data[a.end:])
+			}
 			break
 		}
 	}

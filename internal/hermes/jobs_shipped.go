@@ -101,10 +101,8 @@ func looksLikeJob(record any) bool {
 // a job's output. An id that already is stays as it is.
 func safeID(id string) string {
 	id = unsafeInID.ReplaceAllString(strings.ToValidUTF8(id, "-"), "-")
-	for len(id) > 200 {
-		id = strings.ToValidUTF8(id[:200], "")
-	}
-	id = strings.TrimRight(strings.TrimLeft(strings.TrimSpace(id), ".- "), ". ")
+	id = strings.ToValidUTF8(id[:min(len(id), 200)], "")
+	id = strings.TrimRight(strings.TrimSpace(id), ". ")
 	if deviceName.MatchString(id) {
 		return "job-" + id
 	}

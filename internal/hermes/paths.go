@@ -53,7 +53,7 @@ var pathRules = slices.Concat(
 	rules(Runtime, `
 		gateway.pid gateway_state.json processes.json .update_check errors.log locks .hermes-dist
 		skills/.* cron/.* cron/output cron/ticker_* cron/suggestions.json cron/catch_up_occurrences
-		cron/*.db cron/*.db-* cron/*.lock cron/*.tmp cron/jobs.json.*`),
+		cron/*.db cron/*.db-wal cron/*.db-shm cron/*.db-journal cron/*.lock cron/*.tmp cron/jobs.json.*`),
 )
 
 type pathRule struct {

@@ -25,7 +25,7 @@ var riskyKeys = []struct {
 		skills.inline_shell terminal.shell_init_files lsp.servers security.tirith_path
 		secrets.onepassword.binary_path`)},
 	{"controls approval", keys(`approvals.mode approvals.cron_mode approvals.deny command_allowlist
-		delegation.subagent_auto_approve HERMES_YOLO_MODE HERMES_ACCEPT_HOOKS`)},
+		delegation.subagent_auto_approve`)},
 	{"controls a guard", keys(`security.redact_secrets security.tirith_enabled security.tirith_fail_open
 		security.allow_private_urls security.website_blocklist security.allow_lazy_installs
 		browser.allow_private_urls browser.allow_unsafe_evaluate browser.cdp_url
@@ -99,6 +99,8 @@ func effectOf(config *keyed.Map, path keyed.Path, v any) string {
 	}
 	entry, _ := v.(*keyed.Map)
 	switch {
+	case len(path) == 1 && isForbiddenName(path[0]): // the gateway exports top-level values
+		return "sets a variable that controls Hermes"
 	case quickCommands.match(path) && textAt(entry, "type") == "exec":
 		return runsCommands
 	case !speechProviders.match(path):

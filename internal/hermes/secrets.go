@@ -127,11 +127,11 @@ func hide(secret string) string {
 }
 
 var (
-	authScheme = regexp.MustCompile(`^(?i:bearer|basic|token) +`)
+	authScheme = regexp.MustCompile(`^(?i:bearer|basic|token|bot|apikey) +`)
 	urlLogin   = regexp.MustCompile(`://[^/?#\s]+@`)
 	// What introduces a value: name=, "name": or --name and a space.
 	label      = regexp.MustCompile(`[\w-]+["']?[=:] *|-[\w-]+ +`)
-	labelled   = regexp.MustCompile(`^(?:"[^"]*"|'[^']*'|(?:(?i:bearer|basic|token) +)?[^\s&"']+)`)
+	labelled   = regexp.MustCompile(`^(?:"[^"]*"|'[^']*'|(?:(?i:bearer|basic|token|bot|apikey) +)?[^\s&"']+)`)
 	longWord   = regexp.MustCompile(`\$\{[^}]*\}|[\w-]{16,}`)
 	randomPart = regexp.MustCompile(`[A-Za-z0-9]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}`)
 )

@@ -1,0 +1,55 @@
+package hermes
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestClassify(t *testing.T) {
+	for class, paths := range map[Class]string{
+		Shippable: `SOUL.md config.yaml .env.EXAMPLE .env.template .no-bundled-skills skills cron platforms auth
+			cron/jobs.json cron/digest.yaml cron/README.md skills/a/bin/run skills/a/.hidden docs/memories/a
+			memories.md toolsets/a whatsapp/notes.md`,
+		Credential: `.env .ENV .env.bak .env.bak-1 skills/a/.env docs/Auth.JSON auth.json.old mcp-tokens/a.json
+			pairing platforms/matrix/store/db google_chat_user_tokens/a .anthropic_oauth.json .ſsh/id
+			config.yaml.corrupt.1.bak cache/op_cache.json workspace/meetings/node_token.json`,
+		UserOwned: "memories Memories/MEMORY.md ./sessions/a state.db-wal local/hermes-distro tools/a.py home/ bin/x",
+		Control:   ".container-mode .managed shell-hooks-allowlist.json gateway.parked",
+		Runtime: `skills/.hub/lock.json skills/.bundled_manifest cron/output/a/b.md cron/.jobs.lock
+			cron/ticker_heartbeat cron/suggestions.json cron/executions.db-wal gateway.pid`,
+	} {
+		for path := range strings.FieldsSeq(paths) {
+			same(t, path, Classify(path).String(), class.String())
+		}
+	}
+}
+
+func TestPathKinds(t *testing.T) {
+	for path, want := range map[string]bool{
+		"skills/a/__pycache__/x": true, "a/b.PYC": true, "a/.DS_Store": true, "a/node_modules": true,
+		"skills/a/cache.md": false, "skills/a/run.py": false,
+	} {
+		same(t, path, IsCache(path), want)
+	}
+	for name, want := range map[string]bool{".env.EXAMPLE": true, ".env.template": true, ".env": false, "a/.env.example": false} {
+		same(t, name, IsEnvTemplate(name), want)
+	}
+	for _, c := range []struct {
+		path string
+		exec bool
+		want string
+	}{
+		{"Plugins/model-providers/x/__init__.py", false, "plugin"},
+		{"hooks/x/HOOK.yaml", false, "hook"},
+		{"scripts/notes.md", false, "script"},
+		{"skills/a/scripts/run", false, "script"},
+		{"skills/a/helper.py", false, "script"},
+		{"skills/a/run", true, "script"},
+		{"skills/a/SKILL.md", true, ""},
+		{"skills/a/data.json", false, ""},
+		{"docs/build.sh", true, ""},
+		{"plugins", false, ""},
+	} {
+		same(t, c.path, CodeKind(c.path, c.exec), c.want)
+	}
+}
