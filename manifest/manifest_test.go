@@ -116,12 +116,13 @@ env_requires:
   - {name: KEY, requierd: false}
   - {name: KEY, required: sometimes, description: second}
   - name: not a name
+desc: d
 `))
 	if err != nil {
 		t.Fatal(err)
 	}
 	want := "manifest-unknown-key:2 manifest-unknown-key:3 manifest-duplicate-key:4 manifest-unknown-key:6 " +
-		"manifest-required-value:7 manifest-duplicate-variable:7 manifest-variable-name:8"
+		"manifest-required-value:7 manifest-duplicate-variable:7 manifest-variable-name:8 manifest-unknown-key:9"
 	if got := positions(findings); got != want {
 		t.Fatalf("got  %s\nwant %s", got, want)
 	}
@@ -129,6 +130,7 @@ env_requires:
 		0: `bot/distribution.yaml:2: unknown key "licence" is ignored; did you mean "license"?`,
 		1: `bot/distribution.yaml:3: unknown key "homepage" is ignored`,
 		3: `bot/distribution.yaml:6: unknown key "requierd" is ignored; did you mean "required"?`,
+		7: `bot/distribution.yaml:9: unknown key "desc" is ignored; did you mean "description"?`,
 	} {
 		if got := findings[i].String(); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)

@@ -124,10 +124,13 @@ func scalar(n *yaml.Node) string {
 	return n.Value
 }
 
-// closest returns the known key that name is probably a slip for, or "".
+// closest returns the known key that name is probably a slip or short for, or "".
 func closest(name string, known []string) string {
 	best, least := "", min(len(name)/3+2, 4)
 	for _, key := range known {
+		if len(name) >= 4 && strings.HasPrefix(key, name) {
+			return key
+		}
 		if len(name) >= len(key)+least {
 			continue
 		}
