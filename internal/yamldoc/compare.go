@@ -35,7 +35,11 @@ func (e *editor) document(want *keyed.Map) {
 		return
 	}
 	if root != nil { // null or {}
-		e.replace(nil, e.start(root), e.end(root), "")
+		start, end := e.start(root), e.end(root)
+		if e.startsLine(start) && e.comment(end) == "" {
+			start, end = e.lineStart(start), e.nextLine(end)
+		}
+		e.replace(nil, start, end, "")
 	}
 	for k, v := range want.All() {
 		path := keyed.Path{k}
@@ -161,7 +165,8 @@ func (e *editor) keepMerges(c *change, merges []int, want *keyed.Map) *keyed.Map
 	inherited := &keyed.Map{}
 	for _, i := range merges {
 		n := c.members[i].value
-		if n.Alias != nil && n.Alias.Kind == yaml.SequenceNode && e.isStale(n) {
+		if n.Alias != nil && n.Alias.Kind == yaml.SequenceNode && e.isStale(n) ||
+			e.dedupe && len(duplicates(n, nil)) > 0 {
 			return nil
 		}
 		for _, source := range slices.Backward(mergeSources(n)) {
