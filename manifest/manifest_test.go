@@ -142,15 +142,15 @@ desc: d
 }
 
 func TestErrors(t *testing.T) {
-	bomb := "name: x\na0: &a0 [x, x, x, x, x, x, x, x]\n"
+	bomb := []byte("name: x\na0: &a0 [x, x, x, x, x, x, x, x]\n")
 	for i := range 12 {
-		bomb += fmt.Sprintf("a%d: &a%d [%s]\n", i+1, i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 8))
+		bomb = fmt.Appendf(bomb, "a%d: &a%d [%s]\n", i+1, i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 8))
 	}
 	for _, c := range []struct{ text, want string }{
 		{"", "distribution.yaml: the manifest is empty"},
 		{"- name: x\n", ":1: the manifest is not a mapping"},
 		{"version: 1.0.0\nname:\n", `:2: "name" is missing`},
-		{"nmae: x\n", `:1: "name" is missing distribution.yaml:1: unknown key "nmae" is ignored; did you mean "name"?`},
+		{"nane: x\n", `:1: "name" is missing distribution.yaml:1: unknown key "nane" is ignored; did you mean "name"?`},
 		{"name: [x]\n", `:1: "name" must be text`},
 		{"name: x\nhermes_requires: >=0.12\n", ":2: not valid YAML"},
 		{"name: x\ndescription: a: b\n", ":2: not valid YAML"},
@@ -161,7 +161,7 @@ func TestErrors(t *testing.T) {
 		{"name: x\ndistribution_owned: skills\n", `:2: "distribution_owned" must be a list`},
 		{"name: x\ndistribution_owned:\n- path: skills\n", ":3: this entry of distribution_owned is not a path"},
 		{"name: x\n#" + strings.Repeat("x", 1<<20), "at most 1 MiB"},
-		{bomb, "aliases expand"},
+		{string(bomb), "aliases expand"},
 	} {
 		_, err := manifest.Parse([]byte(c.text))
 		if err == nil {

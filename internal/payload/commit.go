@@ -141,8 +141,8 @@ func (c *commit) folder(dir string) (*place, error) {
 // lookup follows a relative path as a file system would. Hops counts links.
 func (c *commit) lookup(p *place, rel string, hops *int) (*place, error) {
 	for name := range strings.SplitSeq(rel, "/") {
-		if c.linkSteps++; c.linkSteps > maxLinkSteps {
-			return nil, problem.New("the links in the release take more than 2,000,000 steps to follow").Hint(shrinkHint)
+		if err := c.step(); err != nil {
+			return nil, err
 		}
 		switch {
 		case p.Kind != blob.Folder:
@@ -174,6 +174,21 @@ func (c *commit) lookup(p *place, rel string, hops *int) (*place, error) {
 		}
 	}
 	return p, nil
+}
+
+func (c *commit) step() error {
+	if c.linkSteps++; c.linkSteps > maxLinkSteps {
+		return problem.New("the links in the release take more than 2,000,000 steps to follow").Hint(shrinkHint)
+	}
+	return nil
+}
+
+// realPath returns p's path in the commit. Links can lead far deeper than a
+// payload may go, so a long path counts against the next step.
+func (c *commit) realPath(p *place) string {
+	path := p.below(nil)
+	c.linkSteps += len(path) / 32
+	return path
 }
 
 // follow returns what p stands for, which is p itself unless it is a link.

@@ -35,10 +35,16 @@ func (b *budget) spend(path string, depth int) error {
 	switch {
 	case depth > MaxDepth:
 		return problem.At(path, 0, "is more than 64 levels deep").Hint(shrinkHint)
-	case b.entries > maxEntries:
-		return problem.New("the release has more than 500,000 files and folders").Hint(shrinkHint)
 	case b.pathBytes > maxPathBytes:
 		return problem.New("the paths in the release come to more than 32 MiB").Hint(shrinkHint)
+	}
+	return b.expect(0)
+}
+
+// expect fails if n more entries would be too many.
+func (b *budget) expect(n int) error {
+	if b.entries+n > maxEntries {
+		return problem.New("the release has more than 500,000 files and folders").Hint(shrinkHint)
 	}
 	return nil
 }

@@ -26,15 +26,23 @@ func TestTreesThatExpand(t *testing.T) {
 	long := strings.Repeat("x", 250)
 	slow := m.file("l", "-> "+strings.Repeat("./", 2000)+"../../distribution.yaml")
 	for want, bomb := range map[string]blob.Entry{
-		"more than 200,000 files":             m.wide(5000, m.wide(5000, m.file("f", "x"))),
+		"more than 200,000 files":             m.wide(500, m.wide(401, m.file("f", "x"))),
 		"more than 500,000 files and folders": m.wide(1000, m.wide(1000, m.wide(1000, m.folder("d")))),
-		"come to more than 32 MiB":            m.wide(1000, m.wide(1000, m.wide(1000, m.folder(long)))),
+		"come to more than 32 MiB":            m.wide(300, m.wide(300, m.folder(long))),
 		"more than 2,000,000 steps":           m.wide(100, m.wide(100, slow)),
 	} {
 		_, err := Render(t.Context(), m, m.top(bomb), "", Options{})
 		refused(t, err, want)
 	}
-	_, err := FindManifests(m, m.wide(1000, m.wide(1000, m.wide(1000, m.folder("d")))).ID)
+	deep := m.wide(2000, m.file("f", "x"))
+	for range 150 {
+		deep = m.folder(long[:25], deep)
+	}
+	link := m.file("l", "-> ../../"+strings.Repeat(long[:25]+"/", 150)+"f")
+	_, err := Render(t.Context(), m, m.folder("", deep, m.folder("bot", m.wide(10, link), m.file("distribution.yaml", named))).ID, "bot", Options{})
+	refused(t, err, "more than 2,000,000 steps")
+
+	_, err = FindManifests(m, m.wide(1000, m.wide(1000, m.wide(1000, m.folder("d")))).ID)
 	refused(t, err, "cannot search for distribution.yaml")
 }
 

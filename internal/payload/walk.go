@@ -62,6 +62,13 @@ func (w *walker) walk(ctx context.Context, m manifestFile) error {
 		if err := w.preload(ctx, level); err != nil {
 			return err
 		}
+		coming := 0
+		for _, f := range level {
+			coming += len(w.trees[f.real.ID].entries)
+		}
+		if err := w.expect(coming); err != nil {
+			return err
+		}
 		for _, f := range level {
 			clear(names)
 			for _, e := range w.trees[f.real.ID].entries {
@@ -155,6 +162,9 @@ func (w *walker) visit(in *folder, e blob.Entry, names map[string]string) error 
 func (w *walker) target(in *folder, e blob.Entry, path string) (*place, error) {
 	entry := &place{e, in.real}
 	if in.linked {
+		if err := w.step(); err != nil {
+			return nil, err
+		}
 		if reason := w.withheldAt(entry); reason != "" {
 			w.omit(path, reason)
 			return nil, nil
@@ -168,9 +178,9 @@ func (w *walker) target(in *folder, e blob.Entry, path string) (*place, error) {
 		return nil, w.badLink(path, entry, linkFault("leads to something that never installs ("+reason+")"))
 	}
 	if real.Kind == blob.Folder {
-		prefix := join(real.below(nil), "")
+		prefix := join(w.realPath(real), "")
 		for f := in; f != nil; f = f.parent {
-			if (f == in || f.linked || f.parent == nil) && strings.HasPrefix(join(f.real.below(nil), ""), prefix) {
+			if (f == in || f.linked || f.parent == nil) && strings.HasPrefix(join(w.realPath(f.real), ""), prefix) {
 				return nil, w.badLink(path, entry, linkCircular)
 			}
 		}
@@ -186,6 +196,7 @@ func (w *walker) withheld(path string) string { return classReason(path, w.libra
 // repository. Outside any, a name such as profiles/ means nothing, and only
 // credentials count.
 func (w *walker) withheldAt(p *place) string {
+	full := w.realPath(p)
 	for dir := p.parent; dir != nil; dir = dir.parent {
 		if len(w.trees[dir.ID].manifests) > 0 {
 			if path := p.below(dir); dir != p.parent || !hermes.IsEnvTemplate(path) {
@@ -194,7 +205,7 @@ func (w *walker) withheldAt(p *place) string {
 			return ""
 		}
 	}
-	return classReason(p.below(nil), true)
+	return classReason(full, true)
 }
 
 func classReason(path string, credentialsOnly bool) string {
