@@ -82,7 +82,10 @@ func shippedRecords(file string, data []byte) ([]any, error) {
 	} else if root, err = yamldoc.ParseValue(data); err != nil {
 		return nil, inFile(file, err)
 	}
-	records, _ := jobRecords(root) // a file of another shape is not a job file
+	records, err := jobRecords(root)
+	if err != nil && file == JobsFile { // a loose file of another shape is simply no job file
+		return nil, inFile(file, err)
+	}
 	if len(records) == 0 {
 		records = []any{root}
 	}

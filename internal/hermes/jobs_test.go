@@ -70,6 +70,8 @@ func TestShippedJobs(t *testing.T) {
 	}
 	_, _, err := ShippedJobs("cron/a.yaml", []byte("a: ["))
 	wantError(t, "broken YAML", err, "cron/a.yaml")
+	_, _, err = ShippedJobs(JobsFile, []byte(`{"jobs": 1}`))
+	wantError(t, "jobs.json of another shape", err, "neither")
 }
 
 func TestShippedJobKeepsNothingOfItsAuthor(t *testing.T) {
