@@ -3,7 +3,6 @@ package txn
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -47,20 +46,23 @@ func (k disk) writeFile(name string, data []byte, perm fs.FileMode) error {
 	return err
 }
 
+// maxLinks is the longest chain of links that is not taken for a loop.
+const maxLinks = 40
+
 // followLinks returns the absolute path that name leads to, which need not exist.
 func followLinks(name string) (string, error) {
 	name, err := filepath.Abs(name)
 	if err != nil {
 		return "", err
 	}
-	// EvalSymlinks reports a loop, so only a chain with an end gets past it.
-	if resolved, err := filepath.EvalSymlinks(name); !errors.Is(err, fs.ErrNotExist) {
-		return resolved, err
-	}
-	for range 40 {
+	for range maxLinks {
+		info, err := os.Lstat(name)
+		if err != nil || info.Mode()&fs.ModeSymlink == 0 {
+			return name, ignore(err, fs.ErrNotExist)
+		}
 		target, err := os.Readlink(name)
 		if err != nil {
-			break
+			return "", err
 		}
 		if !filepath.IsAbs(target) {
 			dir, err := filepath.EvalSymlinks(filepath.Dir(name))
@@ -71,7 +73,7 @@ func followLinks(name string) (string, error) {
 		}
 		name = target
 	}
-	return name, nil
+	return "", fmt.Errorf("%s: too many links", name)
 }
 
 // Lock takes an exclusive BSD flock on a file, making it and its parents if need

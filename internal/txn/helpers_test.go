@@ -249,7 +249,7 @@ func scratch(t *testing.T) func() string {
 	}
 	t.Cleanup(func() { os.RemoveAll(base) })
 	return func() string {
-		dir, err := os.MkdirTemp(base, "")
+		dir, err := os.MkdirTemp(base, "") //nolint:usetesting // As above.
 		must(t, err)
 		return dir
 	}
