@@ -1,0 +1,164 @@
+package distro
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// latest resolves to the highest stable tag, or else to the default branch.
+func (r *resolver) latest(ctx context.Context) (*Release, error) {
+	candidates, err := r.offered(ctx, candidate.stable)
+	if err != nil {
+		return nil, err
+	}
+	ahead := r.continues(FollowsBranch) && !r.installed.Tagged
+	if ahead {
+		candidates = filter(candidates, r.catchesUp)
+	}
+	release, obstacle, err := r.choose(ctx, FollowsTags, candidates)
+	switch {
+	case err != nil:
+		return nil, err
+	case release != nil:
+		if !r.updating() {
+			r.compareDefaultBranch(release.Origin)
+		}
+		return release, nil
+	case obstacle != nil && !ahead:
+		return nil, obstacle
+	case r.installed.Tagged:
+		gone := problem.New("%s no longer has a usable version tag", r.src.Location).Detail(r.warnings...)
+		if r.refs.Default.Exists() {
+			return nil, gone.Hint("to follow its default branch instead, give --ref %s", r.refs.Default.Name)
+		}
+		return nil, r.withChoices(gone)
+	}
+	return r.defaultBranch(ctx)
+}
+
+// offered locates the distribution and returns the candidates that are wanted.
+// The likely choice shares a request with the default branch.
+func (r *resolver) offered(ctx context.Context, wanted func(candidate) bool) ([]candidate, error) {
+	guess := refsOf(filter(r.candidates(), wanted))
+	if err := r.locate(ctx, guess[:min(1, len(guess))]...); err != nil {
+		return nil, err
+	}
+	return filter(r.candidates(), wanted), nil
+}
+
+// catchesUp reports whether a profile on the default branch can move to c
+// without going back in time.
+func (r *resolver) catchesUp(c candidate) bool {
+	if sameVersion(c.version, r.installed.Version) {
+		return r.isInstalled(c.Commit) || c.Commit == r.refs.Default.Commit
+	}
+	return !isLower(c.version.String(), r.installed.Version)
+}
+
+// compareDefaultBranch tells of a version that the author has not tagged. The
+// branch is in the store already.
+func (r *resolver) compareDefaultBranch(newest Origin) {
+	branch := r.refs.Default
+	if !branch.Exists() || r.opts.Library {
+		return
+	}
+	if tip, err := r.read(branch.Commit, ""); err == nil && isLower(newest.Version, tip.version) {
+		r.warn("branch %s declares version %s, but the newest usable tag is %s; --ref %[1]s follows the branch", branch.Name, tip.version, newest.Tag)
+	}
+}
+
+func (r *resolver) inRange(ctx context.Context, wanted *semver.Constraints) (*Release, error) {
+	candidates, err := r.offered(ctx, func(c candidate) bool { return wanted.Check(c.version) })
+	if err != nil {
+		return nil, err
+	}
+	release, obstacle, err := r.choose(ctx, FollowsRange, candidates)
+	switch {
+	case err != nil:
+		return nil, err
+	case obstacle != nil:
+		return nil, obstacle
+	case release == nil:
+		return nil, r.withChoices(problem.New("%s has no version in the range %q", r.src.Location, r.src.Ref).Detail(r.warnings...))
+	}
+	release.Newer = r.newer(release.Origin, func(v *semver.Version) bool { return !wanted.Check(v) })
+	return release, nil
+}
+
+// choose returns the first usable candidate and warns of those before it. If
+// there is none, obstacle is what is wrong with the first that is a release of
+// this distribution at all.
+func (r *resolver) choose(ctx context.Context, follows Follows, candidates []candidate) (release *Release, obstacle, err error) {
+	var skipped []string
+	defer func() { r.warnings = slices.Concat(firstFew(skipped, 5), r.warnings) }()
+
+	for i, c := range candidates {
+		found, ok := r.asInstalled(c.Commit)
+		if !ok || c.shared && !found.agrees(c) {
+			// The first nearly always does; each further request asks for more.
+			if len(r.repo.Missing(c.Ref)) > 0 {
+				if err := r.fetch(ctx, refsOf(candidates[i:min(4*i+1, len(candidates))])...); err != nil {
+					return nil, nil, err
+				}
+			}
+			var flaw *flaw
+			if found, flaw, err = r.examine(ctx, c); err != nil {
+				return nil, nil, err
+			} else if flaw != nil {
+				skipped = append(skipped, fmt.Sprintf("skipped %s: %s", c.Name, flaw.reason))
+				if obstacle == nil {
+					obstacle = flaw.obstacle
+				}
+				continue
+			}
+		}
+		release, err = r.tagged(follows, c, found)
+		return release, nil, err
+	}
+	return nil, obstacle, nil
+}
+
+func refsOf(candidates []candidate) []gitstore.Ref {
+	refs := make([]gitstore.Ref, len(candidates))
+	for i, c := range candidates {
+		refs[i] = c.Ref
+	}
+	return refs
+}
+
+// tagged makes the release for a tag, whose version is nil if it has none.
+func (r *resolver) tagged(follows Follows, c candidate, found edition) (*Release, error) {
+	release := r.release(follows, found)
+	release.Tag = c.Name
+	if c.version != nil {
+		release.Version, release.Tagged = c.version.String(), true
+	}
+	if r.isInstalled(c.Commit) {
+		return release, nil
+	}
+	if c.version != nil && !found.agrees(c) {
+		r.warn("tag %s has a manifest that says version %s; the tag counts", c.Name, found.version)
+	}
+	if c.Annotated() {
+		tag, err := r.repo.Tag(c.ID)
+		if err != nil {
+			return nil, err
+		}
+		release.Notes = tag.Notes
+	}
+	return release, nil
+}
+
+// firstFew shortens a list for a message.
+func firstFew(items []string, n int) []string {
+	if len(items) <= n+1 {
+		return items
+	}
+	return append(items[:n:n], fmt.Sprintf("and %d more", len(items)-n))
+}

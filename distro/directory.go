@@ -1,0 +1,170 @@
+package distro
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/manifest"
+)
+
+// wantsDirectory reports whether the source is to be read as its files stand
+// rather than through git.
+func (r *resolver) wantsDirectory() bool {
+	switch location := r.src.Location; {
+	case !isLocal(location) || gitstore.IsBare(location):
+		return false
+	case r.installed.fromDirectory():
+		return r.ref() == "" || r.continues(FollowsPinned)
+	case r.src.Ref == latest:
+		return !gitstore.IsRepository(location)
+	}
+	return r.src.Ref == ""
+}
+
+func (r *resolver) fromDirectory(ctx context.Context) (*Release, error) {
+	location := r.src.Location
+	if r.continues(FollowsPinned) {
+		release := &Release{home: r.home, Origin: r.installed}
+		if version := declaredVersion(filepath.Join(location, r.dir)); isLower(release.Version, version) {
+			release.Newer = version
+		}
+		return release, nil
+	}
+	if dir := filepath.Join(location, r.dir); !isDir(dir) {
+		return nil, noDirectory(dir)
+	}
+	if !r.opts.Library && !hasManifest(filepath.Join(location, r.dir)) {
+		if err := r.locateOnDisk(ctx); err != nil {
+			return nil, err
+		}
+	}
+	r.located = true
+	id, leftOut, err := r.home.snapshot(ctx, location, r.dir, r.opts.Library)
+	if err != nil {
+		return nil, err
+	}
+	found, err := r.only(ctx, gitstore.At(id), "the files")
+	if err != nil {
+		return nil, err
+	}
+	release := r.release(FollowsDirectory, found)
+	release.Snapshot, release.leftOut = true, leftOut
+	return release, nil
+}
+
+// declaredVersion is "" for a folder without a readable manifest.
+func declaredVersion(dir string) string {
+	file := filepath.Join(dir, hermes.ManifestFile)
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > manifest.MaxSize {
+		return ""
+	}
+	data, _ := os.ReadFile(file) // what cannot be read does not parse
+	if m, err := manifest.Parse(data); err == nil {
+		return m.Version
+	}
+	return ""
+}
+
+func hasManifest(dir string) bool {
+	entries, _ := os.ReadDir(dir)
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), hermes.ManifestFile) })
+}
+
+// searchDepth bounds the search for manifests, since a mistyped source can be a
+// whole disk.
+const searchDepth = 4
+
+// locateOnDisk finds the one sub-folder with a manifest. It comes before the
+// snapshot so that nothing of a directory without one is stored.
+func (r *resolver) locateOnDisk(ctx context.Context) error {
+	var dirs []string
+	var search func(dir string, depth int)
+	search = func(dir string, depth int) {
+		abs := filepath.Join(r.src.Location, dir)
+		if hasManifest(abs) {
+			dirs = append(dirs, dir)
+		} else if depth < searchDepth && ctx.Err() == nil {
+			entries, _ := os.ReadDir(abs) // a folder that cannot be read cannot be installed
+			for _, e := range entries {
+				if e.IsDir() && e.Name()[0] != '.' && !hermes.IsCache(e.Name()) {
+					search(path.Join(dir, e.Name()), depth+1)
+				}
+			}
+		}
+	}
+	if !r.located {
+		search("", 0)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case len(dirs) == 0:
+		return problem.New("%s has no %s", filepath.Join(r.src.Location, r.dir), hermes.ManifestFile).
+			Hint("a distribution has that file at its top; for one in a sub-folder, give --path")
+	case len(dirs) > 1:
+		return (&ambiguity{dirs}).explain(r.src.Location)
+	}
+	r.dir = dirs[0]
+	return nil
+}
+
+// snapshot stores the files of the folder dir that may ship, and names those
+// that may not. The directory may be a live profile, whose keys and memories
+// must not be copied even into the store.
+func (h *Home) snapshot(ctx context.Context, location, dir string, library bool) (blob.ID, []payload.Omission, error) {
+	var leftOut []payload.Omission
+	ours := map[string]bool{}
+	for _, own := range []string{h.Root(), h.stateDir()} {
+		if rel, err := filepath.Rel(location, own); err == nil {
+			ours[filepath.ToSlash(rel)] = true
+		}
+	}
+	keep := func(name string) bool {
+		rel, inside := name, true
+		if dir != "" {
+			if rel, inside = strings.CutPrefix(name, dir+"/"); !inside {
+				rel = withinNearestProfile(location, name)
+			}
+		}
+		class := hermes.Classify(rel)
+		if class == hermes.Shippable || library && class != hermes.Credential {
+			return !ours[name]
+		}
+		if inside {
+			leftOut = append(leftOut, payload.Omission{Path: rel, Reason: class.String()})
+		}
+		return false
+	}
+	h.log.Debug("reading a directory", "source", location)
+	id, err := h.store.Repo(location, nil).Snapshot(ctx, gitstore.Selection{
+		Folder: dir, Keep: keep,
+		MaxFiles: 200_000, MaxDepth: 64, MaxFileSize: 512 << 20, MaxTotalSize: 2 << 30,
+	})
+	if err != nil {
+		return id, nil, fmt.Errorf("cannot read %s: %w", location, err)
+	}
+	return id, leftOut, nil
+}
+
+// withinNearestProfile returns the path by which a link's target outside the
+// distribution is classified: from the distribution that holds it, if one does.
+// The profiles folder of a collection is not Hermes's.
+func withinNearestProfile(location, name string) string {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(location, dir, hermes.ManifestFile)); err == nil {
+			return name[len(dir)+1:]
+		}
+	}
+	return strings.TrimPrefix(name, "profiles/")
+}

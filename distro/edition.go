@@ -1,0 +1,207 @@
+package distro
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/manifest"
+)
+
+// edition is the distribution as one commit has it.
+type edition struct {
+	commit        blob.ID
+	dir           string
+	name, version string
+	manifest      *manifest.Manifest // nil for a library, and for the installed commit
+}
+
+// agrees reports whether the manifest, if there is one, states c's version.
+func (e edition) agrees(c candidate) bool {
+	return e.version == "" || sameVersion(c.version, e.version)
+}
+
+func (r *resolver) isInstalled(commit blob.ID) bool { return commit.String() == r.installed.Commit }
+
+// asInstalled describes the installed commit without reading it.
+func (r *resolver) asInstalled(commit blob.ID) (edition, bool) {
+	o := r.installed
+	return edition{commit: commit, dir: o.Path, name: o.Name, version: o.Version}, r.isInstalled(commit)
+}
+
+// locate learns the distribution's folder and name from the default branch, and
+// fetches others in the same request. An update knows them already, unless it is
+// of a sub-folder whose name, and so whose tags, were never recorded.
+func (r *resolver) locate(ctx context.Context, others ...gitstore.Ref) error {
+	branch := r.refs.Default
+	if r.opts.Library || !branch.Exists() {
+		return nil
+	}
+	if r.updating() && (r.name != "" || r.dir == "" || !slices.ContainsFunc(r.refs.Tags, r.hasUnknownPrefix)) {
+		return nil
+	}
+	if err := r.fetch(ctx, append(others, branch)...); err != nil {
+		return err
+	}
+	tip, err := r.read(branch.Commit, "")
+	if several, ok := errors.AsType[*ambiguity](err); ok {
+		return several.explain(r.src.Location)
+	}
+	// Without a manifest here, or with a broken one, a tag may still do.
+	if !errors.Is(err, fs.ErrNotExist) {
+		r.dir, r.name, r.located = tip.dir, tip.name, true
+	}
+	return nil
+}
+
+func (r *resolver) hasUnknownPrefix(tag gitstore.Ref) bool {
+	_, known := r.candidate(tag)
+	prefix, _ := parseTag(tag.Name)
+	return !known && strings.HasSuffix(prefix, "-")
+}
+
+// ambiguity is the folders of a source that holds several distributions.
+type ambiguity struct{ dirs []string }
+
+func (a *ambiguity) Error() string { return fmt.Sprintf("holds %d distributions", len(a.dirs)) }
+
+func (a *ambiguity) explain(location string) error {
+	return problem.New("%s %w", location, a).Detail(firstFew(a.dirs, 30)...).Hint("choose one, as in --path %s", a.dirs[0])
+}
+
+// read finds the distribution in a commit that the store has. The error wraps
+// fs.ErrNotExist if it is not there. If the commit has several, a tag can tell
+// which is meant.
+func (r *resolver) read(id blob.ID, tag string) (edition, error) {
+	found := edition{commit: id, dir: r.dir}
+	commit, err := r.repo.Commit(id)
+	if err != nil {
+		return found, err
+	}
+	if r.opts.Library {
+		_, err := r.repo.Folder(commit.Tree, r.dir)
+		return found, err
+	}
+	found.manifest, err = payload.ReadManifest(r.repo, commit.Tree, r.dir)
+	if errors.Is(err, fs.ErrNotExist) && (!r.located || r.name != "") {
+		dirs, searchErr := r.search(commit.Tree, tag)
+		switch {
+		case searchErr != nil && !r.located:
+			return found, searchErr
+		case len(dirs) > 1 && !r.located:
+			return found, &ambiguity{dirs}
+		case len(dirs) == 1:
+			found.dir = dirs[0]
+			found.manifest, err = payload.ReadManifest(r.repo, commit.Tree, found.dir)
+		}
+	}
+	if err == nil {
+		found.name, found.version = found.manifest.Name, found.manifest.Version
+	}
+	return found, err
+}
+
+// search lists the folders in which the distribution may be. One that has moved
+// is known by its name.
+func (r *resolver) search(tree blob.ID, tag string) ([]string, error) {
+	dirs, err := payload.FindManifests(r.repo, tree)
+	if err != nil || !r.located && len(dirs) < 2 {
+		return dirs, err
+	}
+	prefix, _ := parseTag(tag)
+	matching := slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
+		m, err := payload.ReadManifest(r.repo, tree, dir)
+		if r.located {
+			return err != nil || m.Name != r.name
+		}
+		return err != nil || !isOwnPrefix(prefix, dir, m.Name)
+	})
+	if r.located || len(matching) == 1 {
+		return matching, nil
+	}
+	return dirs, nil
+}
+
+// only returns the edition at ref, which is the one choice that there is.
+func (r *resolver) only(ctx context.Context, ref gitstore.Ref, what string) (edition, error) {
+	if found, ok := r.asInstalled(ref.Commit); ok {
+		return found, nil
+	}
+	if err := r.fetch(ctx, ref); err != nil {
+		return edition{}, err
+	}
+	found, err := r.read(ref.Commit, ref.Name)
+	if several, ok := errors.AsType[*ambiguity](err); ok {
+		return found, several.explain(r.src.Location)
+	}
+	if err == nil {
+		r.dir, r.name = found.dir, found.name
+		err = r.checkRequirement(ctx, found)
+	}
+	if err != nil {
+		return found, fmt.Errorf("%s of %s: %w", what, r.src.Location, err)
+	}
+	return found, nil
+}
+
+// flaw is why a tag cannot be installed.
+type flaw struct {
+	reason   string
+	obstacle error // nil if the tag is no release of this distribution
+}
+
+// examine judges a candidate that the store has.
+func (r *resolver) examine(ctx context.Context, c candidate) (edition, *flaw, error) {
+	found, err := r.read(c.Commit, c.Name)
+	c.shared = c.shared && found.dir != ""
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && r.opts.Library:
+		return found, &flaw{reason: "it has no folder " + r.dir}, nil
+	case errors.Is(err, fs.ErrNotExist):
+		return found, &flaw{reason: "it has no " + path.Join(r.dir, hermes.ManifestFile)}, nil
+	case err != nil && c.shared:
+		return found, &flaw{reason: err.Error()}, nil
+	case err == nil && c.shared && !found.agrees(c):
+		return found, &flaw{reason: fmt.Sprintf("%s is at version %s there", found.dir, found.version)}, nil
+	case err == nil:
+		if err = r.checkRequirement(ctx, found); err == nil || ctx.Err() != nil {
+			return found, nil, ctx.Err()
+		}
+	}
+	obstacle := fmt.Errorf("tag %s of %s: %w", c.Name, r.src.Location, err)
+	if several, ok := errors.AsType[*ambiguity](err); ok {
+		obstacle = several.explain(r.src.Location)
+	}
+	return found, &flaw{err.Error(), obstacle}, nil
+}
+
+// checkRequirement applies hermes_requires.
+func (r *resolver) checkRequirement(ctx context.Context, found edition) error {
+	m := found.manifest
+	if m == nil || m.HermesRequires == "" {
+		return nil
+	}
+	version, err := r.home.installedHermes(ctx)
+	if err != nil {
+		return err
+	}
+	if version == "" {
+		r.warn("cannot tell which version of Hermes is installed, so hermes_requires is not checked; --hermes-version states one")
+		return nil
+	}
+	accepted, err := m.Accepts(version)
+	if err != nil || accepted {
+		return err
+	}
+	return problem.New("it needs Hermes %s, and this is %s", m.HermesRequires, version).
+		Hint("install a Hermes that fits, or state another version with --hermes-version")
+}

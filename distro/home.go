@@ -1,0 +1,90 @@
+// Package distro finds releases of Hermes profile distributions.
+//
+// Open a [Home], read what the user typed with [Home.ParseSource], and choose a
+// version with [Home.Resolve]. The result is a [Release], whose [Origin] is all
+// that has to be remembered to update it later.
+//
+// Functions whose signatures name a type of an internal package join this
+// module's packages and are not API.
+package distro
+
+import (
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// ErrRefused matches, with errors.Is, an error for something that could be done
+// but is not safe, such as following a moved tag or going to a lower version.
+var ErrRefused = problem.ErrRefused
+
+// Config is what a Home knows of its surroundings.
+type Config struct {
+	// Environ is the environment, as from os.Environ. The Hermes home is found
+	// in it, and git runs with it.
+	Environ []string
+	// Dir is the base of relative paths; "" is the working directory.
+	Dir string
+	// HermesVersion is what hermes_requires is checked against. If it is empty,
+	// HERMES_DISTRO_HERMES_VERSION counts, and then the installed Hermes.
+	HermesVersion string
+	// Interactive lets git and ssh prompt on the terminal.
+	Interactive bool
+	// Log receives progress at level Info and detail at Debug. It may be nil.
+	Log *slog.Logger
+}
+
+// Home is a Hermes home with its store of fetched releases. It is safe for
+// concurrent use. It lists each remote's refs once, so a program that runs for
+// long opens a new one to see new releases.
+type Home struct {
+	hermes hermes.Home
+	dir    string
+	log    *slog.Logger
+	store  *gitstore.Store
+
+	versionMu     sync.Mutex
+	versionKnown  bool
+	hermesVersion string
+}
+
+// Open finds the Hermes home as Hermes does. It changes nothing on disk, and the
+// home need not exist.
+func Open(cfg Config) (*Home, error) {
+	found, err := hermes.FindHome(cfg.Environ)
+	if err != nil {
+		return nil, err
+	}
+	h := &Home{hermes: found, log: cfg.Log}
+	if h.log == nil {
+		h.log = slog.New(slog.DiscardHandler)
+	}
+	if h.dir, err = filepath.Abs(cfg.Dir); err != nil {
+		return nil, err
+	}
+	if !filepath.IsAbs(h.hermes.Root) {
+		h.hermes.Root = filepath.Join(h.dir, h.hermes.Root)
+	}
+	if err := h.stateHermesVersion(cfg.HermesVersion); err != nil {
+		return nil, err
+	}
+	git := gitstore.Git{Dir: h.dir, Environ: slices.Clone(cfg.Environ), Interactive: cfg.Interactive}
+	h.store = gitstore.New(filepath.Join(h.stateDir(), "store"), git)
+	return h, nil
+}
+
+// Root returns the folder that holds Hermes's profiles and the store.
+func (h *Home) Root() string { return h.hermes.Root }
+
+// Hermes returns the home as Hermes sees it. It is not API.
+func (h *Home) Hermes() hermes.Home { return h.hermes }
+
+// Close releases the store's open files.
+func (h *Home) Close() error { return h.store.Close() }
+
+func (h *Home) stateDir() string { return filepath.Join(h.Root(), "hermes-distro") }

@@ -1,0 +1,153 @@
+package distro
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// Follows says what an update does.
+type Follows string
+
+// The things that a profile can follow.
+const (
+	FollowsTags      Follows = "tags"      // the highest stable tag
+	FollowsRange     Follows = "range"     // the highest tag in a range
+	FollowsBranch    Follows = "branch"    // the tip of a branch
+	FollowsPinned    Follows = "pinned"    // nothing: it stays at a tag or commit
+	FollowsDirectory Follows = "directory" // the files of a directory as they stand
+)
+
+const latest = "latest"
+
+// Origin identifies a release and says how it was chosen.
+type Origin struct {
+	// A git URL without a password, or an absolute path.
+	Source string `json:"source"`
+	// The distribution's folder in the source; empty for the top.
+	Path string `json:"path,omitempty"`
+	// The ref that was asked for; empty for the latest version.
+	Ref string `json:"ref,omitempty"`
+	// What an update does.
+	Follows Follows `json:"follows" jsonschema:"enum=tags,enum=range,enum=branch,enum=pinned,enum=directory"`
+	// The name in the author's manifest.
+	Name string `json:"name,omitempty"`
+	// The version: that of the tag, or else the manifest's.
+	Version string `json:"version"`
+	// The tag that named the commit.
+	Tag string `json:"tag,omitempty"`
+	// The branch whose tip the commit was.
+	Branch string `json:"branch,omitempty"`
+	// The commit's id.
+	Commit string `json:"commit"`
+	// Whether the profile has ever followed tags, so that it never falls back
+	// to the default branch.
+	Tagged bool `json:"tagged,omitempty"`
+	// Whether the commit was made from a directory, and exists in the store only.
+	Snapshot bool `json:"snapshot,omitempty"`
+}
+
+// From returns the Source to resolve for an update.
+func (o Origin) From() Source {
+	src := Source{Location: o.Source, Dir: o.Path, Ref: o.Ref}
+	if src.Ref == "" && isLocal(o.Source) && !o.fromDirectory() {
+		src.Ref = latest // without a ref, a work tree would be read as it stands
+	}
+	return src
+}
+
+func (o Origin) fromDirectory() bool { return o.Snapshot || o.Follows == FollowsDirectory }
+
+// Release is one version of a distribution.
+type Release struct {
+	Origin
+	// Notes is the message of an annotated tag. It is not looked up for the
+	// commit that is installed already.
+	Notes string
+	// Newer is a higher version that a range or a pin holds back.
+	Newer string
+	// Warnings are single lines for the user, such as which tags were skipped.
+	Warnings []string
+
+	home    *Home
+	leftOut []payload.Omission // of a directory: what never entered the commit
+}
+
+// Render returns the files to install, fetching them if need be. It is not API.
+func (r *Release) Render(ctx context.Context, opts payload.Options) (*payload.Payload, error) {
+	repo := r.home.store.Repo(r.Source, nil)
+	id, err := r.home.restore(ctx, r.Origin, opts.Library)
+	if err != nil {
+		return nil, err
+	}
+	commit, err := repo.Commit(id)
+	if err != nil {
+		return nil, err
+	}
+	p, err := payload.Render(ctx, repo, commit.Tree, r.Path, opts)
+	if err != nil {
+		return nil, err
+	}
+	p.LeftOut = append(p.LeftOut, r.leftOut...)
+	slices.SortStableFunc(p.LeftOut, func(a, b payload.Omission) int { return strings.Compare(a.Path, b.Path) })
+	return p, nil
+}
+
+// restore sees to it that the store has the commit of o.
+func (h *Home) restore(ctx context.Context, o Origin, library bool) (blob.ID, error) {
+	id, err := blob.ParseID(o.Commit)
+	repo := h.store.Repo(o.Source, nil)
+	if err != nil || repo.Has(id) {
+		return id, err
+	}
+	if !o.fromDirectory() {
+		h.log.Info("fetching", "source", o.Source)
+		return repo.FetchCommit(ctx, o.Commit)
+	}
+	now, _, err := h.snapshot(ctx, o.Source, o.Path, library)
+	if err == nil && now != id {
+		err = problem.New("%s has changed since version %s, and the store has no copy of that", o.Source, o.Version).
+			Hint("give --ref %s to take the directory as it is now", latest)
+	}
+	return id, err
+}
+
+// Blobs gives the contents of the files of o. With fetch, the first one that
+// the store lacks has the commit fetched again; if that fails, the file counts
+// as missing. It is not API.
+func (h *Home) Blobs(ctx context.Context, o Origin, fetch bool) blob.Source {
+	repo := h.store.Repo(o.Source, nil)
+	if !fetch {
+		return repo
+	}
+	return refetching{repo, sync.OnceValue(func() error {
+		if _, err := h.restore(ctx, o, false); err != nil {
+			h.log.Debug("cannot get the installed release again", "error", err)
+		}
+		return ctx.Err()
+	})}
+}
+
+type refetching struct {
+	repo  *gitstore.Repo
+	fetch func() error
+}
+
+func (r refetching) Open(id blob.ID) (io.ReadCloser, error) {
+	if content, err := r.repo.Open(id); !errors.Is(err, fs.ErrNotExist) {
+		return content, err
+	}
+	if err := r.fetch(); err != nil {
+		return nil, err
+	}
+	return r.repo.Open(id)
+}

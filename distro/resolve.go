@@ -1,0 +1,170 @@
+package distro
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// ResolveOptions adjust the choice of a release.
+type ResolveOptions struct {
+	// Installed turns on the rules of an update: a pin holds, and a lower
+	// version, a moved tag or a fall from tags to a branch is refused. It is
+	// ignored if it is of another source or folder.
+	Installed *Origin
+	// ExplicitRef says that the user gave the source's Ref just now, which
+	// releases a pin and permits a lower version.
+	ExplicitRef bool
+	// AcceptMovedTag permits a tag that names another commit than it did.
+	AcceptMovedTag bool
+	// Library takes the source as a folder of shared files, which needs no
+	// manifest.
+	Library bool
+}
+
+// resolver holds the state of one choice.
+type resolver struct {
+	home      *Home
+	src       Source
+	opts      ResolveOptions
+	installed Origin // zero for a first install
+	repo      *gitstore.Repo
+	refs      *gitstore.Refs
+
+	// Where the distribution is and what it is called, once located.
+	dir, name string
+	located   bool
+
+	warnings []string
+}
+
+// Resolve chooses the release that src asks for. Where that is the installed
+// commit, it lists the remote's refs and does nothing more.
+func (h *Home) Resolve(ctx context.Context, src Source, opts ResolveOptions) (*Release, error) {
+	r, err := h.newResolver(src, opts)
+	if err != nil {
+		return nil, err
+	}
+	var release *Release
+	if r.wantsDirectory() {
+		release, err = r.fromDirectory(ctx)
+	} else if err = r.connect(ctx); err == nil {
+		release, err = r.fromGit(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := r.guard(release.Origin); err != nil {
+		return nil, err
+	}
+	release.Tagged = release.Tagged || r.installed.Tagged
+	release.Warnings = r.warnings
+	h.log.Debug("resolved", "source", r.src.String(), "version", release.Version, "commit", release.Commit)
+	return release, nil
+}
+
+func (h *Home) newResolver(src Source, opts ResolveOptions) (*resolver, error) {
+	src, err := src.normal()
+	if err != nil {
+		return nil, err
+	}
+	r := &resolver{home: h, src: src, opts: opts, repo: h.store.Repo(src.Location, src.login)}
+	r.start()
+	return r, nil
+}
+
+// start sets what is known of the distribution before anything is read.
+func (r *resolver) start() {
+	r.dir, r.name, r.installed = r.src.folder(), "", Origin{}
+	r.located = r.src.Dir != "" || r.opts.Library
+	if o := r.opts.Installed; o != nil && o.Source == r.src.Location && (r.src.Dir == "" || r.dir == o.Path) {
+		r.installed, r.dir, r.name, r.located = *o, o.Path, o.Name, true
+	}
+}
+
+func (r *resolver) connect(ctx context.Context) (err error) {
+	if isLocal(r.src.Location) && !gitstore.IsRepository(r.src.Location) {
+		if !isDir(r.src.Location) {
+			return noDirectory(r.src.Location)
+		}
+		return problem.New("%s is not a git repository, so it has no tags or branches", r.src.Location).
+			Hint("leave out the ref to take its files as they stand, or name the top of its repository and give the folder with --path")
+	}
+	r.home.log.Debug("listing refs", "source", r.src.Location)
+	if r.refs, err = r.repo.Refs(ctx); err != nil {
+		return err
+	}
+	if r.src.page != "" {
+		if r.src, err = r.src.splitPage(r.refs).normal(); err != nil {
+			return err
+		}
+		r.start()
+	}
+	return nil
+}
+
+func (r *resolver) fetch(ctx context.Context, refs ...gitstore.Ref) error {
+	if refs = r.repo.Missing(refs...); len(refs) > 0 {
+		r.home.log.Info("fetching", "source", r.src.Location)
+	}
+	return r.repo.Fetch(ctx, refs...)
+}
+
+func (r *resolver) warn(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(r.warnings, warning) {
+		r.warnings = append(r.warnings, warning)
+	}
+}
+
+// ref returns the ref as an Origin records it.
+func (r *resolver) ref() string {
+	if r.src.Ref == latest {
+		return ""
+	}
+	return r.src.Ref
+}
+
+func (r *resolver) updating() bool { return r.installed.Source != "" }
+
+// continues reports whether this is a plain update of a profile that follows f.
+func (r *resolver) continues(f Follows) bool {
+	return r.installed.Follows == f && !r.opts.ExplicitRef && r.ref() == r.installed.Ref
+}
+
+func (r *resolver) release(follows Follows, found edition) *Release {
+	return &Release{home: r.home, Origin: Origin{
+		Source: r.src.Location, Path: found.dir, Ref: r.ref(), Follows: follows,
+		Name: found.name, Version: found.version, Commit: found.commit.String(),
+	}}
+}
+
+// guard refuses a choice that the user has to ask for in so many words.
+func (r *resolver) guard(next Origin) error {
+	old := r.installed
+	if !r.updating() || next.Commit == old.Commit && next.Version == old.Version {
+		return nil
+	}
+	// Deleting v1.0.0 and tagging 1.0.0 elsewhere moves a version just as well.
+	retagged := next.Tag != "" && next.Version == old.Version && !r.opts.ExplicitRef
+	if old.Tag != "" && next.Commit != old.Commit && (next.Tag == old.Tag || retagged) {
+		if !r.opts.AcceptMovedTag {
+			return problem.Refused("tag %s has moved: it named commit %.12s when it was installed, and now names %.12s", next.Tag, old.Commit, next.Commit).
+				Hint("ask the author why; to take the new commit, give --accept-moved-tag")
+		}
+		return nil
+	}
+	if isLower(next.Version, old.Version) && !r.opts.ExplicitRef {
+		return problem.Refused("%s now offers version %s, which is lower than the installed %s", next.Source, next.Version, old.Version).
+			Hint("to go down to it, give --ref %s", cmp.Or(next.Tag, next.Branch, next.Ref, latest))
+	}
+	if r.refs != nil && old.Tag != "" {
+		if tag := r.refs.Tag(old.Tag); tag.Exists() && tag.Commit.String() != old.Commit {
+			r.warn("tag %s has moved since it was installed", old.Tag)
+		}
+	}
+	return nil
+}

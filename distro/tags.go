@@ -1,0 +1,127 @@
+package distro
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+)
+
+// candidate is a tag that names a version of the distribution.
+type candidate struct {
+	gitstore.Ref
+	version *semver.Version
+	// shared is set for a plain vX and a distribution in a sub-folder: the tag
+	// may be a version of something else in the repository.
+	shared bool
+}
+
+func (c candidate) stable() bool { return c.version.Prerelease() == "" }
+
+var versionTag = regexp.MustCompile(`^(|.+?[/-])[vV]?(\d+\.\d+\.\d+(?:[-+].*)?)$`)
+
+// parseTag splits a tag such as bots/helper/v1.2.0 into its prefix and a strict
+// semantic version, which is nil for any other tag. Strictness keeps v1 and
+// 2026.6 from outranking real versions.
+func parseTag(tag string) (prefix string, version *semver.Version) {
+	match := versionTag.FindStringSubmatch(tag)
+	if match == nil {
+		return "", nil
+	}
+	version, err := semver.StrictNewVersion(match[2])
+	if err != nil {
+		return "", nil
+	}
+	return match[1], version
+}
+
+var leadingNumbers = regexp.MustCompile(`^[vV]?\d+(\.\d+){0,2}`)
+
+// looseVersion reads what a manifest may call a version, such as 1.10 or
+// 0.0.2.63. It is nil for text that does not start with a number.
+func looseVersion(s string) *semver.Version {
+	s = strings.TrimSpace(s)
+	for _, text := range []string{s, leadingNumbers.FindString(s)} {
+		if version, err := semver.NewVersion(strings.TrimPrefix(text, "V")); err == nil {
+			return version
+		}
+	}
+	return nil
+}
+
+func sameVersion(v *semver.Version, text string) bool {
+	other := looseVersion(text)
+	return other != nil && other.Equal(v)
+}
+
+// isLower reports whether a and b are both versions and a is the lower.
+func isLower(a, b string) bool {
+	x, y := looseVersion(a), looseVersion(b)
+	return x != nil && y != nil && x.LessThan(y)
+}
+
+// isOwnPrefix reports whether a tag that starts so is one of the distribution
+// in the sub-folder dir. Its folder's name stands in for its own.
+func isOwnPrefix(prefix, dir, name string) bool {
+	stem, dashed := strings.CutSuffix(prefix, "-")
+	stem = strings.TrimSuffix(stem, "-")
+	named := dashed && stem != "" && (strings.EqualFold(stem, name) || strings.EqualFold(stem, path.Base(dir)))
+	return dir != "" && (named || prefix == dir+"/")
+}
+
+// candidate returns tag as a version of the distribution, if it is one.
+func (r *resolver) candidate(tag gitstore.Ref) (candidate, bool) {
+	prefix, version := parseTag(tag.Name)
+	if version == nil || prefix != "" && !isOwnPrefix(prefix, r.dir, r.name) {
+		return candidate{}, false
+	}
+	return candidate{tag, version, prefix == "" && r.dir != ""}, true
+}
+
+// candidates lists the versions on offer, highest first, and reads no commit.
+// Of two tags for one version, the installed one comes first, then the folder's
+// own, then the one with a "v".
+func (r *resolver) candidates() []candidate {
+	var found []candidate
+	for _, tag := range r.refs.Tags {
+		if c, ok := r.candidate(tag); ok {
+			found = append(found, c)
+		}
+	}
+	rank := func(c candidate) int {
+		switch {
+		case c.Name == r.installed.Tag:
+			return 0
+		case c.shared:
+			return 2
+		}
+		return 1
+	}
+	slices.SortFunc(found, func(a, b candidate) int {
+		return cmp.Or(b.version.Compare(a.version), cmp.Compare(rank(a), rank(b)), cmp.Compare(b.Name, a.Name))
+	})
+	return found
+}
+
+func filter(candidates []candidate, keep func(candidate) bool) []candidate {
+	return slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return !keep(c) })
+}
+
+// newer returns the highest stable version above o's that wanted accepts. It
+// goes by names alone, so a shared tag counts only if o came from one.
+func (r *resolver) newer(o Origin, wanted func(*semver.Version) bool) string {
+	own, _ := r.candidate(gitstore.Ref{Name: o.Tag})
+	for _, c := range r.candidates() {
+		if c.stable() && (own.shared || !c.shared) && wanted(c.version) && isLower(o.Version, c.version.String()) {
+			return c.version.String()
+		}
+	}
+	return ""
+}
+
+func anyVersion(*semver.Version) bool { return true }
