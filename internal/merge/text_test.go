@@ -163,11 +163,13 @@ func rewrites() map[string][2][]string {
 	r := rand.New(rand.NewPCG(3, 4))
 	shuffled := numbered(20_000)
 	r.Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+	reversed := numbered(maxExact / 2)
+	slices.Reverse(reversed)
 	return map[string][2][]string{
 		"shuffled": {numbered(20_000), shuffled},
 		"prose":    {prose(r, 20_000), prose(r, 20_000)},
 		"repeats":  {slices.Repeat([]string{"a\n", "b\n"}, 10_000), slices.Repeat([]string{"b\n", "b\n", "a\n"}, 10_000)},
-		"exact":    {slices.Repeat([]string{"a\n"}, maxExact/2-1), slices.Concat([]string{"b\n"}, prose(r, maxExact/2-3), []string{"a\n"})},
+		"reversed": {numbered(maxExact / 2), reversed},
 	}
 }
 

@@ -19,6 +19,9 @@ func (e *editor) patchBlock(c *change) {
 	}
 	write := func(s *slot) string { return e.encoderAt(s.path).member(s.path, s.want, item, indent) }
 
+	if c.kept[0] == nil { // new members take its place
+		c.added[0], c.added[1] = nil, append(c.added[0], c.added[1]...)
+	}
 	for _, s := range c.added[0] {
 		if first := spans[0].start; e.startsLine(first) {
 			e.insertLines(s.path, e.above(first, 0), write(s))

@@ -72,9 +72,9 @@ func TestRootIsACopy(t *testing.T) {
 }
 
 func TestErrors(t *testing.T) {
-	bomb := "a0: &a0 [x, x, x, x, x, x, x, x]\n"
+	bomb := []byte("a0: &a0 [x, x, x, x, x, x, x, x]\n")
 	for i := range 30 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 8))
+		bomb = fmt.Appendf(bomb, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 8))
 	}
 	for _, tc := range []struct {
 		text string
@@ -98,7 +98,7 @@ func TestErrors(t *testing.T) {
 		{"a: 1\n---\nb: 2\n", 2, "second document"},
 		{"a: 1\nb: &b [*b]\n", 2, "themselves"},
 		{"a: &a {<<: *a}\n", 1, "themselves"},
-		{bomb, 6, "too much"},
+		{string(bomb), 6, "too much"},
 		{"a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), 1, "deep"},
 	} {
 		_, err := Parse([]byte(tc.text))

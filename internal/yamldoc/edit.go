@@ -90,13 +90,9 @@ func (e *editor) run(want *keyed.Map) ([]byte, error) {
 		if ok {
 			return e.withBOM(out), nil
 		}
-		for len(fault) > 0 && e.isRewritten(fault) {
-			fault = fault[:len(fault)-1]
-		}
-		if len(fault) == 0 {
+		if !e.widen(fault) {
 			break
 		}
-		e.rewrite[pathID(fault)] = true
 	}
 	e.enc.borrow = nil
 	out := strings.ReplaceAll(e.enc.document(want), "\n", e.eol())
@@ -104,6 +100,21 @@ func (e *editor) run(want *keyed.Map) ([]byte, error) {
 		return nil, errors.New("a value cannot be written as YAML")
 	}
 	return e.withBOM(out), nil
+}
+
+// widen has one more entry written anew: the smallest around fault that is not
+// yet, or else the top-level entry of any patch. It reports whether there was one.
+func (e *editor) widen(fault keyed.Path) bool {
+	for len(fault) > 0 && e.isRewritten(fault) {
+		fault = fault[:len(fault)-1]
+	}
+	for _, p := range e.patches {
+		if len(fault) == 0 && len(p.path) > 0 && !e.isRewritten(p.path[:1]) {
+			fault = p.path[:1]
+		}
+	}
+	e.rewrite[pathID(fault)] = true
+	return len(fault) > 0
 }
 
 // check reports whether out holds want, and if not, which path is to blame.

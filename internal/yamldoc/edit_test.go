@@ -59,6 +59,7 @@ var editCases = []struct{ name, text, edits, from, want string }{
 	{"indentless list", "l:\n- p # 1\nm: 1\n", "l=[p, {a: 1, b: 2}]; k=[q]", "", "l:\n- p # 1\n- a: 1\n  b: 2\nm: 1\nk:\n- q\n"},
 	{"inside a list item", "l:\n  - a: 1\n    b: 2 # b\n    c: 3\n", "l.0.a; l.0.c=4; l.0.d=5", "", "l:\n  - b: 2 # b\n    c: 4\n    d: 5\n"},
 	{"list in a list", "l:\n  - - p # 1\n  -\n", "l.0=[o, p]; l.1={a: 1}", "", "l:\n  - - o\n    - p # 1\n  - a: 1\n"},
+	{"inner list's only item", "l:\n  - - p\n  - q # 1\n", "l.0=[o]", "", "l:\n  - - o\n  - q # 1\n"},
 
 	{"anchor changes alone", "a: &v 1 # c\nb: *v # d\n", "a=2", "", "a: &v 2 # c\nb: 1 # d\n"},
 	{"anchor and alias change", "a: &v\n  x: 1\nb: *v\n", "a.x=2; b.x=2", "", "a: &v\n  x: 2\nb: *v\n"},
@@ -79,6 +80,7 @@ var editCases = []struct{ name, text, edits, from, want string }{
 	{"only braces", "# c\n{}\n", "a=1", "", "# c\na: 1\n"},
 	{"only a start marker", "---\n# c\n", "a=1", "", "---\n# c\na: 1\n"},
 	{"markers", "---\na: 1\n...\n", "b=2", "", "---\na: 1\nb: 2\n...\n"},
+	{"written anew as a last resort", "---\n...\n", "a=1", "", "a: 1\n"},
 	{"no final newline", "a: 1\nb: 2", "b=3", "", "a: 1\nb: 3"},
 	{"insert without final newline", "a: 1 # c", "b=2", "", "a: 1 # c\nb: 2\n"},
 
