@@ -116,8 +116,9 @@ func filter(candidates []candidate, keep func(candidate) bool) []candidate {
 // goes by names alone, so a shared tag counts only if o came from one.
 func (r *resolver) newer(o Origin, wanted func(*semver.Version) bool) string {
 	own, _ := r.candidate(gitstore.Ref{Name: o.Tag})
+	sharing := own.shared && sameVersion(own.version, o.Version)
 	for _, c := range r.candidates() {
-		if c.stable() && (own.shared || !c.shared) && wanted(c.version) && isLower(o.Version, c.version.String()) {
+		if c.stable() && (sharing || !c.shared) && wanted(c.version) && isLower(o.Version, c.version.String()) {
 			return c.version.String()
 		}
 	}

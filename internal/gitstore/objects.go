@@ -90,8 +90,11 @@ func (r *Repo) read(id blob.ID, f func(*filesystem.Storage, plumbing.Hash) error
 	return nil
 }
 
+// contains asks for the size, because with ExclusiveAccess go-git's
+// HasEncodedObject does not look in packs.
 func (r *Repo) contains(id blob.ID) bool {
-	return r.read(id, (*filesystem.Storage).HasEncodedObject) == nil
+	_, err := r.Size(id)
+	return err == nil
 }
 
 func (r *Repo) decode(id blob.ID, into object.Object) error {

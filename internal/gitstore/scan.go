@@ -9,11 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
-	"github.com/hermesdistro/hermes-distro/internal/text"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
@@ -38,7 +35,7 @@ type node struct {
 	size     int64
 	data     []byte           // of a link or, once encoded, a folder
 	children map[string]*node // of a folder
-	ignore   []gitignore.Pattern
+	ignore   []ignoreRule
 	scanned  bool
 }
 
@@ -66,36 +63,25 @@ func scan(ctx context.Context, dir string, sel Selection) (*scanner, error) {
 
 func (s *scanner) abs(name string) string { return filepath.Join(s.dir, filepath.FromSlash(name)) }
 
-func newFolder(name string, inherited []gitignore.Pattern) *node {
+func newFolder(name string, inherited []ignoreRule) *node {
 	return &node{path: name, kind: blob.Folder, children: map[string]*node{}, ignore: inherited}
 }
 
 // readIgnore adds the patterns of a folder's own .gitignore, which like git it
 // does not read through a link.
 func (s *scanner) readIgnore(folder *node) error {
-	file := s.abs(path.Join(folder.path, ".gitignore"))
+	name := path.Join(folder.path, ".gitignore")
+	file := s.abs(name)
 	if info, _ := os.Lstat(file); info == nil || !info.Mode().IsRegular() {
 		return nil
 	}
 	data, err := os.ReadFile(file)
-	domain := strings.FieldsFunc(folder.path, func(c rune) bool { return c == '/' })
-	folder.ignore = slices.Clip(folder.ignore)
-	for line := range strings.Lines(string(text.Decode(data))) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			folder.ignore = append(folder.ignore, gitignore.ParsePattern(line, domain))
-		}
-	}
+	folder.ignore = slices.Concat(folder.ignore, parseIgnore(data, strings.Count(name, "/")))
 	return err
 }
 
 func (s *scanner) selects(parent *node, name string, isDir bool) bool {
-	if strings.EqualFold(path.Base(name), ".git") {
-		return false
-	}
-	if len(parent.ignore) > 0 && gitignore.NewMatcher(parent.ignore).Match(strings.Split(name, "/"), isDir) {
-		return false
-	}
-	return s.Keep(name)
+	return !strings.EqualFold(path.Base(name), ".git") && !ignored(parent.ignore, name, isDir) && s.Keep(name)
 }
 
 // reach adds target with all that is under it, and the folders on the way. A

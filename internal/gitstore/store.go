@@ -161,7 +161,7 @@ func (r *Repo) change(ctx context.Context, add func() error) error {
 		unlock()
 		return err
 	}
-	_ = r.empty() // err is what matters, and the next change tidies up
+	_ = r.empty()                  // err is what matters, and the next change tidies up
 	if runtime.GOOS == "windows" { // which removes no open file
 		unlock()
 	} else {

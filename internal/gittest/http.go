@@ -1,0 +1,81 @@
+package gittest
+
+import (
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// HTTPServer is git's own http-backend on loopback, behind basic
+// authentication. It accepts pushes. Like SSHServer it needs no testing.TB, so
+// that a testscript set-up can start one.
+type HTTPServer struct {
+	URL            string // a repository's address is this, a slash and its path under the root
+	User, Password string
+	Token          string // is accepted as the user name, with any password
+
+	server *httptest.Server
+}
+
+// ServeHTTP serves the repositories under root until Close.
+func ServeHTTP(root string) (*HTTPServer, error) {
+	git, err := exec.LookPath("git")
+	if err != nil {
+		return nil, err
+	}
+	s := &HTTPServer{User: "reader", Password: rand.Text() + "/#:@ %", Token: rand.Text()}
+	backend := &cgi.Handler{
+		Path: git, Args: []string{"http-backend"}, Dir: root, Stderr: io.Discard,
+		Env: append(Environ(root), "GIT_PROJECT_ROOT="+root, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER="+s.User),
+	}
+	s.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if user, password, _ := r.BasicAuth(); user != s.Token && (user != s.User || password != s.Password) {
+			w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
+			http.Error(w, "log in first", http.StatusUnauthorized)
+			return
+		}
+		// Package cgi refuses a chunked body, which git sends for a large push.
+		// The backend reads one without a length to its end.
+		r.TransferEncoding = nil
+		backend.ServeHTTP(w, r)
+	}))
+	s.URL = s.server.URL
+	return s, nil
+}
+
+// Close stops the server.
+func (s *HTTPServer) Close() { s.server.Close() }
+
+// URLWith returns URL with a login in it.
+func (s *HTTPServer) URLWith(login *url.Userinfo) string {
+	return strings.Replace(s.URL, "://", "://"+login.String()+"@", 1)
+}
+
+// Login sets up git's "store" credential helper, with the server's password,
+// for the user whose home is given.
+func (s *HTTPServer) Login(home string) error {
+	entry := s.URLWith(url.UserPassword(s.User, s.Password)) + "\n"
+	if err := appendTo(filepath.Join(home, ".git-credentials"), entry); err != nil {
+		return err
+	}
+	return Configure(home, "credential", "helper", "store")
+}
+
+// Configure adds a setting to the git configuration of the user whose home is
+// given. The section may have a sub-section: `url "file:///srv/"`.
+func Configure(home, section, key, value string) error {
+	return appendTo(filepath.Join(home, ".gitconfig"), fmt.Sprintf("[%s]\n\t%s = %q\n", section, key, value))
+}
+
+func appendTo(file, text string) error {
+	old, _ := os.ReadFile(file) // there may be none yet
+	return os.WriteFile(file, append(old, text...), 0o600)
+}
