@@ -23,27 +23,34 @@ func (m *memory) wide(n int, e blob.Entry) blob.Entry {
 
 func TestTreesThatExpand(t *testing.T) {
 	m := newMemory()
-	long := strings.Repeat("x", 250)
+	long := strings.Repeat("x", 64<<10)
 	slow := m.file("l", "-> "+strings.Repeat("./", 2000)+"../../distribution.yaml")
-	for want, bomb := range map[string]blob.Entry{
-		"more than 200,000 files":             m.wide(500, m.wide(401, m.file("f", "x"))),
-		"more than 500,000 files and folders": m.wide(1000, m.wide(1000, m.wide(1000, m.folder("d")))),
-		"come to more than 32 MiB":            m.wide(300, m.wide(300, m.folder(long))),
-		"more than 2,000,000 steps":           m.wide(100, m.wide(100, slow)),
+	for _, c := range []struct {
+		bomb blob.Entry
+		want string
+	}{
+		{m.wide(500, m.wide(401, m.file("f", "x"))), "more than 200,000 files"},
+		{m.wide(1000, m.wide(1000, m.wide(1000, m.file("f", "x")))), "more than 500,000 files and folders"},
+		{m.wide(1000, m.wide(1000, m.wide(1000, m.folder("d")))), "more than 500,000 files and folders"},
+		{m.wide(100, m.wide(100, slow)), "more than 2,000,000 steps"},
 	} {
-		_, err := Render(t.Context(), m, m.top(bomb), "", Options{})
-		refused(t, err, want)
+		_, err := Render(t.Context(), m, m.top(c.bomb), "", Options{})
+		refused(t, err, c.want)
 	}
-	deep := m.wide(2000, m.file("f", "x"))
-	for range 150 {
-		deep = m.folder(long[:25], deep)
-	}
-	link := m.file("l", "-> ../../"+strings.Repeat(long[:25]+"/", 150)+"f")
-	_, err := Render(t.Context(), m, m.folder("", deep, m.folder("bot", m.wide(10, link), m.file("distribution.yaml", named))).ID, "bot", Options{})
-	refused(t, err, "more than 2,000,000 steps")
 
-	_, err = FindManifests(m, m.wide(1000, m.wide(1000, m.wide(1000, m.folder("d")))).ID)
-	refused(t, err, "cannot search for distribution.yaml")
+	found, err := FindManifests(m, m.wide(1000, m.wide(1000, m.wide(1000, m.folder("d")))).ID)
+	if len(found) > 0 || err != nil {
+		t.Errorf("found %d, error %v", len(found), err)
+	}
+	bot := blob.Entry{Name: "bot", Kind: blob.Folder, ID: m.top()}
+	_, err = FindManifests(m, m.wide(1000, m.folder("d", m.folder("e", bot), m.file(long, "x"))).ID)
+	refused(t, err, "cannot search for distribution.yaml: the paths in the release come to more than 32 MiB")
+}
+
+func TestDeepLinkTargetsCount(t *testing.T) {
+	c := newCommit(newMemory(), blob.ID{})
+	c.realPath(&place{blob.Entry{Name: strings.Repeat("x", 3200)}, c.root})
+	equal(t, c.linkSteps, 100)
 }
 
 func TestDepth(t *testing.T) {

@@ -32,6 +32,7 @@ func FindManifests(objects blob.Objects, root blob.ID) ([]string, error) {
 		c      = newCommit(objects, root)
 		spent  budget
 		found  []string
+		barren = map[blob.ID]bool{} // trees that need no second search
 		search func(id blob.ID, dir string, depth int) error
 	)
 	search = func(id blob.ID, dir string, depth int) error {
@@ -43,18 +44,20 @@ func FindManifests(objects blob.Objects, root blob.ID) ([]string, error) {
 			found = append(found, dir)
 			return nil
 		}
+		before := len(found)
 		for _, e := range t.entries {
 			sub := join(dir, e.Name)
 			if err := spent.spend(sub, depth); err != nil {
 				return problem.New("cannot search for %s: %s", hermes.ManifestFile, err.Error()).
 					Hint("name the distribution's folder with --path")
 			}
-			if e.Kind == blob.Folder && depth < MaxDepth && unsafeName(e.Name) == "" && !hermes.IsCache(e.Name) {
+			if e.Kind == blob.Folder && !barren[e.ID] && depth < MaxDepth && unsafeName(e.Name) == "" && !hermes.IsCache(e.Name) {
 				if err := search(e.ID, sub, depth+1); err != nil {
 					return err
 				}
 			}
 		}
+		barren[id] = len(found) == before
 		return nil
 	}
 	if err := search(root, "", 1); err != nil {
