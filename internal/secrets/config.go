@@ -1,0 +1,205 @@
+package secrets
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/text"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+)
+
+// maxConfigSize is the largest config file that a release may hold.
+const maxConfigSize = 8 << 20
+
+// isConfig reports whether a file of this name holds settings that can carry keys.
+func isConfig(name string) bool {
+	return slices.Contains([]string{hermes.ConfigFile, hermes.MCPFile, "." + hermes.MCPFile}, strings.ToLower(name))
+}
+
+func isJSON(name string) bool { return strings.HasSuffix(strings.ToLower(name), ".json") }
+
+// parseConfig returns a config file's values and, for YAML, its document.
+func parseConfig(name string, data []byte) (any, *yamldoc.Doc, error) {
+	if isJSON(name) {
+		root, err := keyed.ParseJSON(data)
+		return root, nil, err
+	}
+	doc, err := yamldoc.Parse(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	return doc.Root(), doc, nil
+}
+
+// stringsIn yields the text of every string and whole number below v.
+func stringsIn(v any, at keyed.Path) iter.Seq2[keyed.Path, string] {
+	return func(yield func(keyed.Path, string) bool) { walk(v, at, yield) }
+}
+
+func walk(v any, at keyed.Path, yield func(keyed.Path, string) bool) bool {
+	switch v := v.(type) {
+	case string:
+		return yield(at, v)
+	case int64:
+		return yield(at, strconv.FormatInt(v, 10))
+	case keyed.BigInt:
+		return yield(at, string(v))
+	case []any:
+		for i, item := range v {
+			if !walk(item, at.Child(strconv.Itoa(i)), yield) {
+				return false
+			}
+		}
+	case *keyed.Map:
+		for key, item := range v.All() {
+			if !walk(item, at.Child(key), yield) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// lastName returns the last element of key that is no list index.
+func lastName(key keyed.Path) string {
+	for _, name := range slices.Backward(key) {
+		if _, index := keyed.Index(name); !index {
+			return name
+		}
+	}
+	return ""
+}
+
+// flagBefore returns the name of the option that the list item at key is the
+// argument of, or "".
+func flagBefore(root any, key keyed.Path) string {
+	if len(key) == 0 {
+		return ""
+	}
+	i, ok := keyed.Index(key[len(key)-1])
+	if !ok || i == 0 {
+		return ""
+	}
+	for _, name := range key[:len(key)-1].Child(strconv.Itoa(i - 1)) {
+		switch parent := root.(type) {
+		case *keyed.Map:
+			root, _ = parent.Get(name)
+		case []any:
+			n, _ := keyed.Index(name)
+			root = parent[n]
+		}
+	}
+	if flag, _ := root.(string); strings.HasPrefix(flag, "-") && !strings.ContainsAny(flag, "= ") {
+		return strings.TrimLeft(flag, "-")
+	}
+	return ""
+}
+
+var (
+	scheme      = lazy(`(?i)^(?:bearer|basic|token|bot|apikey) +`)
+	assignment  = lazy(`^-{0,2}([A-Za-z][\w.-]*)(?:=|: *)(\S.*)$`)
+	urlPassword = lazy(`\w://(?:[^\s:/@]*:([^\s/]+)|([^\s:/@]{20,}))@`)
+	urlQuery    = lazy(`[?&]([\w.-]+)=([^\s&#"']+)`)
+)
+
+var (
+	keyLikeName = lazy(`(?i)(?:^|[_.-])(?:keys?|tokens?|secrets?|passwords?|webhooks?|auth|dsn)(?:$|[_.-])`)
+	publicName  = lazy(`(?i)public|publishable|(?:^|[_.-])(?:ids?|address|fingerprint|name|path|file|sha\d*)$`)
+)
+
+// holdsSecret reports whether a name says that its value is a secret. Names
+// such as PEER_TOKENS, API_KEY_2 and WEBHOOK_URL say so of a generated value only.
+func holdsSecret(name, value string) bool {
+	return hermes.IsSecretName(name) || keyLikeName().MatchString(name) && !publicName().MatchString(name) &&
+		slices.ContainsFunc(listItems(value), isGenerated)
+}
+
+// listItems splits a value that may be a list. Of name:token and name=token
+// it keeps the token.
+func listItems(value string) []string {
+	items := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(",;|\"'[]{} \t\r\n", r) })
+	for i, item := range items {
+		if at := strings.IndexAny(strings.TrimRight(item, "="), ":="); at >= 0 && !urlStart().MatchString(item) {
+			items[i] = item[at+1:]
+		}
+	}
+	return items
+}
+
+// inlineSecrets returns the parts of a config value that its place shows to be
+// secret: all of it, what follows "Bearer" or "--token=", or keys in a URL.
+func inlineSecrets(root any, key keyed.Path, value string) []span {
+	if found := urlSecrets(value); found != nil {
+		return found
+	}
+	start := 0
+	secret := holdsSecret(lastName(key), value) || hermes.IsSecretKey(key) && hasRandomRun(value) ||
+		!strings.HasPrefix(value, "-") && holdsSecret(flagBefore(root, key), value)
+	if !secret && len(key) > 0 && lastName(key) != key[len(key)-1] {
+		if m := assignment().FindStringSubmatchIndex(value); m != nil && holdsSecret(value[m[2]:m[3]], value[m[4]:]) {
+			start, secret = m[4], slices.ContainsFunc(key, isArguments) || !strings.Contains(value, " ")
+		}
+	}
+	if !secret {
+		return nil
+	}
+	start += len(scheme().FindString(value[start:]))
+	literal := strings.TrimRight(value[start:], " \r\n")
+	if isPlain(literal) {
+		return nil
+	}
+	return []span{{start, start + len(literal)}}
+}
+
+func isArguments(name string) bool { return name == "command" || strings.HasSuffix(name, "args") }
+
+// urlSecrets returns the passwords and the keys in queries of the URLs in s.
+func urlSecrets(s string) (found []span) {
+	if !strings.Contains(s, "://") {
+		return nil
+	}
+	for _, m := range urlPassword().FindAllStringSubmatchIndex(s, -1) {
+		if m[2] >= 0 {
+			found = append(found, span{m[2], m[3]})
+		} else if hasRandomRun(s[m[4]:m[5]]) {
+			found = append(found, span{m[4], m[5]})
+		}
+	}
+	for _, m := range urlQuery().FindAllStringSubmatchIndex(s, -1) {
+		if name := s[m[2]:m[3]]; hermes.IsSecretName(name) || name == "key" || name == "sig" {
+			found = append(found, span{m[4], m[5]})
+		}
+	}
+	if found = slices.DeleteFunc(found, func(at span) bool { return isPlaceholder(s[at.start:at.end]) }); len(found) == 0 {
+		return nil
+	}
+	return found
+}
+
+// config reports the literal keys of a config file. One that does not parse is
+// left to the patterns.
+func (r *report) config(data []byte) {
+	root, doc, err := parseConfig(r.place, data)
+	if err != nil {
+		return
+	}
+	plain := text.Decode(data)
+	for key, value := range stringsIn(root, nil) {
+		for _, at := range inlineSecrets(root, key, value) {
+			h := hit{value: value[at.start:at.end], level: block, rule: RuleConfigValue}
+			h.what = "a literal secret under " + r.scanner.Redact(key.String())
+			line := 0
+			if doc != nil {
+				line = doc.Line(key...)
+			} else if before, _, ok := bytes.Cut(plain, []byte(h.value)); ok {
+				line = 1 + bytes.Count(before, []byte("\n"))
+			}
+			r.add(h, line)
+		}
+	}
+}

@@ -1,0 +1,225 @@
+package secrets
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// A file is read in chunks. Each is searched together with a margin of its
+// neighbours, so that a key across a boundary is seen whole.
+const (
+	chunkSize = 1 << 20
+	margin    = 2 * longestKey
+)
+
+// maxFindings bounds what one file reports at each level. Waived findings do
+// not count, so none can hide behind the limit.
+const maxFindings = 100
+
+// File scans one file's name and content, in bounded memory. The path is in
+// slash form, from the top of what is scanned. Findings come by line.
+func (s *Scanner) File(ctx context.Context, path string, content io.Reader) ([]Finding, error) {
+	place, inside := s.locate(path)
+	r := &report{scanner: s, path: path, place: place, strict: isConfig(path[strings.LastIndex(path, "/")+1:])}
+	if hits := slices.DeleteFunc(s.search("", path), func(h hit) bool { return h.level == warn }); len(hits) > 0 {
+		r.path, r.place = s.Redact(path), s.Redact(place)
+		for _, h := range hits {
+			h.what = "the file's name holds " + h.what
+			r.add(h, 0)
+		}
+	}
+	r.byPath(place, inside)
+
+	var head bytes.Buffer
+	if r.strict {
+		content = io.MultiReader(io.TeeReader(io.LimitReader(content, maxConfigSize), &head), content)
+	}
+	if err := r.stream(ctx, content); err != nil {
+		return nil, fmt.Errorf("scanning %s: %w", r.path, err)
+	}
+	if r.strict {
+		r.config(head.Bytes())
+	}
+	return r.sorted(), nil
+}
+
+// Text scans free text, such as a commit message. The label stands where a
+// path would, and is no part of a fingerprint.
+func (s *Scanner) Text(label, text string) []Finding {
+	r := &report{scanner: s, path: label}
+	r.chunk(text, span{0, len(text)}, 1)
+	return r.sorted()
+}
+
+// Tree scans files in parallel. Findings come by path and line.
+func (s *Scanner) Tree(ctx context.Context, files blob.Tree, src blob.Source) ([]Finding, error) {
+	paths := files.Paths()
+	found := make([][]Finding, len(paths))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, path := range paths {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			content, err := src.Open(files[path].ID)
+			if err != nil {
+				return fmt.Errorf("scanning %s: %w", s.Redact(path), err)
+			}
+			defer content.Close()
+			found[i], err = s.File(ctx, path, content)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.Concat(found...), nil
+}
+
+// report gathers the findings of one file.
+type report struct {
+	scanner *Scanner
+	path    string // as shown
+	place   string // from the distribution's root
+	strict  bool   // a config file, where even a doubtful value blocks
+
+	entries []entry
+	count   [forbid + 1]int
+}
+
+type entry struct {
+	Finding
+	value string
+	level level
+}
+
+func (r *report) stream(ctx context.Context, content io.Reader) error {
+	content = transform.NewReader(content, unicode.BOMOverride(transform.Nop))
+	var buf bytes.Buffer
+	for line, from := 1, 0; ; from = margin {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		n, err := buf.ReadFrom(io.LimitReader(content, chunkSize))
+		if err != nil {
+			return err
+		}
+		if n < chunkSize {
+			r.chunk(buf.String(), span{from, buf.Len()}, line)
+			return nil
+		}
+		r.chunk(buf.String(), span{from, buf.Len() - margin}, line)
+		line += bytes.Count(buf.Next(buf.Len()-2*margin), []byte("\n"))
+	}
+}
+
+// chunk reports the hits that touch the part of text between the margins.
+func (r *report) chunk(text string, part span, firstLine int) {
+	r.view(text, part, firstLine)
+	// Without its zero bytes, UTF-16 that has no mark or sits in a binary file reads as text.
+	if strings.Contains(text, "\x00") {
+		shrink := func(at int) int { return at - strings.Count(text[:at], "\x00") }
+		r.view(strings.ReplaceAll(text, "\x00", ""), span{shrink(part.start), shrink(part.end)}, firstLine)
+	}
+}
+
+func (r *report) view(text string, part span, firstLine int) {
+	hits := r.scanner.search(r.place, text)
+	// Of several hits on one value the first is reported: make it the firmest.
+	slices.SortStableFunc(hits, func(a, b hit) int {
+		return cmp.Or(cmp.Compare(b.level, a.level), cmp.Compare(a.rank(), b.rank()), a.start-b.start)
+	})
+	line, at := firstLine, 0
+	for _, h := range hits {
+		if h.end <= part.start || h.start >= part.end {
+			continue
+		}
+		if h.start < at {
+			line, at = firstLine, 0
+		}
+		line, at = line+strings.Count(text[at:h.start], "\n"), h.start
+		if r.strict && strings.HasPrefix(h.rule, "secret-generic-") && hasRandomRun(h.value) {
+			h.level = block
+		}
+		r.add(h, line)
+	}
+}
+
+// rank puts a value found as it stands before the same one found by decoding.
+func (h hit) rank() int {
+	if h.encoded {
+		return 1
+	}
+	return 0
+}
+
+func (r *report) add(h hit, line int) {
+	if r.count[h.level] >= maxFindings {
+		return
+	}
+	f := Finding{
+		Finding: problem.Finding{Rule: h.rule, Path: r.path, Line: line, Message: h.what, Hint: remedy(h.rule)},
+		Blocks:  h.level > warn,
+	}
+	if h.encoded {
+		f.Message += ", encoded"
+	}
+	if h.level < forbid {
+		// The rule is left out, so that one waiver covers every rule that sees the value.
+		f.Fingerprint = fingerprint(r.place, h.value)
+		if r.scanner.waived[f.Fingerprint] {
+			return
+		}
+	}
+	next := entry{f, strings.Clone(h.value), h.level}
+	for i, old := range r.entries {
+		if (old.Line == line || h.encoded) && sameSecret(old.value, h.value) {
+			// One finding for one secret: the firmest, or else the one that names its key.
+			if h.level > old.level || h.level == old.level && h.rule == RuleConfigValue {
+				r.entries[i] = next
+			}
+			return
+		}
+	}
+	r.count[h.level]++
+	r.entries = append(r.entries, next)
+}
+
+// sameSecret allows for rules that take in more or less of the text around a key.
+func sameSecret(a, b string) bool {
+	return a != "" && b != "" && (strings.Contains(a, b) || strings.Contains(b, a))
+}
+
+func (r *report) sorted() (findings []Finding) {
+	for _, e := range r.entries {
+		findings = append(findings, e.Finding)
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return a.Line - b.Line })
+	return findings
+}
+
+func remedy(rule string) string {
+	switch rule {
+	case RuleCredentialFile, RuleEnvFile:
+		return "take the file out and add it to .gitignore; name the variables in env_requires instead"
+	case RuleUserData:
+		return "take the file out and add its folder to .gitignore; it would never be installed"
+	case RuleConfigValue:
+		return "write ${NAME} in its place, declare NAME in env_requires, and keep the value in the profile's .env"
+	}
+	return "remove the value and read it from a variable declared in env_requires; if it was ever shared, revoke it"
+}

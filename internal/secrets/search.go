@@ -1,0 +1,129 @@
+package secrets
+
+import (
+	"encoding/base64"
+	"iter"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// level is how hard a hit counts.
+type level int
+
+const (
+	warn   level = iota
+	block        // unless waived
+	forbid       // cannot be waived
+)
+
+// hit is a suspected value in a text. For an encoded value, span covers the
+// whole encoded stretch.
+type hit struct {
+	span
+	value   string
+	level   level
+	rule    string
+	what    string // for the message
+	encoded bool
+}
+
+// search finds own values and patterns in text, and in what its base64 and
+// URL-encoded stretches stand for.
+func (s *Scanner) search(path, text string) []hit {
+	hits := append(s.own.search(text), patterns().search(path, text)...)
+	inside := func(at span, found []hit) {
+		for _, h := range found {
+			if h.level > warn {
+				h.span, h.encoded = at, true
+				hits = append(hits, h)
+			}
+		}
+	}
+	for at, run := range base64Runs(text) {
+		inside(at, s.own.search(run))
+		if plain, ok := decodeText(run); ok {
+			inside(at, append(s.own.search(plain), patterns().search(path, plain)...))
+		}
+	}
+	for at, run := range escapedRuns(text) {
+		inside(at, append(s.own.search(run), patterns().search(path, run)...))
+	}
+	return hits
+}
+
+func inBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' || c == '-' || c == '_' }
+
+// base64Runs yields the long stretches of base64 in text, with the line breaks
+// that encoders put in taken out.
+func base64Runs(text string) iter.Seq2[span, string] {
+	const shortest = 24
+	skip := func(at int) int {
+		for at < len(text) && inBase64(text[at]) {
+			at++
+		}
+		return at
+	}
+	return func(yield func(span, string) bool) {
+		for start := 0; start < len(text); start++ {
+			end := skip(start)
+			if end-start >= shortest {
+				lines := []string{text[start:end]}
+				for len(lines[len(lines)-1]) >= shortest {
+					rest := strings.TrimPrefix(strings.TrimLeft(text[end:], " \t\r\n"), `\n`)
+					next := len(text) - len(rest)
+					if gap := text[end:next]; !strings.ContainsAny(gap, "\nn") || skip(next) == next {
+						break
+					}
+					end = skip(next)
+					lines = append(lines, text[next:end])
+				}
+				if !yield(span{start, end}, strings.Join(lines, "")) {
+					return
+				}
+			}
+			start = end
+		}
+	}
+}
+
+// decodeText decodes base64 of either alphabet, if it starts like text. The
+// run may have taken in a word that follows it, so the rest is not judged.
+func decodeText(run string) (string, bool) {
+	run = strings.ReplaceAll(strings.ReplaceAll(run, "-", "+"), "_", "/")
+	data, _ := base64.RawStdEncoding.DecodeString(run) // a stray last character loses nothing before it
+	binary := slices.ContainsFunc(data[:min(len(data), 16)], func(b byte) bool { return b < '\t' || b > '~' })
+	return string(data), !binary
+}
+
+// escapedRuns yields the words of text that hold %XX, decoded.
+func escapedRuns(text string) iter.Seq2[span, string] {
+	return func(yield func(span, string) bool) {
+		for at := 0; ; {
+			i := strings.IndexByte(text[at:], '%')
+			if i < 0 {
+				return
+			}
+			run := span{windowStart(text, at+i), windowEnd(text, at+i)}
+			at = run.end
+			if run.end-run.start < minOwnLength {
+				continue
+			}
+			word := text[run.start:run.end]
+			plain := percent().ReplaceAllStringFunc(word, unescape)
+			if plain != word && !yield(run, plain) {
+				return
+			}
+		}
+	}
+}
+
+var percent = lazy(`(?:%[0-9A-Fa-f]{2})+`)
+
+// unescape undoes URL encoding, or returns s if it is not so encoded.
+func unescape(s string) string {
+	if plain, err := url.PathUnescape(s); err == nil {
+		return plain
+	}
+	return s
+}

@@ -1,0 +1,136 @@
+// Package secrets finds what must not leave an author's machine. It looks in
+// four layers: the paths of credentials and user data, literal values under
+// secret-bearing config keys, the author's own keys wherever they were pasted,
+// and the known shapes of providers' keys.
+//
+// No finding or error holds a value. Nothing is compiled or read until a
+// Scanner needs it, so commands that do not scan do not pay for it.
+package secrets
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// The rules that are not patterns. A pattern's rule is "secret-" and its name.
+const (
+	RuleCredentialFile = "secret-credential-file"
+	RuleEnvFile        = "secret-env-file"
+	RuleUserData       = "secret-user-data"
+	RuleConfigValue    = "secret-config-value"
+	RuleOwnValue       = "secret-own-value"
+	RuleUnreadStore    = "secret-store-unread"
+)
+
+// Finding is one suspected secret. If the secret is in the file's name, Path
+// has it cut out, and so no longer names the file.
+type Finding struct {
+	problem.Finding
+	Blocks bool // else it only warns
+	// Fingerprint is the line of the waiver file that would silence the
+	// finding. It is empty if nothing can.
+	Fingerprint string
+}
+
+// Waivable reports whether the author may declare the finding a false alarm.
+func (f Finding) Waivable() bool { return f.Fingerprint != "" }
+
+// Refusal returns a problem.ErrRefused error that lists the findings that
+// block, or nil if none does.
+func Refusal(findings []Finding) error {
+	var details, hints []string
+	for _, f := range findings {
+		if !f.Blocks {
+			continue
+		}
+		detail := f.String() + " [" + f.Rule + "]"
+		advice := []string{f.Hint}
+		if f.Waivable() {
+			detail += " fingerprint " + f.Fingerprint
+			advice = append(advice, "for a false alarm, add its fingerprint to "+WaiverFile)
+		}
+		details = append(details, detail)
+		for _, hint := range advice {
+			if !slices.Contains(hints, hint) {
+				hints = append(hints, hint)
+			}
+		}
+	}
+	if details == nil {
+		return nil
+	}
+	err := problem.Refused("the secret scan found something that must not be shared").Detail(details...)
+	for _, hint := range hints {
+		err = err.Hint("%s", hint)
+	}
+	return err
+}
+
+// Options says whose secrets to look for, and what is known to be harmless.
+type Options struct {
+	// Profiles are the live profiles whose keys are the author's own; see ProfileDirs.
+	Profiles []string
+	// Source is the source directory, if there is one. Its keys count too.
+	Source string
+	// Defaults are the default values that the manifest declares. An own value
+	// that equals one can be waived.
+	Defaults []string
+	// Waivers is the content of WaiverFile.
+	Waivers []byte
+	// Roots are the folders, in slash form, that are distributions in what is
+	// scanned. None means the top folder, as does "".
+	Roots []string
+	// Memories lets memories/ travel. Its contents are still scanned.
+	Memories bool
+}
+
+// Scanner is safe for concurrent use.
+type Scanner struct {
+	own      *ownValues
+	waived   map[string]bool
+	roots    []string
+	memories bool
+}
+
+// New reads the author's own values from disk. It fails only for a waiver file
+// that cannot be understood.
+func New(opts Options) (*Scanner, error) {
+	waived, err := parseWaivers(opts.Waivers)
+	if err != nil {
+		return nil, err
+	}
+	roots := slices.Clone(opts.Roots)
+	if len(roots) == 0 {
+		roots = []string{""}
+	}
+	slices.SortFunc(roots, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return &Scanner{own: readOwnValues(opts), waived: waived, roots: roots, memories: opts.Memories}, nil
+}
+
+// Warnings names the credential stores that could not be read, and whose
+// values the scan therefore cannot recognise.
+func (s *Scanner) Warnings() []Finding { return slices.Clone(s.own.unread) }
+
+// Redact returns message with the author's own values, in every encoding that
+// the scan knows, and anything shaped like a key replaced by "[redacted]".
+func (s *Scanner) Redact(message string) string {
+	hits := slices.DeleteFunc(s.search("", message), func(h hit) bool { return h.level == warn })
+	return replaceHits(message, hits, func(hit) string { return "[redacted]" })
+}
+
+// replaceHits puts with(h) in place of each hit. Hits that overlap count as
+// the one that starts first.
+func replaceHits(text string, hits []hit, with func(hit) string) string {
+	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	var out []byte
+	done := 0
+	for _, h := range hits {
+		if h.start >= done {
+			out = append(append(out, text[done:h.start]...), with(h)...)
+		}
+		done = max(done, h.end)
+	}
+	return string(out) + text[done:]
+}
