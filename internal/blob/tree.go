@@ -50,6 +50,15 @@ type Tree map[string]File
 // Paths returns the tree's paths in byte order.
 func (t Tree) Paths() []string { return slices.Sorted(maps.Keys(t)) }
 
+// Set puts f at path or, if f is absent, removes the path.
+func (t Tree) Set(path string, f File) {
+	if f.Exists() {
+		t[path] = f
+	} else {
+		delete(t, path)
+	}
+}
+
 // Kind is what an entry of a git tree stands for.
 type Kind uint8
 

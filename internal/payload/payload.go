@@ -31,6 +31,9 @@ type Options struct {
 	// Library takes the folder as shared files rather than a profile: it needs
 	// no manifest, nothing is converted, and only credentials are held back.
 	Library bool
+	// Verbatim converts nothing, and so gives the files as Hermes's own installer
+	// would have copied them.
+	Verbatim bool
 	// System is the GOOS on which the names must be able to exist; "" is this one.
 	System string
 }
@@ -97,7 +100,7 @@ func Render(ctx context.Context, objects blob.Objects, root blob.ID, dir string,
 	if err != nil {
 		return nil, err
 	}
-	if !opts.Library {
+	if !opts.Library && !opts.Verbatim {
 		if err := p.convert(ctx, marked, opts.Config); err != nil {
 			return nil, err
 		}

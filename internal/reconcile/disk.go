@@ -1,0 +1,186 @@
+package reconcile
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/merge"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
+)
+
+// Found is what lies at a path. At most one of File, Folder, Link and Blocker
+// is set; with none, the path is free.
+type Found struct {
+	blob.File
+	Perm    fs.FileMode
+	Folder  bool
+	Link    string // the path itself or the parent that is a link, junction or special file
+	Blocker string // the parent that is a regular file
+}
+
+// Disk is a view of a directory that follows no link and looks at each path
+// once. After a failed read its answers are void, and Err says why.
+type Disk struct {
+	dir  string
+	mu   sync.Mutex
+	seen map[string]Found
+	err  error
+}
+
+// NewDisk returns a view of dir, which need not exist.
+func NewDisk(dir string) *Disk { return &Disk{dir: dir, seen: map[string]Found{}} }
+
+// Err returns the first read that failed.
+func (d *Disk) Err() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.err
+}
+
+func (d *Disk) fail(err error) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.err = cmp.Or(d.err, err)
+	}
+}
+
+func (d *Disk) abs(p string) string { return filepath.Join(d.dir, filepath.FromSlash(p)) }
+
+// Preload looks at many paths in parallel.
+func (d *Disk) Preload(ctx context.Context, paths []string) {
+	var wg sync.WaitGroup
+	for part := range slices.Chunk(paths, len(paths)/runtime.GOMAXPROCS(0)+1) {
+		wg.Go(func() {
+			for _, p := range part {
+				if ctx.Err() != nil {
+					return
+				}
+				d.Look(p)
+			}
+		})
+	}
+	wg.Wait()
+	d.fail(ctx.Err())
+}
+
+// Look describes a slash-separated path.
+func (d *Disk) Look(p string) Found {
+	d.mu.Lock()
+	found, ok := d.seen[p]
+	d.mu.Unlock()
+	if !ok {
+		var err error
+		found, err = d.inspect(p)
+		d.fail(err)
+		d.mu.Lock()
+		d.seen[p] = found
+		d.mu.Unlock()
+	}
+	return found
+}
+
+func (d *Disk) inspect(p string) (Found, error) {
+	if dir := path.Dir(p); dir != "." {
+		switch parent := d.Look(dir); {
+		case parent.Exists():
+			return Found{Blocker: dir}, nil
+		case !parent.Folder:
+			return parent, nil
+		}
+	}
+	info, err := os.Lstat(d.abs(p))
+	switch {
+	case err != nil:
+		return Found{}, err
+	case info.IsDir() && !txn.IsLink(info):
+		return Found{Folder: true}, nil
+	case !info.Mode().IsRegular():
+		return Found{Link: p}, nil
+	}
+	f, err := os.Open(d.abs(p))
+	if err != nil {
+		return Found{}, err
+	}
+	defer f.Close()
+	file, err := blob.Describe(f)
+	return Found{File: file, Perm: info.Mode().Perm()}, err
+}
+
+// Under lists the files and links below a folder, leaving out the files and
+// whole folders for which skip is true.
+func (d *Disk) Under(dir string, skip func(p string) bool) []string {
+	if !d.Look(dir).Folder {
+		return nil
+	}
+	entries, err := os.ReadDir(d.abs(dir))
+	d.fail(err)
+	var paths []string
+	for _, e := range entries {
+		switch p := dir + "/" + e.Name(); {
+		case skip(p):
+		case d.Look(p).Folder:
+			paths = append(paths, d.Under(p, skip)...)
+		default:
+			paths = append(paths, p)
+		}
+	}
+	return paths
+}
+
+// Read returns the content of a regular file, and nil for anything else.
+func (d *Disk) Read(p string) []byte {
+	if !d.Look(p).Exists() {
+		return nil
+	}
+	data, err := os.ReadFile(d.abs(p))
+	d.fail(err)
+	return data
+}
+
+// Holds reports whether the file at p has f's content, line endings aside.
+func (d *Disk) Holds(p string, f blob.File) bool {
+	found := d.Look(p)
+	if found.ID == f.ID {
+		return true
+	}
+	if !found.Exists() || !f.Exists() || found.Size > merge.MaxText {
+		return false
+	}
+	data := d.Read(p)
+	lf := bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	crlf := bytes.ReplaceAll(lf, []byte("\n"), []byte("\r\n"))
+	return merge.IsText(data) && (blob.Sum(lf) == f.ID || blob.Sum(crlf) == f.ID)
+}
+
+// Open implements blob.Source for the files that were looked at.
+func (d *Disk) Open(id blob.ID) (io.ReadCloser, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for p, found := range d.seen {
+		if found.ID == id {
+			return os.Open(d.abs(p))
+		}
+	}
+	return nil, fmt.Errorf("object %s: %w", id, fs.ErrNotExist)
+}
+
+// sameFile reports whether two paths name one file, as two spellings do on a
+// file system that ignores letter case.
+func (d *Disk) sameFile(a, b string) bool {
+	x, errX := os.Lstat(d.abs(a))
+	y, errY := os.Lstat(d.abs(b))
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}

@@ -1,0 +1,148 @@
+// Package reconcile makes the three-way comparison behind every change to a
+// profile: base (what was shipped last time), local (what is on disk) and
+// incoming (what is wanted). It reads the disk and writes nothing.
+//
+// docs/merging.md states the rules for users.
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/merge"
+)
+
+// Input is one comparison to make.
+type Input struct {
+	Dir            string // need not exist
+	Base, Incoming blob.Tree
+	// Blobs holds the contents of both trees. Where it lacks a base, an edited
+	// file conflicts.
+	Blobs blob.Source
+
+	// Replace names the paths that take the incoming state, whatever is there.
+	Replace map[string]bool
+	// KeepConfig leaves an existing config.yaml alone.
+	KeepConfig bool
+	// Undo says that the trees are earlier states of this very directory, not
+	// releases, so that what is local by nature is brought back too.
+	Undo bool
+	// Resolve decides conflicts. With nil they become Conflicted steps.
+	Resolve func(Conflict) (Resolution, error)
+	// Now stamps cron jobs.
+	Now time.Time
+}
+
+// Conflict is a path that both sides changed in ways that cannot be combined.
+type Conflict struct {
+	Path, Reason string
+	Marked       []byte // the merge with conflict markers; nil if not text
+}
+
+// Resolution settles a Conflict: for one side or, with Neither, by Content.
+type Resolution struct {
+	Side    merge.Side
+	Content []byte
+}
+
+// Result is the outcome of a comparison. It is the blob.Source of the contents
+// that its steps write.
+type Result struct {
+	Steps []Step // by path; unedited files that stay as they are have none
+	// Bases is what the next comparison starts from.
+	Bases blob.Tree
+	// Bystanders are paths that no step writes but whose state shaped the
+	// result. An undo that did not know them would take them for later edits.
+	Bystanders blob.Tree
+	blob.Source
+}
+
+type comparison struct {
+	Input
+	disk  *Disk
+	made  blob.Memory
+	steps map[string]*Step
+	err   error
+
+	baseSkills, incomingSkills skills
+	movedSkills                map[string]string // new folder to old
+	moves                      map[string]string // new path to old
+	frozen                     map[string]string // skill folder to the link that holds it still
+	editedSkills, stockSkills  map[string]bool   // answers so far
+}
+
+// Compare works out what becomes of every path in either tree.
+func Compare(ctx context.Context, in Input) (*Result, error) {
+	c := &comparison{
+		Input: in, disk: NewDisk(in.Dir), made: blob.Memory{}, steps: map[string]*Step{},
+		baseSkills: skillsOf(in.Base), incomingSkills: skillsOf(in.Incoming),
+		movedSkills: map[string]string{}, moves: map[string]string{}, frozen: map[string]string{},
+		editedSkills: map[string]bool{}, stockSkills: map[string]bool{},
+	}
+	c.Base = blob.Tree{}
+	maps.Copy(c.Base, in.Base)
+
+	c.disk.Preload(ctx, c.paths())
+	c.claimStock()
+	c.findMovedSkills()
+	c.findRecasedFiles()
+	for _, p := range c.paths() {
+		if err := cmp.Or(ctx.Err(), c.err); err != nil {
+			return nil, err
+		}
+		if s := c.decide(p); s.Kind != "" {
+			c.steps[p] = s
+		}
+	}
+	c.clearObstacles()
+
+	res := c.result()
+	if err := cmp.Or(c.err, c.disk.Err()); err != nil {
+		return nil, err
+	}
+	return res, nil
+}
+
+// paths lists what there is to decide. A file that moves is decided once, at
+// its new path.
+func (c *comparison) paths() []string {
+	all := make(blob.Tree, len(c.Incoming))
+	maps.Copy(all, c.Base)
+	maps.Copy(all, c.Incoming)
+	for to, from := range c.moves {
+		delete(all, from)
+		all[to] = blob.File{}
+	}
+	return all.Paths()
+}
+
+func (c *comparison) result() *Result {
+	res := &Result{Bases: blob.Tree{}, Bystanders: blob.Tree{}, Source: blob.Sources{c.made, c.Blobs, c.disk}}
+	maps.Copy(res.Bases, c.Incoming)
+	for _, p := range slices.Sorted(maps.Keys(c.steps)) {
+		s := c.steps[p]
+		res.Steps = append(res.Steps, *s)
+		if s.keepsBase {
+			res.Bases.Set(p, c.Base[p])
+		}
+		if path.Base(p) != hermes.SkillFile {
+			continue
+		}
+		if s.Kind == Deleted {
+			res.Bystanders[p] = s.Old
+		} else if s.creates() {
+			for _, other := range c.localFiles(path.Dir(p)) {
+				res.Bystanders[other] = c.disk.Look(other).File
+			}
+		}
+	}
+	return res
+}
+
+func (c *comparison) fail(err error) { c.err = cmp.Or(c.err, err) }

@@ -1,0 +1,77 @@
+package reconcile
+
+import (
+	"io/fs"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+)
+
+// Kind is what becomes of a path. The values appear in JSON output.
+type Kind string
+
+// The kinds of step.
+const (
+	Added      Kind = "added"
+	Updated    Kind = "updated"
+	Merged     Kind = "merged"
+	Moved      Kind = "moved"
+	Removed    Kind = "removed"
+	Kept       Kind = "kept"
+	Deleted    Kind = "deleted" // by the user, and stays so
+	Linked     Kind = "linked"
+	Conflicted Kind = "conflict"
+)
+
+// Step is the decision about one path.
+type Step struct {
+	Path string
+	From string // where the file is now, if it moves
+	Kind Kind
+
+	Old, New blob.File   // equal if the content stays
+	OldPerm  fs.FileMode // of the file that is there now
+
+	// Notes are what the user should hear, about Within if that is set: the
+	// skill or link that explains this step along with others.
+	Notes  []string
+	Within string
+
+	// Discards says that Old holds a local edit that New does not.
+	Discards bool
+	// Postponed says that the incoming change is left for a later update.
+	Postponed bool
+
+	keepsBase bool
+}
+
+// Writes reports whether the step changes the disk.
+func (s *Step) Writes() bool { return s.Old != s.New || s.From != "" }
+
+// creates reports whether the step puts a file where there is none.
+func (s *Step) creates() bool { return s.New.Exists() && (!s.Old.Exists() || s.From != "") }
+
+func (s *Step) as(kind Kind, notes ...string) *Step {
+	s.Kind = kind
+	s.Notes = append(s.Notes, notes...)
+	return s
+}
+
+// postpone leaves the file and its base as they are.
+func (s *Step) postpone(note string) *Step {
+	s.Postponed, s.keepsBase = true, true
+	return s.as(Kept, note)
+}
+
+// take makes f the path's content, and names the step after the effect.
+func (s *Step) take(f blob.File) *Step {
+	s.New = f
+	switch {
+	case s.Old == f:
+		return s
+	case !s.Old.Exists():
+		return s.as(Added)
+	case !f.Exists():
+		return s.as(Removed)
+	}
+	return s.as(Updated)
+}
