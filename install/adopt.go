@@ -1,0 +1,99 @@
+package install
+
+import (
+	"context"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/adopt"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/reconcile"
+)
+
+// Origin returns the release that the profile holds. For a profile that Hermes
+// installed, it fetches the source's history and finds the release there.
+func (p *Profile) Origin(ctx context.Context) (distro.Origin, error) {
+	if p.adoptable() && (p.stored != nil || p.Manifest.Source != "") {
+		if err := p.adoptOwnSource(ctx); err != nil {
+			return distro.Origin{}, problem.New("cannot take %s over from Hermes: %w", p.Name, err).
+				Hint("if its source has moved, run: hermes-distro install SOURCE --name %s --force", p.Name)
+		}
+	}
+	if p.adoptable() {
+		return distro.Origin{}, problem.New("%s does not say where it came from", p.Name).
+			Hint("to take it over, edits included, run: hermes-distro install SOURCE --name %s --force", p.Name)
+	}
+	r, err := p.installed()
+	if err != nil {
+		return distro.Origin{}, err
+	}
+	return r.Origin, nil
+}
+
+// adoptable reports whether the profile holds a distribution that no receipt
+// describes.
+func (p *Profile) adoptable() bool { return p.state == nil && p.Manifest != nil }
+
+// adoptOwnSource keeps to the source and ref of an outdated receipt: the user
+// chose those, and Hermes's stamp cannot express them.
+func (p *Profile) adoptOwnSource(ctx context.Context) error {
+	if p.stored != nil {
+		return p.adopt(ctx, p.stored.From())
+	}
+	src, err := p.home.ParseSource(p.Manifest.Source)
+	if err != nil {
+		return err
+	}
+	return p.adopt(ctx, src)
+}
+
+// adopt gives the profile, in memory, the receipt that Hermes did not write.
+func (p *Profile) adopt(ctx context.Context, src distro.Source) error {
+	revisions, err := p.home.Revisions(ctx, src)
+	if err != nil {
+		return err
+	}
+	disk := reconcile.NewDisk(p.Dir)
+	search := adopt.Search{Disk: disk}
+	var found *receipt
+	var previous blob.Tree
+	for _, rev := range revisions {
+		files, err := rev.Render(ctx, payload.Options{Known: previous, Verbatim: true})
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			continue // a revision that cannot be installed was not
+		}
+		if previous = files.Files; search.Add(files.Files, files.Manifest.Version == p.Manifest.Version, rev.Snapshot) {
+			found = &receipt{Format: stateFormat, Adopted: true, Receipt: Receipt{
+				Origin: rev.Origin, InstalledAt: p.Manifest.InstalledAt,
+			}}
+		}
+	}
+	if found == nil {
+		return problem.New("no revision of %s can be installed", src)
+	}
+	search.Blobs = p.blobs(ctx, false, found)
+	if p.adopted, err = search.Bases(); err != nil {
+		return err
+	}
+	for name := range generatedFiles() {
+		p.adopted.Set(name, disk.Look(name).File) // Hermes wrote them, so they hold no edit
+	}
+
+	found.Version = p.Manifest.Version
+	if old := p.stored; old != nil && old.Source == found.Source && old.Ref != "" {
+		found.Ref, found.Follows, found.Tagged = old.Ref, old.Follows, old.Tagged
+	}
+	found.Bases = blob.Sum(encodeBases(p.adopted))
+	for _, name := range []string{hermes.ManifestFile, hermes.EnvExample, hermes.ConfigFile, hermes.JobsFile} {
+		if f, ok := p.adopted[name]; ok {
+			found.Objects = append(found.Objects, f.ID)
+		}
+	}
+	p.state = found
+	return disk.Err()
+}

@@ -1,0 +1,104 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
+)
+
+// Result is what [Plan.Apply] did.
+type Result struct {
+	// Change is the number of the new history entry, or 0 if there is none.
+	Change int `json:"change"`
+	// Skipped are the paths that changed after the plan was made, and so were
+	// left as they are. The next update merges them.
+	Skipped []string `json:"skipped,omitempty"`
+}
+
+// Apply carries the plan out, unless it has conflicts. Whatever happens, the
+// profile ends as it was or as planned: if Apply is killed, the next [Open]
+// sees to that. It runs nothing from the release.
+func (p *Plan) Apply(ctx context.Context) (*Result, error) {
+	if err := p.Conflicts(); err != nil {
+		return nil, err
+	}
+	res := &Result{}
+	var err error
+	switch {
+	case !p.profile.exists:
+		res, err = p.create(ctx)
+	case p.changesProfile():
+		res, err = p.change(ctx)
+	}
+	if errors.Is(err, txn.ErrUnfinished) {
+		err = problem.New("%w", err).Hint("remove the cause; the next command that opens %s finishes the change", p.Profile)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	if p.profile.tombstoned() {
+		if err := os.Remove(p.profile.home.Hermes().Tombstone(p.profile.Name)); err != nil {
+			return nil, problem.New("%s is installed, but Hermes still takes it for deleted: %w", p.Profile, err)
+		}
+	}
+	if p.aliasScript != nil {
+		if err := txn.WriteFile(p.aliasPath, p.aliasScript, 0o755); err != nil {
+			return nil, problem.New("%s is installed, but its alias is not: %w", p.Profile, err)
+		}
+	}
+	return res, nil
+}
+
+// create makes a new profile, which appears whole or not at all.
+func (p *Plan) create(ctx context.Context) (*Result, error) {
+	c := p.newChange(1)
+	seed, err := c.seed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = txn.Create(ctx, p.profile.Dir, seed, c.source)
+	if errors.Is(err, fs.ErrExist) {
+		return nil, problem.New("profile %s %w: it was made after this plan", p.Profile, ErrExists)
+	}
+	return &Result{Change: 1}, err
+}
+
+// change alters an existing profile in one transaction.
+func (p *Plan) change(ctx context.Context) (*Result, error) {
+	dir, err := p.profile.lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+
+	current, err := p.profile.readReceipt()
+	if err != nil {
+		return nil, err
+	}
+	if current.change() != p.profile.stored.change() {
+		if p.stamp != nil && current != nil && current.Origin == p.after.Origin {
+			return &Result{}, nil // another process has just made this update
+		}
+		return nil, problem.New("%s was changed by another process after this plan was made", p.Profile).Hint("run the command again")
+	}
+	numbers, err := p.profile.numbers()
+	if err != nil {
+		return nil, err
+	}
+	c := p.newChange(slices.Max(append(numbers, current.change())) + 1)
+
+	skipped, err := c.commit(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	if len(numbers) >= historyLength {
+		_ = p.profile.prune(dir) // the change is made; the next one tries again
+	}
+	return &Result{Change: c.entry.Number, Skipped: skipped}, nil
+}

@@ -1,0 +1,274 @@
+package install
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/merge"
+	"github.com/hermesdistro/hermes-distro/internal/reconcile"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
+)
+
+// change turns a plan's steps into file operations and a history entry.
+type change struct {
+	*Plan
+	entry  *entry
+	bases  blob.Tree
+	made   blob.Memory
+	source blob.Sources
+}
+
+func (p *Plan) newChange(number int) *change {
+	c := &change{
+		Plan: p, bases: maps.Clone(p.result.Bases), made: blob.Memory{},
+		entry: &entry{
+			Format: stateFormat, Number: number, Time: time.Now().UTC().Truncate(time.Second), Action: p.Action,
+			Before: p.profile.state, Bystanders: p.result.Bystanders,
+		},
+	}
+	c.source = blob.Sources{c.made, p.result}
+	if p.after != nil {
+		after := *p.after
+		after.Change = number
+		c.entry.After = &after
+	}
+	return c
+}
+
+func (c *change) commit(ctx context.Context, dir *txn.Dir) (skipped []string, err error) {
+	tx, err := dir.Begin()
+	if err != nil {
+		return nil, err
+	}
+	defer tx.Abort()
+	if err := tx.Stage(ctx, append(c.operations(c.fixedSteps()), c.blankEnv()...), c.source); err != nil {
+		return nil, err
+	}
+
+	// Hermes waits only so long for its cron lock, so it is taken last.
+	if c.touchesJobs() {
+		unlock, err := c.profile.lockJobs(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
+	live, err := c.liveSteps(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := tx.Stage(ctx, c.operations(live), c.source); err != nil {
+		return nil, err
+	}
+	if err := tx.Keep(ctx, c.closeReceipts(), c.source); err != nil {
+		return nil, err
+	}
+	note, err := json.Marshal(c.entry)
+	if err != nil {
+		return nil, err
+	}
+	return tx.Commit(ctx, note, c.profile.finish)
+}
+
+// seed describes a new profile.
+func (c *change) seed(ctx context.Context) (txn.Seed, error) {
+	c.entry.Created, c.entry.Bystanders = true, nil
+	live, err := c.liveSteps(ctx)
+	if err != nil {
+		return txn.Seed{}, err
+	}
+	seed := txn.Seed{
+		Files: slices.Concat(c.operations(c.fixedSteps()), c.operations(live), c.blankEnv()),
+		Dirs:  hermes.ProfileDirs(), DirPerm: 0o700, State: stateDir,
+	}
+	for _, id := range c.closeReceipts() {
+		data, err := blob.Read(c.source, id)
+		if err != nil {
+			return txn.Seed{}, err
+		}
+		seed.Records = append(seed.Records, txn.Record{Name: txn.ObjectName(id), Data: data})
+	}
+	seed.Records = append(seed.Records, c.entry.records()...)
+	return seed, nil
+}
+
+func (c *change) touchesJobs() bool {
+	in := c.compare
+	return in.Base[hermes.JobsFile] != in.Incoming[hermes.JobsFile] || in.Replace[hermes.JobsFile]
+}
+
+// isLive reports whether a path is decided again as the change is made: the
+// jobs, which the scheduler rewrites at any time, and the manifest's stamp.
+func (c *change) isLive(path string) bool {
+	return path == hermes.JobsFile || path == hermes.ManifestFile && c.stamp != nil
+}
+
+func (c *change) fixedSteps() []reconcile.Step {
+	return slices.DeleteFunc(slices.Clone(c.result.Steps), func(s reconcile.Step) bool { return c.isLive(s.Path) })
+}
+
+func (c *change) liveSteps(ctx context.Context) ([]reconcile.Step, error) {
+	in := c.compare
+	in.Base, in.Incoming, in.Blobs, in.Resolve, in.Now = blob.Tree{}, blob.Tree{}, c.source, nil, c.entry.Time
+	in.Base.Set(hermes.JobsFile, c.compare.Base[hermes.JobsFile])
+	in.Incoming.Set(hermes.JobsFile, c.compare.Incoming[hermes.JobsFile])
+	if c.stamp != nil {
+		stamp := *c.stamp
+		stamp.InstalledAt = hermes.StampTime(c.entry.Time)
+		c.entry.After.InstalledAt = stamp.InstalledAt
+		in.Base.Set(hermes.ManifestFile, c.compare.Base[hermes.ManifestFile])
+		in.Incoming[hermes.ManifestFile] = c.made.Add(stamp.Marshal())
+	}
+	res, err := reconcile.Compare(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	c.source = append(c.source, res)
+	for _, name := range slices.Concat(in.Base.Paths(), in.Incoming.Paths()) {
+		c.bases.Set(name, res.Bases[name])
+	}
+	for i, s := range res.Steps {
+		// A conflict here is one that the plan has settled already.
+		planned := slices.IndexFunc(c.result.Steps, func(p reconcile.Step) bool { return p.Path == s.Path })
+		if s.Kind == reconcile.Conflicted && planned >= 0 {
+			res.Steps[i] = c.result.Steps[planned]
+		}
+	}
+	return res.Steps, nil
+}
+
+// operations returns what the steps do to the disk, and enters it in history.
+func (c *change) operations(steps []reconcile.Step) []txn.Op {
+	var ops []txn.Op
+	add := func(op txn.Op, s reconcile.Step) {
+		ops = append(ops, op)
+		if !c.entry.Created {
+			c.record(op, s)
+		}
+	}
+	for _, s := range steps {
+		if s.Postponed && c.stamp != nil {
+			c.entry.After.Unsettled = true
+		}
+		if !s.Writes() {
+			continue
+		}
+		op := txn.Op{Path: s.Path, Old: s.Old, New: s.New}
+		switch {
+		case s.From != "":
+			add(txn.Op{Path: s.From, Old: s.Old}, s)
+			op.Old, op.Perm = blob.File{}, s.OldPerm
+		case s.Path == hermes.JobsFile && !s.Old.Exists():
+			op.Perm = 0o600
+		case !s.Old.Exists():
+			op.Perm = c.perms[s.Path]
+		}
+		if op.Old != op.New {
+			add(op, s)
+		}
+	}
+	return ops
+}
+
+// record notes an operation for rollback. The old content is saved as it is
+// displaced. The new and the shipped one are kept too, as the bases for
+// merging later edits, so that a rollback depends on no store.
+func (c *change) record(op txn.Op, s reconcile.Step) {
+	e := c.entry
+	t := touch{Path: op.Path, Before: op.Old, After: op.New}
+	if op.Old.Exists() {
+		t.Perm = s.OldPerm
+	}
+	e.Files = append(e.Files, t)
+	if s.Discards && op.Old.Exists() {
+		e.SavedEdits = append(e.SavedEdits, op.Path)
+	}
+	for _, f := range []blob.File{op.New, c.bases[op.Path]} {
+		if op.New.Exists() && f.Exists() && (f.Size <= merge.MaxText || reconcile.IsKeyed(op.Path)) {
+			e.Objects = append(e.Objects, f.ID)
+		}
+	}
+}
+
+// blankEnv makes a missing .env, because "hermes update" would fill that gap
+// with every key of the default profile. It is the user's file from then on, so
+// history knows nothing of it.
+func (c *change) blankEnv() []txn.Op {
+	if c.stamp == nil || reconcile.NewDisk(c.profile.Dir).Look(hermes.EnvFile) != (reconcile.Found{}) {
+		return nil
+	}
+	return []txn.Op{{Path: hermes.EnvFile, New: c.made.Add(hermes.BlankEnv()), Perm: 0o600}}
+}
+
+// closeReceipts gives the new receipt its bases, and returns the contents that
+// must be saved with the entry.
+func (c *change) closeReceipts() []blob.ID {
+	before, after := c.entry.Before, c.entry.After
+	keep := slices.Clone(c.entry.Objects)
+	if c.profile.adopted != nil {
+		keep = append(append(keep, c.made.Add(encodeBases(c.profile.adopted)).ID), before.Objects...)
+	}
+	if c.stamp != nil {
+		for _, name := range c.bases.Paths() {
+			switch id := c.bases[name].ID; {
+			case c.made[id] != nil || c.rendered[id] != nil:
+				keep = append(keep, id)
+				after.Objects = append(after.Objects, id)
+			case before != nil && slices.Contains(before.Objects, id):
+				after.Objects = append(after.Objects, id)
+			}
+		}
+		after.Bases = c.made.Add(encodeBases(c.bases)).ID
+		keep = append(keep, after.Bases)
+	}
+	return unique(keep)
+}
+
+func unique(ids []blob.ID) []blob.ID {
+	seen := map[blob.ID]bool{}
+	return slices.DeleteFunc(ids, func(id blob.ID) bool {
+		again := seen[id]
+		seen[id] = true
+		return again
+	})
+}
+
+// finish gives the state files of a change whose files are in place. Recovery
+// calls it too, so it works from the journal's note alone.
+func (p *Profile) finish(note []byte, skipped []string) ([]txn.Record, error) {
+	e := &entry{}
+	if err := decodeState(p.path(stateDir), note, e); err != nil {
+		return nil, err
+	}
+	wasSkipped := func(path string) bool { return slices.Contains(skipped, path) }
+	count := len(e.Files)
+	e.Files = slices.DeleteFunc(e.Files, func(t touch) bool { return wasSkipped(t.Path) })
+	e.SavedEdits = slices.DeleteFunc(e.SavedEdits, wasSkipped)
+	if len(e.Files) == count || e.After == nil {
+		return e.records(), nil
+	}
+
+	// A skipped path keeps its old base, so that the next update merges it.
+	old, err := p.bases(e.Before)
+	if err != nil {
+		return nil, err
+	}
+	bases, err := p.bases(e.After)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range skipped {
+		bases.Set(path, old[path])
+	}
+	list := encodeBases(bases)
+	e.After.Bases, e.After.Unsettled = blob.Sum(list), true
+	if e.Before != nil {
+		e.After.Objects = unique(append(e.After.Objects, e.Before.Objects...))
+	}
+	return append([]txn.Record{{Name: txn.ObjectName(e.After.Bases), Data: list}}, e.records()...), nil
+}

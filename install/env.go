@@ -1,0 +1,79 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
+	"github.com/hermesdistro/hermes-distro/manifest"
+)
+
+// Variable is an environment variable that the distribution asks for. It never
+// holds the value.
+type Variable struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	Required    bool   `json:"required"`
+	// Set says that Hermes would find a value, and SetIn where: ".env" or "environment".
+	Set   bool   `json:"set"`
+	SetIn string `json:"set_in,omitempty"`
+}
+
+// Variables returns the variables that the installed manifest declares.
+func (p *Profile) Variables() ([]Variable, error) {
+	if p.Manifest == nil {
+		return []Variable{}, nil
+	}
+	return p.variables(p.Manifest)
+}
+
+func (p *Profile) variables(m *manifest.Manifest) ([]Variable, error) {
+	data, err := p.readEnv()
+	if err != nil {
+		return nil, err
+	}
+	file := hermes.ParseEnv(data)
+	variables := []Variable{}
+	for _, declared := range m.EnvRequires {
+		v := Variable{Name: declared.Name, Description: declared.Description, Required: declared.Required}
+		// A line in .env hides the environment, even if it is empty.
+		if value, inFile := file[v.Name]; value != "" {
+			v.Set, v.SetIn = true, hermes.EnvFile
+		} else if !inFile && p.home.Hermes().Getenv(v.Name) != "" {
+			v.Set, v.SetIn = true, "environment"
+		}
+		variables = append(variables, v)
+	}
+	return variables, nil
+}
+
+// SetVariable changes or adds one line of the profile's .env, and makes the
+// file readable by its owner alone. This is the one write that is no [Plan]:
+// history would keep the keys that it replaced.
+func (p *Profile) SetVariable(ctx context.Context, name, value string) error {
+	unlock, err := txn.Lock(ctx, filepath.Join(p.home.Root(), "hermes-distro", "env.lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	data, err := p.readEnv()
+	if err != nil {
+		return err
+	}
+	if data, err = hermes.SetEnv(data, name, value); err != nil {
+		return err
+	}
+	return txn.WriteFile(p.path(hermes.EnvFile), data, 0o600)
+}
+
+func (p *Profile) readEnv() ([]byte, error) {
+	data, err := os.ReadFile(p.path(hermes.EnvFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}

@@ -1,0 +1,155 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
+)
+
+const (
+	historyDir = "history"
+	// historyLength is how many changes are kept, besides those that hold the
+	// only copy of an edit.
+	historyLength = 10
+)
+
+// Entry is one change in a profile's history.
+type Entry struct {
+	Number int       `json:"number"`
+	Time   time.Time `json:"time"`
+	Action Action    `json:"action"`
+	// From and To are the releases before and after; nil where there was none.
+	From *distro.Origin `json:"from"`
+	To   *distro.Origin `json:"to"`
+	// SavedEdits are the paths whose local edit the change displaced. Rolling it
+	// back restores them.
+	SavedEdits []string `json:"saved_edits,omitempty"`
+}
+
+// entry is the stored form. It is also the note in a change's journal.
+type entry struct {
+	Format int       `json:"format"`
+	Number int       `json:"number"`
+	Time   time.Time `json:"time"`
+	Action Action    `json:"action"`
+	// Created marks the change that made the profile; it lists no files.
+	Created    bool      `json:"created,omitempty"`
+	Before     *receipt  `json:"before,omitempty"`
+	After      *receipt  `json:"after,omitempty"`
+	Files      []touch   `json:"files,omitempty"`
+	Bystanders blob.Tree `json:"bystanders,omitempty"`
+	SavedEdits []string  `json:"saved_edits,omitempty"`
+	// Objects are the contents, besides those of Files, that a rollback may need.
+	Objects []blob.ID `json:"objects,omitempty"`
+}
+
+// touch is one path as a change found it and as it left it.
+type touch struct {
+	Path   string      `json:"path"`
+	Before blob.File   `json:"before,omitzero"`
+	After  blob.File   `json:"after,omitzero"`
+	Perm   fs.FileMode `json:"perm,omitempty"` // of Before
+}
+
+func entryFile(number int) string { return fmt.Sprintf("%s/%d.json", historyDir, number) }
+
+// records returns the state files of a change, the receipt last.
+func (e *entry) records() []txn.Record {
+	receipt := txn.Record{Name: receiptFile}
+	if e.After != nil {
+		receipt.Data = encodeState(e.After)
+	}
+	return []txn.Record{{Name: entryFile(e.Number), Data: encodeState(e)}, receipt}
+}
+
+// History returns the changes that are kept, oldest first.
+func (p *Profile) History() ([]Entry, error) {
+	entries, err := p.entries()
+	if err != nil {
+		return nil, err
+	}
+	history := []Entry{}
+	for _, e := range entries {
+		history = append(history, Entry{
+			Number: e.Number, Time: e.Time, Action: e.Action,
+			From: e.Before.origin(), To: e.After.origin(), SavedEdits: e.SavedEdits,
+		})
+	}
+	return history, nil
+}
+
+// numbers returns the numbers of the kept changes, in order.
+func (p *Profile) numbers() ([]int, error) {
+	files, err := os.ReadDir(p.path(stateDir + "/" + historyDir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var numbers []int
+	for _, f := range files {
+		if n, err := strconv.Atoi(strings.TrimSuffix(f.Name(), ".json")); err == nil {
+			numbers = append(numbers, n)
+		}
+	}
+	slices.Sort(numbers)
+	return numbers, nil
+}
+
+func (p *Profile) entries() ([]*entry, error) {
+	numbers, err := p.numbers()
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]*entry, len(numbers))
+	for i, n := range numbers {
+		entries[i] = &entry{}
+		if err := p.readState(entryFile(n), entries[i]); err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
+}
+
+// prune drops the oldest changes, and then the objects that only they needed.
+func (p *Profile) prune(dir *txn.Dir) error {
+	entries, err := p.entries()
+	if err != nil {
+		return err
+	}
+	var drop []txn.Record
+	needed := map[blob.ID]bool{}
+	for i, e := range entries {
+		if i < len(entries)-historyLength && len(e.SavedEdits) == 0 {
+			drop = append(drop, txn.Record{Name: entryFile(e.Number)})
+			continue
+		}
+		for _, id := range e.needs() {
+			needed[id] = true
+		}
+	}
+	if err := dir.Write(drop...); err != nil {
+		return err
+	}
+	return dir.Sweep(func(id blob.ID) bool { return needed[id] })
+}
+
+func (e *entry) needs() []blob.ID {
+	ids := slices.Clone(e.Objects)
+	for _, t := range e.Files {
+		ids = append(ids, t.Before.ID, t.After.ID)
+	}
+	for _, r := range []*receipt{e.Before, e.After} {
+		if r != nil {
+			ids = append(append(ids, r.Bases), r.Objects...)
+		}
+	}
+	return ids
+}

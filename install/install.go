@@ -1,0 +1,158 @@
+// Package install changes Hermes profiles, and keeps all that is their owner's.
+//
+// Every change takes two steps. First comes a [Plan], which writes nothing in
+// the profile and can be shown: from [Install], or from one of a [Profile]'s
+// Plan methods. Then [Plan.Apply] carries it out as one transaction and records
+// it in the profile's history. Package update chooses the release for an update.
+package install
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// The failures that a program may want to tell apart, with errors.Is.
+var (
+	// ErrConflict: both sides changed something, and nothing was written.
+	ErrConflict = problem.ErrConflict
+	// ErrExists: there is a profile of that name already.
+	ErrExists = errors.New("already exists")
+	// ErrNotFound: there is no profile of that name.
+	ErrNotFound = errors.New("does not exist")
+)
+
+// Options adjust [Install].
+type Options struct {
+	// Name is the profile's name. The default is the one in the manifest.
+	Name string
+	// Force installs into an existing profile, by the rules of an update.
+	Force bool
+	// Alias also writes a command, named after the profile, that runs it.
+	Alias bool
+	// Config says what becomes of an existing config.yaml.
+	Config ConfigPolicy
+	// AcceptMovedTag allows the installed tag to name another commit now.
+	AcceptMovedTag bool
+}
+
+// Install plans the installation of a source as a profile.
+func Install(ctx context.Context, home *distro.Home, src distro.Source, opts Options) (*Plan, error) {
+	if opts.Name != "" {
+		if _, err := hermes.NormalName(opts.Name); err != nil {
+			return nil, problem.Usage("%w", err)
+		}
+	}
+	release, err := home.Resolve(ctx, src, distro.ResolveOptions{})
+	if err != nil {
+		return nil, err
+	}
+	files, err := release.Render(ctx, payload.Options{})
+	if err != nil {
+		return nil, err
+	}
+	name, err := hermes.NormalName(cmp.Or(opts.Name, files.Manifest.Name))
+	if err != nil {
+		return nil, problem.New("%w", err).Hint("choose a name for the profile with --name")
+	}
+
+	p, err := open(ctx, home, name)
+	if err != nil {
+		return nil, err
+	}
+	var plan *Plan
+	if p.exists {
+		plan, err = p.reinstall(ctx, src, release, opts)
+	} else {
+		plan, err = p.planPayload(ctx, ActionInstall, release, files, nil, opts.Config)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if opts.Alias {
+		plan.addAlias()
+	}
+	return plan, nil
+}
+
+// reinstall plans an installation into a folder that is already there.
+func (p *Profile) reinstall(ctx context.Context, src distro.Source, release *distro.Release, opts Options) (*Plan, error) {
+	if p.holds(release.Source) {
+		return nil, problem.New("cannot install %s from its own folder", p.Name).
+			Hint("install from the distribution's source, or give the copy another --name")
+	}
+	if !opts.Force && !p.vacant() {
+		err := problem.New("profile %s %w", p.Name, ErrExists)
+		if p.Manifest != nil {
+			err.Hint("to update it, run: hermes-distro update %s", p.Name)
+		}
+		return nil, err.Hint("choose another --name, or install into it with --force, which keeps your edits and data")
+	}
+
+	if p.adoptable() {
+		if err := p.adopt(ctx, src); err != nil {
+			return nil, err
+		}
+	}
+	if p.state != nil && p.state.Source == release.Source && p.state.Path == release.Path {
+		// The source is the same, so the safeguards of an update apply.
+		src.Ref = cmp.Or(src.Ref, "latest")
+		var err error
+		release, err = p.home.Resolve(ctx, src, distro.ResolveOptions{
+			Installed: &p.state.Origin, ExplicitRef: release.Ref != "", AcceptMovedTag: opts.AcceptMovedTag,
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return p.planRelease(ctx, ActionInstall, release, opts.Config)
+}
+
+// holds reports whether source is the profile's folder or lies inside it.
+func (p *Profile) holds(source string) bool {
+	dir, err := os.Stat(p.Dir)
+	if err != nil || !filepath.IsAbs(source) {
+		return false
+	}
+	for at, _ := filepath.EvalSymlinks(source); at != filepath.Dir(at); at = filepath.Dir(at) {
+		if info, err := os.Stat(at); err == nil && os.SameFile(dir, info) {
+			return true
+		}
+	}
+	return false
+}
+
+// vacant reports whether the folder is no profile to its owner: it is empty,
+// or is what Hermes left of a deleted one.
+func (p *Profile) vacant() bool {
+	entries, err := os.ReadDir(p.Dir)
+	return err == nil && len(entries) == 0 || p.tombstoned()
+}
+
+func (p *Profile) tombstoned() bool {
+	_, err := os.Lstat(p.home.Hermes().Tombstone(p.Name))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func (p *Plan) addAlias() {
+	alias, err := p.profile.home.Hermes().Alias(p.Profile)
+	if err != nil {
+		p.Warnings = append(p.Warnings, "no alias will be made: "+err.Error())
+		return
+	}
+	p.Alias = alias.Path
+	if !alias.Present {
+		p.aliasPath, p.aliasScript = alias.Path, alias.Script
+	}
+	if !alias.OnPath {
+		p.Warnings = append(p.Warnings, filepath.Dir(alias.Path)+" is not on PATH; add it to use the alias")
+	}
+}

@@ -1,0 +1,165 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/reconcile"
+	"github.com/hermesdistro/hermes-distro/manifest"
+)
+
+// Action names the command behind a plan or a history entry.
+type Action string
+
+// The actions. Later versions may add more.
+const (
+	ActionInstall   Action = "install"
+	ActionUpdate    Action = "update"
+	ActionUninstall Action = "uninstall"
+	ActionRestore   Action = "restore"
+	ActionRollback  Action = "rollback"
+)
+
+// Plan is a change to one profile that has not been made yet. Its fields are
+// for showing; changing them has no effect on [Plan.Apply].
+type Plan struct {
+	Action  Action `json:"action"`
+	Profile string `json:"profile"`
+	Dir     string `json:"dir"`
+	// From and To are the releases before and after; nil where there is none.
+	From *distro.Origin `json:"from"`
+	To   *distro.Origin `json:"to"`
+	// Adopts says that Hermes installed the profile, and that this takes it over.
+	Adopts bool `json:"adopts,omitempty"`
+	// Description is the manifest's, and Notes are the annotated tag's.
+	Description string `json:"description,omitempty"`
+	Notes       string `json:"notes,omitempty"`
+	// Newer is a higher version that the profile's range or pin excludes.
+	Newer string `json:"newer,omitempty"`
+
+	Capabilities []Capability `json:"capabilities"`
+	Changes      []Change     `json:"changes"`
+	LeftOut      []Omission   `json:"left_out"`
+	Variables    []Variable   `json:"variables"`
+	// Alias is the path of the command that runs the profile, if one was asked for.
+	Alias    string   `json:"alias,omitempty"`
+	Warnings []string `json:"warnings"`
+
+	request
+	result      *reconcile.Result // nil where there was no need to compare
+	aliasPath   string
+	aliasScript []byte
+}
+
+// Change is what becomes of one path, or in [Profile.Status] what became of it.
+type Change struct {
+	Path string `json:"path"`
+	// Kind is "added", "updated", "merged", "moved", "removed", "kept", "deleted"
+	// (by the user), "linked" or "conflict"; in a status also "edited".
+	Kind string `json:"kind"`
+	// From is the file's old path, if it moves.
+	From string `json:"from,omitempty"`
+	// Notes explain the outcome. They are about Within if that is set: the skill
+	// or link that this path shares them with.
+	Notes  []string `json:"notes,omitempty"`
+	Within string   `json:"within,omitempty"`
+}
+
+func changesOf(steps []reconcile.Step) []Change {
+	changes := make([]Change, len(steps))
+	for i, s := range steps {
+		changes[i] = Change{Path: s.Path, Kind: string(s.Kind), From: s.From, Notes: s.Notes, Within: s.Within}
+	}
+	return changes
+}
+
+// Omission is a file or folder of the release that is not installed.
+type Omission struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// request is what an action asks for. Every action is the same comparison,
+// with other trees.
+type request struct {
+	profile *Profile
+	compare reconcile.Input
+	// after is the receipt to write, or nil for none.
+	after *receipt
+	// stamp is set when a release is installed: the manifest to write. after
+	// then takes its time and its bases from the change itself.
+	stamp    *manifest.Manifest
+	rendered blob.Memory
+	// perms are for files that come back after they were removed.
+	perms map[string]fs.FileMode
+}
+
+func newPlan(action Action, req request) *Plan {
+	p := req.profile
+	return &Plan{
+		Action: action, Profile: p.Name, Dir: p.Dir, From: p.state.origin(), To: req.after.origin(), Adopts: p.adopted != nil,
+		Capabilities: []Capability{}, Changes: []Change{}, LeftOut: []Omission{}, Variables: []Variable{}, Warnings: []string{},
+		request: req,
+	}
+}
+
+// compared fills in all that depends on the files.
+func (p *Plan) compared(ctx context.Context) (*Plan, error) {
+	p.compare.Dir, p.compare.Now = p.profile.Dir, time.Now()
+	var err error
+	if p.result, err = reconcile.Compare(ctx, p.compare); err != nil {
+		return nil, err
+	}
+	p.Changes = changesOf(p.result.Steps)
+	if p.Capabilities, err = capabilitiesOf(p.result.Steps, p.result); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Empty reports whether there is nothing to do.
+func (p *Plan) Empty() bool {
+	return !p.changesProfile() && p.aliasScript == nil && !p.profile.tombstoned() && p.Conflicts() == nil
+}
+
+func (p *Plan) changesProfile() bool {
+	if p.result == nil {
+		return false
+	}
+	before := p.profile.state
+	if before == nil || p.after == nil || p.Adopts || p.Action == ActionRollback || before.Receipt != p.after.Receipt {
+		return true
+	}
+	if slices.ContainsFunc(p.result.Steps, func(s reconcile.Step) bool { return s.Writes() }) {
+		return true
+	}
+	return p.stamp != nil && (before.Unsettled != postponed(p.result.Steps) || !maps.Equal(p.compare.Base, p.result.Bases))
+}
+
+func postponed(steps []reconcile.Step) bool {
+	return slices.ContainsFunc(steps, func(s reconcile.Step) bool { return s.Postponed })
+}
+
+// Conflicts returns an error that wraps [ErrConflict] and names each path in
+// conflict, or nil if there is none.
+func (p *Plan) Conflicts() error {
+	var lines []string
+	for _, c := range p.Changes {
+		if c.Kind == string(reconcile.Conflicted) {
+			lines = append(lines, cmp.Or(c.Within, c.Path)+": "+c.Notes[len(c.Notes)-1])
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	return problem.Conflict("your edits to %s conflict with the %s; nothing was changed", p.Profile, p.Action).
+		Detail(slices.Compact(lines)...).
+		Hint("run it in a terminal to decide file by file, or pass --on-conflict=mine or --on-conflict=theirs")
+}

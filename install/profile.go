@@ -1,0 +1,154 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
+	"github.com/hermesdistro/hermes-distro/manifest"
+)
+
+// Profile is a Hermes profile as it was when it was opened. Open it again
+// after a change.
+type Profile struct {
+	Name string
+	Dir  string
+	// Manifest is the installed distribution.yaml, or nil if there is none.
+	Manifest *manifest.Manifest
+	// Receipt is nil unless this module made the last installation or update.
+	Receipt *Receipt
+
+	home    *distro.Home
+	exists  bool
+	stored  *receipt  // as on disk, even if Hermes has reinstalled the profile since
+	state   *receipt  // what is installed: stored, or worked out by adoption
+	adopted blob.Tree // the bases that adoption found
+}
+
+// Names lists the profiles in a home: the default one, then the others by name.
+func Names(home *distro.Home) ([]string, error) { return home.Hermes().Profiles() }
+
+// Open reads a profile's state. It first finishes or clears away a change that
+// was interrupted, and waits for one that is under way.
+func Open(ctx context.Context, home *distro.Home, name string) (*Profile, error) {
+	name = strings.ToLower(strings.TrimSpace(name))
+	if hermes.ValidName(name) {
+		p, err := open(ctx, home, name)
+		if err != nil || p.exists && !p.tombstoned() {
+			return p, err
+		}
+	}
+	return nil, problem.New("profile %q %w", name, ErrNotFound).Hint("to see the profiles, run: hermes-distro list")
+}
+
+func open(ctx context.Context, home *distro.Home, name string) (*Profile, error) {
+	p := &Profile{Name: name, Dir: home.Hermes().ProfileDir(name), home: home}
+	info, err := os.Stat(p.Dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return p, nil
+	case err != nil:
+		return nil, err
+	case !info.IsDir():
+		return nil, problem.New("%s is a file, not a profile", p.Dir).Hint("move it away, or choose another name")
+	}
+	p.exists = true
+
+	if txn.Pending(p.Dir, stateDir) {
+		dir, err := p.lock(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer dir.Close()
+	}
+	if p.stored, err = p.readReceipt(); err != nil {
+		return nil, err
+	}
+	if data, err := os.ReadFile(p.path(hermes.ManifestFile)); err == nil {
+		p.Manifest, _ = manifest.Parse(data) // to Hermes too, a broken one makes no distribution
+	}
+	if p.stored != nil && !p.reinstalledByHermes() {
+		public := p.stored.Receipt
+		p.state, p.Receipt = p.stored, &public
+	}
+	return p, nil
+}
+
+// reinstalledByHermes reports whether the manifest bears another stamp than the
+// one that goes with the receipt. Only Hermes writes a source there; a rollback
+// can bring that back.
+func (p *Profile) reinstalledByHermes() bool {
+	m := p.Manifest
+	return m != nil && m.Source != "" && (m.InstalledAt != p.stored.InstalledAt || !p.stored.Adopted)
+}
+
+// lock takes the profile's lock and settles any interrupted change.
+func (p *Profile) lock(ctx context.Context) (*txn.Dir, error) {
+	dir, err := txn.Open(ctx, p.Dir, stateDir)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.recover(ctx, dir); err != nil {
+		return nil, errors.Join(err, dir.Close())
+	}
+	return dir, nil
+}
+
+func (p *Profile) recover(ctx context.Context, dir *txn.Dir) error {
+	if !txn.Pending(p.Dir, stateDir) {
+		return nil
+	}
+	unlock, err := p.lockJobs(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := dir.Recover(p.finish); err != nil {
+		return problem.New("cannot finish an interrupted change to %s: %w", p.Name, err)
+	}
+	return nil
+}
+
+// lockJobs takes the lock under which Hermes rewrites its cron jobs. Where
+// cron/ is missing or a link there is nothing of ours to guard.
+func (p *Profile) lockJobs(ctx context.Context) (unlock func(), err error) {
+	if info, _ := os.Lstat(p.path(hermes.CronDir)); info == nil || !info.IsDir() || txn.IsLink(info) {
+		return func() {}, nil
+	}
+	return txn.Lock(ctx, p.path(hermes.JobsLock))
+}
+
+func (p *Profile) path(name string) string { return filepath.Join(p.Dir, filepath.FromSlash(name)) }
+
+// installed returns the receipt, or says why the profile has none.
+func (p *Profile) installed() (*receipt, error) {
+	switch {
+	case p.state != nil:
+		return p.state, nil
+	case p.adoptable():
+		return nil, problem.New("%s was installed by Hermes, which keeps no record of what it shipped", p.Name).
+			Hint("to take it over, edits included, run: hermes-distro update %s", p.Name)
+	}
+	return nil, problem.New("%s was not installed from a distribution", p.Name).
+		Hint("to install one into it, run: hermes-distro install SOURCE --name %s --force", p.Name)
+}
+
+// blobs gives the contents of what was shipped to the profile or displaced
+// from it. Only with fetch does it turn to the network for one that is missing.
+func (p *Profile) blobs(ctx context.Context, fetch bool, receipts ...*receipt) blob.Source {
+	sources := blob.Sources{txn.Objects(p.Dir, stateDir)}
+	for _, r := range receipts {
+		if r != nil {
+			sources = append(sources, p.home.Blobs(ctx, r.Origin, fetch))
+		}
+	}
+	return sources
+}

@@ -1,0 +1,142 @@
+package install
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
+)
+
+// The state of a profile, as docs/formats.md describes it.
+const (
+	stateDir    = "local/hermes-distro"
+	receiptFile = "receipt.json"
+	stateFormat = 1
+)
+
+// Receipt says which release a profile holds.
+type Receipt struct {
+	distro.Origin
+	// InstalledAt is when the release was installed, in RFC 3339 form.
+	InstalledAt string `json:"installed_at"`
+	// RolledBack says that a rollback pinned this version.
+	RolledBack bool `json:"rolled_back,omitempty"`
+}
+
+// receipt is the stored form. The bases stand apart from it, so that a check
+// for news costs the same for any number of files.
+type receipt struct {
+	Format int `json:"format"`
+	Receipt
+	// Change is the history entry that wrote the receipt.
+	Change int `json:"change"`
+	// Bases is the object that lists what was shipped at each path.
+	Bases blob.ID `json:"bases"`
+	// Objects are the bases that no commit holds, such as the merged MCP config.
+	Objects []blob.ID `json:"objects,omitempty"`
+	// Unsettled says that some of the release's changes are yet to be merged.
+	Unsettled bool `json:"unsettled,omitempty"`
+	// Adopted says that Hermes made this installation.
+	Adopted bool `json:"adopted,omitempty"`
+}
+
+// origin and change read a receipt that may be nil.
+
+func (r *receipt) origin() *distro.Origin {
+	if r == nil {
+		return nil
+	}
+	origin := r.Origin
+	return &origin
+}
+
+func (r *receipt) change() int {
+	if r == nil {
+		return 0
+	}
+	return r.Change
+}
+
+// readReceipt returns nil if there is none.
+func (p *Profile) readReceipt() (*receipt, error) {
+	r := &receipt{}
+	if err := p.readState(receiptFile, r); err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
+		return nil, err
+	}
+	return r, nil
+}
+
+func (p *Profile) readState(name string, v any) error {
+	file := p.path(stateDir + "/" + name)
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	return decodeState(file, data, v)
+}
+
+// decodeState reads a receipt or a history entry whose format is known.
+func decodeState(file string, data []byte, v any) error {
+	var head struct{ Format int }
+	err := json.Unmarshal(data, &head)
+	switch {
+	case err != nil:
+	case head.Format > stateFormat:
+		return problem.New("%s has format %d, and this hermes-distro knows only format %d", file, head.Format, stateFormat).
+			Hint("upgrade hermes-distro")
+	case head.Format < 1:
+		err = errors.New("it names no format")
+	default:
+		err = json.Unmarshal(data, v)
+	}
+	if err != nil {
+		return damaged(file, err)
+	}
+	return nil
+}
+
+func damaged(file string, cause error) error {
+	return problem.New("%s is damaged: %s", file, cause.Error()).
+		Hint("move the profile's %s folder away, then install its source again with --force; your edits are kept", stateDir)
+}
+
+func encodeState(v any) []byte {
+	data, err := json.MarshalIndent(v, "", "  ")
+	if err != nil {
+		panic(err) // the state's types hold nothing that JSON cannot
+	}
+	return append(data, '\n')
+}
+
+// encodeBases gives the object that a receipt's Bases names.
+func encodeBases(bases blob.Tree) []byte {
+	data, _ := json.Marshal(bases) // strings, numbers and booleans cannot fail
+	return data
+}
+
+// bases returns what was shipped at each path. For no receipt that is nothing.
+func (p *Profile) bases(r *receipt) (blob.Tree, error) {
+	if r == nil {
+		return blob.Tree{}, nil
+	}
+	if r == p.state && p.adopted != nil {
+		return p.adopted, nil
+	}
+	var bases blob.Tree
+	data, err := blob.Read(txn.Objects(p.Dir, stateDir), r.Bases)
+	if err == nil {
+		err = json.Unmarshal(data, &bases)
+	}
+	if err != nil {
+		return nil, damaged(p.path(stateDir+"/"+txn.ObjectName(r.Bases)), err)
+	}
+	return bases, nil
+}

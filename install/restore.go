@@ -1,0 +1,78 @@
+package install
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/reconcile"
+)
+
+// PlanRestore plans the return of shipped files to the state in which they were
+// shipped. A path names a file or a folder, relative to the profile or absolute.
+// The user's own files stay, and the edits that go are saved in history.
+func (p *Profile) PlanRestore(ctx context.Context, paths ...string) (*Plan, error) {
+	r, bases, err := p.shipped()
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := p.choose(bases, paths)
+	if err != nil {
+		return nil, err
+	}
+	in := reconcile.Input{Base: chosen, Incoming: chosen, Replace: map[string]bool{}, Blobs: p.blobs(ctx, true, r)}
+	for name := range chosen {
+		in.Replace[name] = true
+	}
+	return newPlan(ActionRestore, request{profile: p, after: r, compare: in}).compared(ctx)
+}
+
+// PlanUninstall plans the removal of what was shipped and is unedited. The
+// profile itself stays, with its memories, sessions, keys and history.
+func (p *Profile) PlanUninstall(ctx context.Context) (*Plan, error) {
+	if _, err := p.Origin(ctx); err != nil {
+		return nil, err
+	}
+	r, bases, err := p.shipped()
+	if err != nil {
+		return nil, err
+	}
+	in := reconcile.Input{Base: bases, Replace: generatedFiles(), Blobs: p.blobs(ctx, false, r)}
+	return newPlan(ActionUninstall, request{profile: p, compare: in}).compared(ctx)
+}
+
+// shipped returns the receipt of an installed profile, and its bases.
+func (p *Profile) shipped() (*receipt, blob.Tree, error) {
+	r, err := p.installed()
+	if err != nil {
+		return nil, nil, err
+	}
+	bases, err := p.bases(r)
+	return r, bases, err
+}
+
+// choose returns the files at or under the given paths.
+func (p *Profile) choose(files blob.Tree, paths []string) (blob.Tree, error) {
+	chosen := blob.Tree{}
+	for _, given := range paths {
+		want := given
+		if rel, err := filepath.Rel(p.Dir, given); err == nil && filepath.IsAbs(given) {
+			want = rel
+		}
+		want = path.Clean(filepath.ToSlash(want))
+		found := false
+		for name, f := range files {
+			if want == "." || name == want || strings.HasPrefix(name, want+"/") {
+				chosen[name], found = f, true
+			}
+		}
+		if !found {
+			return nil, problem.New("the release of %s ships nothing at %s", p.Name, given).
+				Hint("paths are relative to the profile; to see what differs, run: hermes-distro status %s", p.Name)
+		}
+	}
+	return chosen, nil
+}

@@ -1,0 +1,133 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/reconcile"
+)
+
+// PlanRollback plans the return to the state that history entry to left, or
+// with 0 to the state before the last change. Edits made since are merged as
+// in an update. It needs no network. A restored version is pinned, so that an
+// unattended update does not undo the rollback.
+func (p *Profile) PlanRollback(ctx context.Context, to int) (*Plan, error) {
+	undone, err := p.entriesAfter(to)
+	if err != nil {
+		return nil, err
+	}
+	if len(undone) == 0 {
+		return newPlan(ActionRollback, request{profile: p, after: p.state}), nil
+	}
+	target := undone[0].Before
+	req := request{profile: p, after: pinned(target, p.state), perms: map[string]fs.FileMode{}}
+	req.compare = reconcile.Input{Undo: true, Replace: generatedFiles(), Blobs: p.blobs(ctx, false, p.state, target)}
+	if err := req.undo(undone); err != nil {
+		return nil, err
+	}
+	return newPlan(ActionRollback, req).compared(ctx)
+}
+
+// entriesAfter returns the changes that a rollback undoes, oldest first.
+func (p *Profile) entriesAfter(to int) ([]*entry, error) {
+	entries, err := p.entries()
+	if err != nil {
+		return nil, err
+	}
+	if p.adoptable() {
+		_, err := p.installed()
+		return nil, err
+	}
+	if len(entries) == 0 {
+		return nil, problem.New("%s has no history to roll back", p.Name)
+	}
+	last := entries[len(entries)-1]
+	if to == 0 {
+		if last.Created {
+			return nil, problem.New("%s has not changed since it was installed", p.Name).
+				Hint("to remove what was installed, run: hermes-distro uninstall %s", p.Name)
+		}
+		return entries[len(entries)-1:], nil
+	}
+	if to == last.Number {
+		return nil, nil
+	}
+	i := slices.IndexFunc(entries, func(e *entry) bool { return e.Number == to+1 && !e.Created })
+	if i < 0 {
+		return nil, problem.New("the history of %s does not reach the state after change %d", p.Name, to).
+			Hint("to see what it holds, run: hermes-distro history %s", p.Name)
+	}
+	return entries[i:], nil
+}
+
+// pinned returns the receipt that a rollback from current to target writes.
+func pinned(target, current *receipt) *receipt {
+	if target == nil {
+		return nil
+	}
+	r := *target
+	if current == nil || current.Commit != r.Commit {
+		r.Follows, r.Ref, r.RolledBack = distro.FollowsPinned, cmp.Or(r.Tag, r.Commit), true
+	}
+	return &r
+}
+
+// trail is what a run of changes did to one path.
+type trail struct {
+	touch       // from before the first change to after the last
+	broken bool // the file changed in other ways between two of them
+}
+
+// undo sets the trees to compare: the files as the changes left them, and as
+// they found them. Where that record has a hole, because of an edit between two
+// changes or a change that is no longer kept, the releases stand in for it.
+func (req *request) undo(entries []*entry) error {
+	p := req.profile
+	now, err := p.bases(p.state)
+	if err != nil {
+		return err
+	}
+	base, incoming := maps.Clone(now), maps.Clone(now)
+
+	trails := map[string]*trail{}
+	complete := true
+	for i, e := range entries {
+		if complete = i == 0 || e.Number == entries[i-1].Number+1; !complete {
+			if incoming, err = p.bases(entries[0].Before); err != nil {
+				return err
+			}
+			break
+		}
+		for name, f := range e.Bystanders {
+			base.Set(name, f)
+			incoming.Set(name, f)
+		}
+		for _, t := range e.Files {
+			if known := trails[t.Path]; known == nil {
+				trails[t.Path] = &trail{touch: t}
+			} else {
+				known.broken = known.broken || known.After.ID != t.Before.ID
+				known.After = t.After
+			}
+		}
+	}
+	if !complete {
+		base = maps.Clone(now)
+	}
+	for name, t := range trails {
+		left := t.After
+		if t.broken || !complete {
+			left = now[name]
+		}
+		base.Set(name, left)
+		incoming.Set(name, t.Before)
+		req.perms[name] = t.Perm
+	}
+	req.compare.Base, req.compare.Incoming = base, incoming
+	return nil
+}

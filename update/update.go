@@ -1,0 +1,71 @@
+// Package update moves installed profiles to newer releases.
+//
+// [Plan] chooses the release that a profile follows and compares it with the
+// profile; the result is applied as any other [install.Plan]. It works as well
+// on a profile that Hermes installed, which it takes over, edits included.
+package update
+
+import (
+	"context"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/install"
+)
+
+// Options adjust [Plan].
+type Options struct {
+	// Ref, if set, is what the profile follows from now on: a tag, branch, range
+	// or commit, or "latest". Only a Ref releases a pin or goes to a lower version.
+	Ref string
+	// Config says what becomes of config.yaml.
+	Config install.ConfigPolicy
+	// AcceptMovedTag allows the installed tag to name another commit now.
+	AcceptMovedTag bool
+}
+
+// Plan plans the update of the named profile. If there is nothing new, the plan
+// is empty, and has cost one listing of the source's refs.
+func Plan(ctx context.Context, home *distro.Home, name string, opts Options) (*install.Plan, error) {
+	profile, err := install.Open(ctx, home, name)
+	if err != nil {
+		return nil, err
+	}
+	_, release, err := next(ctx, home, profile, opts)
+	if err != nil {
+		return nil, err
+	}
+	return profile.PlanRelease(ctx, release, opts.Config)
+}
+
+// next returns the release that the profile holds, and the one that it should.
+func next(ctx context.Context, home *distro.Home, profile *install.Profile, opts Options) (distro.Origin, *distro.Release, error) {
+	installed, err := profile.Origin(ctx)
+	if err != nil {
+		return installed, nil, err
+	}
+	src := installed.From()
+	if opts.Ref != "" {
+		src.Ref = opts.Ref
+	}
+	release, err := home.Resolve(ctx, src, distro.ResolveOptions{
+		Installed: &installed, ExplicitRef: opts.Ref != "", AcceptMovedTag: opts.AcceptMovedTag,
+	})
+	return installed, release, err
+}
+
+// Names lists the profiles that have a source to update from. One that cannot
+// be opened is listed too, so that its fault comes to light when it is tried.
+func Names(ctx context.Context, home *distro.Home) ([]string, error) {
+	all, err := install.Names(home)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, name := range all {
+		p, err := install.Open(ctx, home, name)
+		if err != nil || p.Receipt != nil || p.Manifest != nil && p.Manifest.Source != "" {
+			names = append(names, name)
+		}
+	}
+	return names, ctx.Err()
+}
