@@ -1,0 +1,95 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"log/slog"
+	"os"
+
+	"github.com/charmbracelet/log"
+	"github.com/spf13/cobra"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// app is one run of the program: its streams, its common flags and its home.
+type app struct {
+	stdin   *os.File
+	answers *bufio.Reader
+	out     *printer // results
+	errOut  *printer // prompts, and whatever goes with them
+	log     *log.Logger
+	environ []string
+	home    *distro.Home
+
+	yes, json, verbose, debug bool
+	hermesVersion             string
+
+	started bool // the arguments were accepted, so an error is not one of usage
+	emitted bool // the one JSON document has been written
+}
+
+func newApp(stdin, stdout, stderr *os.File, environ []string) *app {
+	a := &app{
+		stdin: stdin, answers: bufio.NewReader(stdin), environ: environ,
+		out: newPrinter(stdout, environ), errOut: newPrinter(stderr, environ),
+	}
+	a.log = newLogger(a.errOut)
+	return a
+}
+
+// execute runs a command line and returns the exit code.
+func (a *app) execute(ctx context.Context, args []string) int {
+	if len(args) > 0 && args[0] == "profile" {
+		args = args[1:] // as in "hermes profile install"
+	}
+	root := a.rootCmd()
+	root.SetArgs(args)
+	root.SetOut(a.out.w)
+	root.SetErr(a.errOut.w)
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		err = errInterrupted
+	case !a.started:
+		err = problem.Usage("%w", err).Hint("for help, run: %s --help", cmd.CommandPath())
+	}
+	f := a.report(err)
+	if a.json && !a.emitted {
+		_ = a.emit(struct {
+			Error *failure `json:"error"`
+		}{f}) // stderr has the error already
+	}
+	return f.ExitCode
+}
+
+// action is the body of a command.
+type action func(ctx context.Context, args []string) error
+
+// run makes a command's RunE of an action that works on the Hermes home.
+func (a *app) run(do action) func(*cobra.Command, []string) error {
+	return a.runWithoutHome(func(ctx context.Context, args []string) error {
+		var err error
+		a.home, err = distro.Open(distro.Config{
+			Environ: a.environ, HermesVersion: a.hermesVersion, Interactive: isTerminal(a.stdin), Log: slog.New(a.log),
+		})
+		if err != nil {
+			return err
+		}
+		defer a.home.Close()
+		return do(ctx, args)
+	})
+}
+
+func (a *app) runWithoutHome(do action) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		a.started = true
+		if a.debug {
+			a.log.SetLevel(log.DebugLevel)
+		}
+		return do(cmd.Context(), args)
+	}
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/merge"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+var sides = map[string]install.Resolution{"mine": install.Mine(), "theirs": install.Theirs()}
+
+// settle resolves a plan's conflicts by --on-conflict, or by asking if someone
+// is there. Otherwise it leaves them in the plan.
+func (a *app) settle(ctx context.Context, plan *install.Plan, flags planFlags) (*install.Plan, error) {
+	if side, ok := sides[string(flags.onConflict)]; ok {
+		return plan.Resolve(ctx, func(install.Conflict) (install.Resolution, error) { return side, nil })
+	}
+	if a.yes || flags.dryRun || !isTerminal(a.stdin) {
+		return plan, nil
+	}
+	return plan.Resolve(ctx, func(c install.Conflict) (install.Resolution, error) { return a.askConflict(ctx, c) })
+}
+
+func (a *app) askConflict(ctx context.Context, c install.Conflict) (install.Resolution, error) {
+	a.errOut.line("\n%s %s: %s", red("Conflict in"), bold(c.Path), c.Reason)
+	question := "Keep [m]ine, take [t]heirs, or [q]uit?"
+	if c.Marked != nil {
+		printHunks(a.errOut, c.Marked)
+		question = "For these lines keep [m]ine, take [t]heirs, [e]dit, or [q]uit?"
+	}
+	for {
+		answer, err := a.ask(ctx, question)
+		switch {
+		case errors.Is(err, io.EOF) || answer == "q" || answer == "quit":
+			return install.Mine(), problem.Conflict("the conflict in %s is not settled; nothing was changed", c.Path)
+		case err != nil || answer == "m" || answer == "mine":
+			return install.Mine(), err
+		case answer == "t" || answer == "theirs":
+			return install.Theirs(), nil
+		case c.Marked != nil && (answer == "e" || answer == "edit"):
+			edited, err := a.edit(ctx, path.Base(c.Path), c.Marked)
+			switch {
+			case err != nil:
+				a.warn(err.Error())
+			case merge.HasMarkers(edited):
+				a.warn("the text still holds conflict markers; edit it again, or choose a side")
+				c.Marked = edited
+			default:
+				return install.Edited(edited), nil
+			}
+		}
+	}
+}
+
+// printHunks shows the conflicting parts of a marked text.
+func printHunks(p *printer, marked []byte) {
+	inside := false
+	for line := range bytes.Lines(marked) {
+		text := strings.TrimRight(string(line), "\r\n")
+		switch opens, closes := strings.HasPrefix(text, "<<<<<<<"), strings.HasPrefix(text, ">>>>>>>"); {
+		case opens || inside && (closes || text == "======="):
+			inside = !closes
+			p.line("  %s", cyan(text))
+		case inside:
+			p.line("  %s", text)
+		}
+	}
+}
+
+// edit has the user change a copy of text, kept outside the profile.
+func (a *app) edit(ctx context.Context, name string, text []byte) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "hermes-distro-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	file := filepath.Join(dir, name)
+	if err := os.WriteFile(file, text, 0o600); err != nil {
+		return nil, err
+	}
+
+	// As in git, the variable is a command line. The file's name, which comes from
+	// a release, is an argument and never part of that line.
+	editor := cmp.Or(strings.TrimSpace(lookup(a.environ, "VISUAL")), strings.TrimSpace(lookup(a.environ, "EDITOR")))
+	argv := []string{"sh", "-c", cmp.Or(editor, "vi") + ` "$1"`, "editor", file}
+	if runtime.GOOS == "windows" {
+		plain := filepath.Join(dir, "conflict.txt") // a .cmd editor would interpret the name
+		if err := os.Rename(file, plain); err != nil {
+			return nil, err
+		}
+		file, argv = plain, append(strings.Fields(cmp.Or(editor, "notepad")), plain)
+	}
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env = a.stdin, a.errOut.w, a.errOut.w, a.environ
+	if err := cmd.Run(); err != nil {
+		return nil, problem.New("the editor failed (%w); set EDITOR to choose another", err)
+	}
+	return os.ReadFile(file)
+}

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/update"
+)
+
+func (a *app) diffCmd() *cobra.Command {
+	var opts update.Options
+	cmd := &cobra.Command{
+		Use:   "diff NAME",
+		Short: "Show your edits, or what an update would do",
+		Long: `Show how a profile differs from its installed release or, with --ref, what an update
+to that ref would do to it. config.yaml and cron jobs are shown by value, with
+secrets masked.`,
+		Example: `  hermes-distro diff research-bot
+  hermes-distro diff research-bot --ref latest`,
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.completeProfiles(1),
+		RunE: a.runOnProfile(func(ctx context.Context, p *install.Profile, _ []string) error {
+			diffs, err := a.diffs(ctx, p, opts)
+			if err != nil {
+				return err
+			}
+			return a.show(struct {
+				Profile string         `json:"profile"`
+				Files   []install.Diff `json:"files"`
+			}{p.Name, diffs}, func() { a.printDiffs(diffs) })
+		}),
+	}
+	cmd.Flags().StringVar(&opts.Ref, "ref", "", "show the update to this `REF`: a tag, branch, range, commit or latest")
+	cmd.Flags().BoolVar(&opts.AcceptMovedTag, "accept-moved-tag", false, "show it although the installed tag now names another commit")
+	return cmd
+}
+
+func (a *app) diffs(ctx context.Context, p *install.Profile, opts update.Options) ([]install.Diff, error) {
+	if opts.Ref == "" {
+		return p.Diff(ctx)
+	}
+	plan, err := update.Plan(ctx, a.home, p.Name, opts)
+	if err != nil {
+		return nil, err
+	}
+	a.warn(plan.Warnings...)
+	return plan.Diff()
+}
+
+func (a *app) printDiffs(diffs []install.Diff) {
+	for _, d := range diffs {
+		if d.Kind == "conflict" {
+			a.out.line("%s", yellow("conflict in "+d.Path+": "+strings.Join(d.Notes, "; ")))
+		}
+		inHunks := false
+		for line := range strings.Lines(d.Patch) {
+			text := strings.TrimSuffix(line, "\n")
+			text, crlf := strings.CutSuffix(text, "\r")
+			var shown any = text
+			switch {
+			case strings.HasPrefix(text, "@@"):
+				shown, inHunks = cyan(text), true
+			case !inHunks:
+				shown = bold(text)
+			case strings.HasPrefix(text, "+"):
+				shown = green(text)
+			case strings.HasPrefix(text, "-"):
+				shown = red(text)
+			}
+			if crlf { // harmless before a line feed, and a patch needs it
+				a.out.line("%s\r", shown)
+			} else {
+				a.out.line("%s", shown)
+			}
+		}
+	}
+}

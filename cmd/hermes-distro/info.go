@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesdistro/hermes-distro/install"
+)
+
+// profileJSON is a profile as list and info give it.
+type profileJSON struct {
+	Profile string `json:"profile"`
+	Dir     string `json:"dir,omitempty"`
+	// InstalledBy is "hermes-distro" or "hermes"; empty without a distribution.
+	InstalledBy    string             `json:"installed_by,omitempty"`
+	Distribution   string             `json:"distribution,omitempty"`
+	Version        string             `json:"version,omitempty"`
+	Description    string             `json:"description,omitempty"`
+	Author         string             `json:"author,omitempty"`
+	License        string             `json:"license,omitempty"`
+	HermesRequires string             `json:"hermes_requires,omitempty"`
+	Source         string             `json:"source,omitempty"`
+	InstalledAt    string             `json:"installed_at,omitempty"`
+	Receipt        *install.Receipt   `json:"receipt,omitempty"`
+	Variables      []install.Variable `json:"variables,omitempty"`
+	Error          *failure           `json:"error,omitempty"`
+}
+
+func (a *app) describe(p *install.Profile) profileJSON {
+	d := profileJSON{Profile: p.Name, Dir: p.Dir, Receipt: p.Receipt}
+	if m := p.Manifest; m != nil {
+		d.InstalledBy, d.Distribution, d.Version, d.InstalledAt = "hermes", m.Name, m.Version, m.InstalledAt
+		d.Description, d.Author, d.License, d.HermesRequires = m.Description, m.Author, m.License, m.HermesRequires
+		// Hermes records a URL as it was typed, password included.
+		if src, err := a.home.ParseSource(m.Source); err == nil {
+			d.Source = src.String()
+		} else if !strings.Contains(m.Source, "@") {
+			d.Source = m.Source
+		}
+	}
+	if r := p.Receipt; r != nil {
+		d.InstalledBy, d.Distribution, d.Version, d.InstalledAt = "hermes-distro", r.Name, r.Version, r.InstalledAt
+		d.Source = sourceOf(r.Origin)
+	}
+	return d
+}
+
+func (a *app) infoCmd() *cobra.Command {
+	return &cobra.Command{
+		Use:               "info NAME",
+		Short:             "Describe the distribution in a profile",
+		Example:           "  hermes-distro info research-bot",
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.completeProfiles(1),
+		RunE: a.runOnProfile(func(_ context.Context, p *install.Profile, _ []string) (err error) {
+			d := a.describe(p)
+			if d.Variables, err = p.Variables(); err != nil {
+				return err
+			}
+			return a.show(d, func() { a.printInfo(d) })
+		}),
+	}
+}
+
+func (a *app) printInfo(d profileJSON) {
+	if d.InstalledBy == "" {
+		a.out.line("%s was not installed from a distribution. It is in %s.", d.Profile, d.Dir)
+		return
+	}
+	var rows []row
+	add := func(label, value string) {
+		if value != "" {
+			rows = append(rows, row{bold(label), value})
+		}
+	}
+	add("Profile", d.Profile)
+	add("Distribution", d.Distribution)
+	add("Version", d.Version)
+	add("Description", oneLine(d.Description))
+	add("Author", d.Author)
+	add("License", d.License)
+	add("Requires Hermes", d.HermesRequires)
+	add("Source", d.Source)
+	if r := d.Receipt; r != nil {
+		add("Release", placeOf(r.Origin))
+		if r.RolledBack {
+			add("Follows", "nothing: pinned by a rollback")
+		} else {
+			add("Follows", follows(r.Origin))
+		}
+	} else {
+		add("Installed by", "Hermes; an update takes it over")
+	}
+	add("Installed", d.InstalledAt)
+	add("Folder", d.Dir)
+	a.out.table("", rows)
+	if len(d.Variables) > 0 {
+		a.out.line("\n%s", bold("Variables"))
+		printVariables(a.out, "  ", d.Variables)
+	}
+}

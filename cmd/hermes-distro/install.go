@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+func (a *app) installCmd() *cobra.Command {
+	var (
+		opts    install.Options
+		source  sourceFlags
+		release releaseFlags
+		plan    planFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "install SOURCE",
+		Short: "Install a distribution as a profile",
+		Long: `Install a distribution as a profile, after showing what it holds.
+
+SOURCE is host/owner/repo, a git URL or a directory, optionally followed by
+//FOLDER and #REF. REF is a tag, branch, commit or range such as ^1.2. Without
+one, the highest stable version tag is installed or, if there is none, the
+default branch. Nothing from the release is run, and its cron jobs arrive paused.`,
+		Example: `  hermes-distro install github.com/you/research-bot --alias
+  hermes-distro install 'git@git.example.com:team/agents.git//writer#^1.2'
+  hermes-distro install ./my-bot --name trial --dry-run`,
+		Args: takes(1, 1),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			src, err := source.parse(a.home, args[0])
+			if err != nil {
+				return err
+			}
+			opts.Config, opts.AcceptMovedTag = release.config(), release.acceptMovedTag
+			p, err := install.Install(ctx, a.home, src, opts)
+			if err != nil {
+				return err
+			}
+			return a.applyOne(ctx, p, plan)
+		}),
+	}
+	cmd.Flags().StringVar(&opts.Name, "name", "", "the profile's `name` (default: the distribution's)")
+	cmd.Flags().BoolVar(&opts.Alias, "alias", false, "also write a command, named after the profile, that runs it")
+	cmd.Flags().BoolVar(&opts.Force, "force", false, "install into an existing profile, keeping its edits and data")
+	cmd.Flags().StringVar(&source.ref, "ref", "", "the tag, branch, range or commit to install, as `REF` after # would say")
+	source.register(cmd)
+	release.register(cmd)
+	plan.registerMerge(cmd)
+	return cmd
+}
+
+// sourceFlags are the other way to write SOURCE//FOLDER#REF.
+type sourceFlags struct{ path, ref string }
+
+func (f *sourceFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.path, "path", "", "the distribution's `folder` in the repository")
+}
+
+func (f *sourceFlags) parse(home *distro.Home, arg string) (distro.Source, error) {
+	src, err := home.ParseSource(arg)
+	for _, part := range []struct {
+		flag, given string
+		field       *string
+	}{{"--path", f.path, &src.Dir}, {"--ref", f.ref, &src.Ref}} {
+		switch {
+		case err != nil || part.given == "":
+		case *part.field != "" && *part.field != part.given:
+			err = problem.Usage("%s says %s, but the source says %s", part.flag, part.given, *part.field).Hint("give only one of them")
+		default:
+			*part.field = part.given
+		}
+	}
+	return src, err
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hermesdistro/hermes-distro/update"
+)
+
+func (a *app) outdatedCmd() *cobra.Command {
+	return &cobra.Command{
+		Use:   "outdated [NAME...]",
+		Short: "List the profiles that have a newer release",
+		Long: `Ask each profile's source for news, and change nothing. The exit code is 0 whether
+or not there is any.`,
+		Example:           "  hermes-distro outdated",
+		ValidArgsFunction: a.completeProfiles(-1),
+		RunE: a.run(func(ctx context.Context, names []string) (err error) {
+			if len(names) == 0 {
+				if names, err = update.Names(ctx, a.home); err != nil {
+					return err
+				}
+			}
+			return a.outdated(ctx, names)
+		}),
+	}
+}
+
+type newsJSON struct {
+	Profile string `json:"profile"`
+	*update.News
+	Error *failure `json:"error,omitempty"`
+}
+
+func (a *app) outdated(ctx context.Context, names []string) error {
+	all, errs := make([]newsJSON, len(names)), make([]error, len(names))
+	var group errgroup.Group
+	group.SetLimit(8)
+	if isTerminal(a.stdin) {
+		group.SetLimit(1) // git may ask for a password
+	}
+	for i, name := range names {
+		group.Go(func() error {
+			all[i].Profile = name
+			all[i].News, errs[i] = update.Check(ctx, a.home, name)
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+
+	var first *failure
+	rows := []row{heading("PROFILE", "UPDATE", "FOLLOWS", "HELD BACK")}
+	for i, n := range all {
+		if errs[i] != nil {
+			all[i].Error = a.report(fmt.Errorf("%s: %w", n.Profile, errs[i]))
+			first = cmp.Or(first, all[i].Error)
+			continue
+		}
+		for _, w := range n.Warnings {
+			a.warn(n.Profile + ": " + w)
+		}
+		if n.Outdated || n.Newer != "" {
+			rows = append(rows, row{n.Profile, step(&n.Installed, &n.Available), follows(n.Available), n.Newer})
+		}
+	}
+	switch {
+	case a.json:
+	case len(names) == 0:
+		a.out.line(noDistributions)
+	case len(rows) > 1:
+		a.out.table("", rows)
+	case first == nil:
+		a.out.line("Everything is up to date.")
+	}
+	return a.conclude(profilesJSON[newsJSON]{all}, first)
+}

@@ -1,0 +1,203 @@
+package main
+
+// Output rules: results go to stdout; progress, warnings, errors and prompts to
+// stderr. Diagnostics are in lower case, without a full stop. Every string that
+// is printed may come from a release, so all of them pass through escape.
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/log"
+	"github.com/muesli/termenv"
+	"golang.org/x/term"
+)
+
+// printer writes text for people to one stream.
+type printer struct {
+	w        io.Writer
+	terminal bool
+	colour   bool
+}
+
+func newPrinter(f *os.File, environ []string) *printer {
+	p := &printer{w: f, terminal: isTerminal(f)}
+	p.colour = p.terminal && lookup(environ, "NO_COLOR") == "" && lookup(environ, "TERM") != "dumb"
+	if p.colour {
+		_, err := termenv.EnableVirtualTerminalProcessing(termenv.NewOutput(f)) // for Windows consoles
+		p.colour = err == nil
+	}
+	return p
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+func lookup(environ []string, name string) string {
+	for _, entry := range slices.Backward(environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// styled is an argument to a printer that stands out on a terminal.
+type styled struct{ code, text string }
+
+func bold(text string) styled   { return styled{"1", text} }
+func dim(text string) styled    { return styled{"2", text} }
+func red(text string) styled    { return styled{"31", text} }
+func green(text string) styled  { return styled{"32", text} }
+func yellow(text string) styled { return styled{"33", text} }
+func cyan(text string) styled   { return styled{"36", text} }
+
+// text returns an argument as it is printed.
+func (p *printer) text(arg any) string {
+	s, ok := arg.(styled)
+	switch {
+	case !ok:
+		return escape(fmt.Sprint(arg))
+	case p.colour:
+		return "\x1b[" + s.code + "m" + escape(s.text) + "\x1b[0m"
+	}
+	return escape(s.text)
+}
+
+// print formats like fmt.Printf, but takes every argument as text, for %s.
+func (p *printer) print(layout string, args ...any) {
+	texts := make([]any, len(args))
+	for i, arg := range args {
+		texts[i] = p.text(arg)
+	}
+	fmt.Fprintf(p.w, layout, texts...)
+}
+
+func (p *printer) line(layout string, args ...any) { p.print(layout+"\n", args...) }
+
+// paragraph prints text of several lines, each after indent.
+func (p *printer) paragraph(indent, text string) {
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		p.line("%s", strings.TrimRightFunc(indent+line, unicode.IsSpace))
+	}
+}
+
+// row is one line of a table. Its cells are printer arguments.
+type row []any
+
+func heading(names ...string) row {
+	r := make(row, len(names))
+	for i, name := range names {
+		r[i] = bold(name)
+	}
+	return r
+}
+
+// table prints rows in aligned columns, each after indent.
+func (p *printer) table(indent string, rows []row) {
+	var widths []int
+	for _, r := range rows {
+		for i, cell := range r {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], lipgloss.Width(p.text(cell)))
+		}
+	}
+	for _, r := range rows {
+		var line strings.Builder
+		for i, cell := range r {
+			text := p.text(cell)
+			line.WriteString(text + strings.Repeat(" ", widths[i]-lipgloss.Width(text)+2))
+		}
+		fmt.Fprintln(p.w, strings.TrimRight(indent+line.String(), " "))
+	}
+}
+
+// escape spells out what a terminal would obey rather than show: control
+// characters, line breaks, and the marks that reorder text.
+func escape(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if r != '\t' && unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// oneLine folds prose, such as a description, to fit a table's cell.
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// count gives "1 file" or "2 files".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// newLogger returns the writer of diagnostics. Progress shows on a terminal only.
+func newLogger(p *printer) *log.Logger {
+	// Given a file, the logger asks the terminal for its colours, and stalls on
+	// one that does not answer.
+	logger := log.New(struct{ io.Writer }{p.w})
+	logger.SetColorProfile(termenv.Ascii)
+	if p.colour {
+		logger.SetColorProfile(termenv.ANSI)
+	}
+	if !p.terminal {
+		logger.SetLevel(log.WarnLevel)
+	}
+	label := func(text, colour string) lipgloss.Style {
+		return lipgloss.NewStyle().SetString(text).Foreground(lipgloss.Color(colour))
+	}
+	styles := log.DefaultStyles()
+	styles.Levels = map[log.Level]lipgloss.Style{
+		log.DebugLevel: label("debug:", "8"),
+		log.WarnLevel:  label("warning:", "3"),
+		log.ErrorLevel: label("error:", "1"),
+	}
+	logger.SetStyles(styles)
+	return logger
+}
+
+func (a *app) warn(warnings ...string) {
+	for _, w := range warnings {
+		a.log.Warn(escape(w))
+	}
+}
+
+// emit writes the command's one JSON document.
+func (a *app) emit(v any) error {
+	a.emitted = true
+	enc := json.NewEncoder(a.out.w)
+	enc.SetIndent("", "  ")
+	enc.SetEscapeHTML(false)
+	return enc.Encode(v)
+}
+
+// show gives a command's result: as JSON if that was asked for, else by text.
+func (a *app) show(v any, text func()) error {
+	if a.json {
+		return a.emit(v)
+	}
+	text()
+	return nil
+}
+
+// screen is where plans go: stdout, unless JSON has that.
+func (a *app) screen() *printer {
+	if a.json {
+		return a.errOut
+	}
+	return a.out
+}

@@ -1,0 +1,274 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/install"
+)
+
+// printPlan shows a plan so that it reads at a glance: the version step, the
+// notes, the capabilities, and then the files.
+func (a *app) printPlan(p *printer, plan *install.Plan) {
+	p.line("%s", bold(verbs[plan.Action].will+" "+plan.Profile+" "+versionStep(plan)))
+	if plan.Action == install.ActionInstall && plan.Description != "" {
+		p.paragraph("  ", plan.Description)
+	}
+	if plan.Action == install.ActionInstall || plan.Action == install.ActionUpdate {
+		p.line("  %s %s (%s)", dim("from"), sourceOf(*plan.To), placeOf(*plan.To))
+	}
+	if plan.Action == install.ActionInstall {
+		p.line("  %s %s", dim("into"), plan.Dir)
+	}
+	if plan.Adopts {
+		p.line("  Hermes installed this profile; from now on hermes-distro looks after it.")
+	}
+	if plan.Notes != "" {
+		p.line("\n%s", bold("Release notes"))
+		p.paragraph("  ", plan.Notes)
+	}
+	a.printCapabilities(p, plan.Capabilities)
+
+	p.line("\n%s %s", bold("Files:"), tally(plan.Changes))
+	a.printChanges(p, plan.Changes)
+	a.printOmissions(p, plan.LeftOut)
+	if plan.Action == install.ActionInstall && len(plan.Variables) > 0 {
+		p.line("\n%s", bold("Variables"))
+		printVariables(p, "  ", plan.Variables)
+	}
+	if plan.Alias != "" {
+		p.line("\n%s %s", bold("Alias:"), plan.Alias)
+	}
+	p.line("")
+}
+
+var verbs = map[install.Action]struct{ will, did string }{
+	install.ActionInstall:   {"Install", "Installed"},
+	install.ActionUpdate:    {"Update", "Updated"},
+	install.ActionUninstall: {"Uninstall", "Uninstalled"},
+	install.ActionRestore:   {"Restore files of", "Restored files of"},
+	install.ActionRollback:  {"Roll back", "Rolled back"},
+}
+
+func versionStep(plan *install.Plan) string { return step(plan.From, plan.To) }
+
+// step gives "1.0.0 → 1.1.0", with commits where the versions are the same.
+func step(from, to *distro.Origin) string {
+	switch {
+	case from == nil && to == nil:
+		return ""
+	case from == nil || to == nil || from.Commit == to.Commit:
+		return cmp.Or(to, from).Version
+	case from.Version == to.Version:
+		return fmt.Sprintf("%s (%s → %s)", to.Version, short(from.Commit), short(to.Commit))
+	}
+	return from.Version + " → " + to.Version
+}
+
+func short(commit string) string { return commit[:min(len(commit), 7)] }
+
+func sourceOf(o distro.Origin) string {
+	return distro.Source{Location: o.Source, Dir: o.Path}.String()
+}
+
+// placeOf says where in its source a release lies.
+func placeOf(o distro.Origin) string {
+	switch {
+	case o.Snapshot:
+		return "its files as they stand"
+	case o.Tag != "":
+		return "tag " + o.Tag + ", commit " + short(o.Commit)
+	case o.Branch != "":
+		return "branch " + o.Branch + ", commit " + short(o.Commit)
+	}
+	return "commit " + short(o.Commit)
+}
+
+// follows says what an update of a profile does.
+func follows(o distro.Origin) string {
+	switch o.Follows {
+	case distro.FollowsTags:
+		return "latest tag"
+	case distro.FollowsRange:
+		return o.Ref
+	case distro.FollowsBranch:
+		return "branch " + o.Branch
+	}
+	return string(o.Follows)
+}
+
+// briefly is how many of a long list are shown without -v.
+const briefly = 5
+
+var capabilityNouns = map[string]string{
+	"mcp-server": "MCP server", "cron-job": "cron job", "config": "setting", "variable": "required variable",
+	"plugin": "plugin file", "hook": "hook file",
+}
+
+func (a *app) printCapabilities(p *printer, capabilities []install.Capability) {
+	if len(capabilities) == 0 {
+		return
+	}
+	p.line("\n%s %s", bold("Capabilities"), dim("(what Hermes may then run or reach)"))
+	files := map[string]int{}
+	for i, c := range capabilities {
+		noun := cmp.Or(capabilityNouns[c.Kind], c.Kind)
+		if c.Kind == "script" || c.Kind == "plugin" || c.Kind == "hook" {
+			files[c.Kind]++
+		}
+		if more := files[c.Kind] - briefly; more > 0 && !a.verbose {
+			if i+1 == len(capabilities) || capabilities[i+1].Kind != c.Kind {
+				p.line("  and %s more (-v lists them)", count(more, noun))
+			}
+			continue
+		}
+		p.line("  %s %s", yellow(c.Change+" "+noun), c.Name)
+		for _, detail := range c.Details {
+			if text := []rune(detail); len(text) > 300 && !a.verbose && c.Kind == "cron-job" {
+				detail = string(text[:300]) + "… (-v shows all)"
+			}
+			p.line("      %s", detail)
+		}
+	}
+}
+
+var (
+	kindOrder  = []string{"conflict", "edited", "added", "updated", "merged", "moved", "kept", "removed", "deleted", "linked"}
+	kindStyles = map[string]func(string) styled{"conflict": red, "added": green, "updated": green, "removed": red, "merged": cyan, "moved": cyan}
+)
+
+func styleKind(kind string) styled {
+	if style := kindStyles[kind]; style != nil {
+		return style(kind)
+	}
+	return yellow(kind)
+}
+
+// tally gives "3 updated, 1 merged".
+func tally(changes []install.Change) string {
+	counts := map[string]int{}
+	for _, c := range changes {
+		counts[c.Kind]++
+	}
+	var parts []string
+	for _, kind := range kindOrder {
+		if n := counts[kind]; n > 0 {
+			label := cmp.Or(map[string]string{"conflict": "in conflict", "deleted": "left deleted"}[kind], kind)
+			parts = append(parts, fmt.Sprintf("%d %s", n, label))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "none changes")
+}
+
+// printChanges lists every path with -v. Without, it lists those that were
+// merged or come with a note, and a skill or link once for all its files.
+func (a *app) printChanges(p *printer, changes []install.Change) {
+	var rows []row
+	seen := map[string]bool{}
+	links := 0
+	for _, c := range changes {
+		name := c.Path
+		if !a.verbose {
+			name = cmp.Or(c.Within, c.Path)
+			if seen[c.Kind+name] || len(c.Notes) == 0 && c.Kind != "merged" {
+				continue
+			}
+			if seen[c.Kind+name] = true; c.Kind == "linked" {
+				if links++; links > briefly {
+					continue
+				}
+			}
+		}
+		if c.From != "" {
+			name = c.From + " → " + name
+		}
+		rows = append(rows, row{styleKind(c.Kind), name})
+		for _, note := range c.Notes {
+			rows = append(rows, row{"", dim("  " + note)})
+		}
+	}
+	p.table("  ", rows)
+	if links > briefly {
+		p.line("  and %s more (-v lists them)", count(links-briefly, "link"))
+	}
+}
+
+func (a *app) printOmissions(p *printer, omissions []install.Omission) {
+	var reasons []string
+	paths := map[string][]string{}
+	for _, o := range omissions {
+		if !slices.Contains(reasons, o.Reason) {
+			reasons = append(reasons, o.Reason)
+		}
+		paths[o.Reason] = append(paths[o.Reason], o.Path)
+	}
+	for _, reason := range reasons {
+		list, rest := paths[reason], ""
+		if len(list) > 2*briefly && !a.verbose {
+			list, rest = list[:briefly], fmt.Sprintf(" and %d more", len(list)-briefly)
+		}
+		p.line("  %s %s", dim("left out ("+reason+"):"), strings.Join(list, ", ")+rest)
+	}
+}
+
+func (a *app) printUnchanged(plan *install.Plan) {
+	switch plan.Action {
+	case install.ActionRestore, install.ActionRollback:
+		a.out.line("Nothing to do: %s is in that state already.", plan.Profile)
+	default:
+		a.out.line("%s is up to date at %s.", plan.Profile, versionStep(plan))
+	}
+	a.printChanges(a.out, slices.DeleteFunc(slices.Clone(plan.Changes), func(c install.Change) bool { return len(c.Notes) == 0 }))
+	a.printNewer(plan)
+}
+
+func (a *app) printNewer(plan *install.Plan) {
+	if plan.Newer == "" {
+		return
+	}
+	why := "is outside the range " + plan.To.Ref
+	if plan.To.Follows == distro.FollowsPinned {
+		why = "is out, but the profile is pinned"
+	}
+	a.out.line("%s %s. To follow the latest: hermes-distro update %s --ref latest", plan.Newer, why, plan.Profile)
+}
+
+// printApplied says what was done, and what the user may want to do next.
+func (a *app) printApplied(plan *install.Plan) {
+	name := plan.Profile
+	a.out.line("%s", green(strings.TrimSpace(verbs[plan.Action].did+" "+name+" "+versionStep(plan))+"."))
+	a.printNewer(plan)
+
+	var next []row
+	for _, v := range plan.Variables {
+		if v.Required && !v.Set {
+			next = append(next, row{"set a required variable", "hermes-distro env " + name + " --set " + v.Name})
+		}
+	}
+	if slices.ContainsFunc(plan.Capabilities, func(c install.Capability) bool { return c.Kind == "cron-job" && c.Change == "new" }) {
+		next = append(next, row{"review the paused jobs", "hermes -p " + name + " cron list --all"})
+	}
+	switch {
+	case plan.Action == install.ActionInstall && plan.Alias != "":
+		next = append(next, row{"start the agent", name + " chat"})
+	case plan.Action == install.ActionInstall:
+		next = append(next, row{"start the agent", "hermes -p " + name + " chat"})
+	case plan.Action == install.ActionUninstall:
+		a.out.line("Your edits, memories, sessions and keys are still in %s.", plan.Dir)
+		next = append(next, row{"undo this", "hermes-distro rollback " + name}, row{"delete the rest", "hermes profile delete " + name})
+	case plan.Action == install.ActionRollback && plan.To != nil && plan.To.Follows == distro.FollowsPinned:
+		a.out.line("It is pinned to %s, so that an update does not undo this.", plan.To.Version)
+		ref := "latest"
+		if plan.From != nil && plan.From.Follows != distro.FollowsPinned && plan.From.Ref != "" {
+			ref = "'" + strings.ReplaceAll(plan.From.Ref, "'", `'\''`) + "'"
+		}
+		next = append(next, row{"follow releases again", "hermes-distro update " + name + " --ref " + ref})
+	}
+	if len(next) > 0 {
+		a.out.line("\n%s", bold("Next"))
+		a.out.table("  ", next)
+	}
+}

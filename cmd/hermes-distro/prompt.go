@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// confirm asks a question that -y answers. Anything but yes is errNotConfirmed.
+func (a *app) confirm(ctx context.Context, question string) error {
+	if a.yes {
+		return nil
+	}
+	answer, err := a.ask(ctx, question+" [y/N]")
+	switch {
+	case errors.Is(err, io.EOF):
+		return problem.New("%w: there was no answer, so nothing was changed", errNotConfirmed).Hint("pass -y to go ahead without asking")
+	case err != nil:
+		return err
+	case answer != "y" && answer != "yes":
+		return problem.New("%w; nothing was changed", errNotConfirmed)
+	}
+	return nil
+}
+
+// ask reads one line, trimmed and in lower case. With no answer it gives io.EOF.
+func (a *app) ask(ctx context.Context, question string) (string, error) {
+	a.errOut.print("%s ", bold(question))
+	line, err := interruptible(ctx, func() (string, error) { return a.answers.ReadString('\n') })
+	if err != nil || !isTerminal(a.stdin) {
+		a.errOut.line("")
+	}
+	if line == "" && ctx.Err() == nil {
+		return "", io.EOF // however stdin failed
+	}
+	return strings.ToLower(strings.TrimSpace(line)), ctx.Err()
+}
+
+// askHidden reads a line from the terminal without showing it.
+func (a *app) askHidden(ctx context.Context, question string) (string, error) {
+	fd := int(a.stdin.Fd())
+	state, err := term.GetState(fd)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(fd, state) }() // Ctrl-C would leave the echo off
+	a.errOut.print("%s ", bold(question))
+	defer a.errOut.line("")
+	return interruptible(ctx, func() (string, error) {
+		line, err := term.ReadPassword(fd)
+		return string(line), err
+	})
+}
+
+// interruptible waits for a read that cannot be cancelled, or for ctx to end.
+func interruptible(ctx context.Context, read func() (string, error)) (string, error) {
+	type result struct {
+		text string
+		err  error
+	}
+	done := make(chan result, 1)
+	go func() {
+		text, err := read()
+		done <- result{text, err}
+	}()
+	select {
+	case r := <-done:
+		return r.text, r.err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+func (a *app) rootCmd() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "hermes-distro",
+		Short: "Distribute Hermes Agent profiles through git",
+		Long: `hermes-distro installs and updates Hermes Agent profiles from git, by version tag.
+It merges your edits, and never touches memories, sessions or keys.`,
+		Example: `  hermes-distro install github.com/you/research-bot --alias
+  hermes-distro update research-bot`,
+		Version:       version(),
+		Args:          unknownCommand,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		SilenceErrors: true,
+		SilenceUsage:  true,
+
+		SuggestionsMinimumDistance: 2,
+	}
+	flags := root.PersistentFlags()
+	flags.BoolVarP(&a.yes, "yes", "y", false, "do not ask for confirmation")
+	flags.BoolVar(&a.json, "json", false, "write the result to stdout as JSON")
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "list every path")
+	flags.BoolVar(&a.debug, "debug", false, "log each step to stderr")
+	flags.StringVar(&a.hermesVersion, "hermes-version", "", "check hermes_requires against this `version`, not the installed one")
+
+	group := func(id, title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: id, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = id
+			root.AddCommand(cmd)
+		}
+	}
+	group("recipients", "Use profiles:",
+		a.installCmd(), a.updateCmd(), a.uninstallCmd(), a.listCmd(), a.infoCmd(), a.versionsCmd(), a.outdatedCmd(),
+		a.statusCmd(), a.diffCmd(), a.restoreCmd(), a.historyCmd(), a.rollbackCmd(), a.envCmd())
+	group("authors", "Publish profiles:", append(a.authorCmds(), a.archiveCmds()...)...)
+	group("teams", "Run a team:", slices.Concat(a.registryCmds(), a.syncCmds(), a.doctorCmds())...)
+	group("tooling", "Tooling:",
+		a.schemaCmd(), a.versionCmd())
+	root.SetHelpCommandGroupID("tooling")
+	root.SetCompletionCommandGroupID("tooling")
+	return root
+}
+
+// unknownCommand refuses any argument of a command that only has sub-commands.
+func unknownCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+	}
+	return fmt.Errorf("unknown command %q", args[0])
+}
+
+// takes accepts from least to most arguments; most is -1 for any number.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("an argument is missing: %s", cmd.UseLine())
+		case most >= 0 && len(args) > most:
+			return fmt.Errorf("too many arguments: %s", cmd.UseLine())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesdistro/hermes-distro/install"
+)
+
+func (a *app) statusCmd() *cobra.Command {
+	return &cobra.Command{
+		Use:   "status NAME",
+		Short: "List what differs from the installed release",
+		Long: `List the shipped files that were edited, deleted or linked, and the files added to
+a shipped skill. For config.yaml and cron jobs only values count. It needs no network.`,
+		Example:           "  hermes-distro status research-bot",
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.completeProfiles(1),
+		RunE: a.runOnProfile(func(ctx context.Context, p *install.Profile, _ []string) error {
+			changes, err := p.Status(ctx)
+			if err != nil {
+				return err
+			}
+			return a.show(struct {
+				Profile string           `json:"profile"`
+				Version string           `json:"version"`
+				Changes []install.Change `json:"changes"`
+			}{p.Name, p.Receipt.Version, changes}, func() { a.printStatus(p, changes) })
+		}),
+	}
+}
+
+func (a *app) printStatus(p *install.Profile, changes []install.Change) {
+	if len(changes) == 0 {
+		a.out.line("%s is as release %s shipped it.", p.Name, p.Receipt.Version)
+		return
+	}
+	a.out.line("%s differs from release %s:", p.Name, p.Receipt.Version)
+	var rows []row
+	seen := map[string]bool{}
+	for _, c := range changes {
+		if name := cmp.Or(c.Within, c.Path); !seen[name] {
+			seen[name] = true
+			r := row{styleKind(c.Kind), name}
+			if len(c.Notes) > 0 {
+				r = append(r, dim(strings.Join(c.Notes, ", ")))
+			}
+			rows = append(rows, r)
+		}
+	}
+	a.out.table("  ", rows)
+}

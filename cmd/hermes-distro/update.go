@@ -1,0 +1,86 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/update"
+)
+
+func (a *app) updateCmd() *cobra.Command {
+	var (
+		all     bool
+		opts    update.Options
+		release releaseFlags
+		plan    planFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "update {NAME... | --all}",
+		Short: "Update profiles, merging your edits",
+		Long: `Update profiles to the newest release that each one follows.
+
+Your edits are merged with the author's: text by line, config.yaml by key and cron
+jobs by id. If both changed the same lines, nothing is written until you decide.
+A profile that Hermes installed is taken over, edits included. One profile that
+fails does not stop the others.`,
+		Example: `  hermes-distro update research-bot
+  hermes-distro update research-bot --ref '^2'
+  hermes-distro update --all -y --no-new-capabilities`,
+		ValidArgsFunction: a.completeProfiles(-1),
+		RunE: a.run(func(ctx context.Context, names []string) (err error) {
+			switch {
+			case all == (len(names) > 0):
+				return problem.Usage("name the profiles to update, or pass --all")
+			case opts.Ref != "" && len(names) != 1:
+				return problem.Usage("--ref applies to one profile at a time")
+			case all:
+				if names, err = update.Names(ctx, a.home); err != nil {
+					return err
+				}
+			}
+			opts.Config, opts.AcceptMovedTag = release.config(), release.acceptMovedTag
+			return a.updateEach(ctx, names, opts, plan)
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "update every profile that has a source")
+	cmd.Flags().StringVar(&opts.Ref, "ref", "", "follow this `REF` from now on: a tag, branch, range, commit or latest")
+	release.register(cmd)
+	plan.registerMerge(cmd)
+	return cmd
+}
+
+// updateEach ends with the first failure, once every profile has been tried.
+func (a *app) updateEach(ctx context.Context, names []string, opts update.Options, flags planFlags) error {
+	if len(names) == 0 && !a.json {
+		a.out.line(noDistributions)
+	}
+	outcomes := []*outcome{}
+	var first *failure
+	for _, name := range names {
+		var o *outcome
+		if plan, err := update.Plan(ctx, a.home, name, opts); err == nil {
+			o = a.apply(ctx, plan, flags)
+		} else {
+			if len(names) > 1 {
+				err = fmt.Errorf("%s: %w", name, err)
+			}
+			o = a.failed(ctx, &outcome{Profile: name}, err)
+		}
+		outcomes, first = append(outcomes, o), cmp.Or(first, o.Error)
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	return a.conclude(profilesJSON[*outcome]{outcomes}, first)
+}
+
+const noDistributions = "No profile was installed from a distribution."
+
+// profilesJSON is the result of a command that covers several profiles.
+type profilesJSON[T any] struct {
+	Profiles []T `json:"profiles"`
+}
