@@ -138,7 +138,7 @@ func inlineSecrets(root any, key keyed.Path, value string) []span {
 		return found
 	}
 	start := 0
-	secret := holdsSecret(lastName(key), value) || hermes.IsSecretKey(key) && hasRandomRun(value) ||
+	secret := holdsSecret(lastName(key), value) || (hermes.IsSecretKey(key) || isOpaqueVariable(key, value)) && hasRandomRun(value) ||
 		!strings.HasPrefix(value, "-") && holdsSecret(flagBefore(root, key), value)
 	if !secret && len(key) > 0 && lastName(key) != key[len(key)-1] {
 		if m := assignment().FindStringSubmatchIndex(value); m != nil && holdsSecret(value[m[2]:m[3]], value[m[4]:]) {
@@ -154,6 +154,13 @@ func inlineSecrets(root any, key keyed.Path, value string) []span {
 		return nil
 	}
 	return []span{{start, start + len(literal)}}
+}
+
+// isOpaqueVariable reports whether value is one long word that a server gets
+// in its environment, under a name that does not say it is public.
+func isOpaqueVariable(key keyed.Path, value string) bool {
+	return len(key) > 1 && strings.HasSuffix(key[len(key)-2], "env") && !publicName().MatchString(lastName(key)) &&
+		keyRun().FindString(value) == value
 }
 
 func isArguments(name string) bool { return name == "command" || strings.HasSuffix(name, "args") }

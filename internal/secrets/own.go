@@ -58,7 +58,7 @@ func readOwnValues(opts Options) *ownValues {
 			if root, _, err := parseConfig(name, o.read(file)); err == nil {
 				for key, value := range stringsIn(root, nil) {
 					for _, at := range inlineSecrets(root, key, value) {
-						o.add(value[at.start:at.end], key.String()+" in "+file, block)
+						o.add(value[at.start:at.end], lastName(key)+" in "+file, block)
 					}
 				}
 			}
@@ -103,7 +103,7 @@ func (o *ownValues) readStore(file string) {
 		for key, value := range stringsIn(root, nil) {
 			// Stores also hold labels, under names such as auth_type.
 			secret := holdsSecret(lastName(key), value) && (!isWordy(value) || strings.Contains(strings.ToLower(lastName(key)), "pass"))
-			o.addNamed(value, key.String()+" in "+file, secret)
+			o.addNamed(value, lastName(key)+" in "+file, secret)
 		}
 		return
 	}

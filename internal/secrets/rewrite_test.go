@@ -37,6 +37,7 @@ mcp_servers:
     env:
       WIKI_TOKEN: '«WIKI_TOKEN»'
       LOG_LEVEL: debug
+      LICENCE: «NOTES_LICENCE_SECRET»
       DB: postgres://app:«NOTES_PASSWORD»@db/app
   remote:
     url: https://mcp.internal/sse?team=a&apiKey=«REMOTE_API_KEY»

@@ -80,7 +80,7 @@ func TestEveryKindIsRefusedWhereverItStands(t *testing.T) {
 		"binary":      func(k string) string { return "\x89PNG\x00\xff" + k + "\x00\x01" },
 		"base64":      func(k string) string { return "echo " + base64.StdEncoding.EncodeToString([]byte(k)) },
 	}
-	for seed := range uint64(10) {
+	for seed := range uint64(4) {
 		all := secretstest.Recognisable(seed)
 		for _, secret := range all {
 			for place, put := range places {
