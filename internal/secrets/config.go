@@ -37,8 +37,8 @@ func parseConfig(name string, data []byte) (any, *yamldoc.Doc, error) {
 }
 
 // stringsIn yields the text of every string and whole number below v.
-func stringsIn(v any, at keyed.Path) iter.Seq2[keyed.Path, string] {
-	return func(yield func(keyed.Path, string) bool) { walk(v, at, yield) }
+func stringsIn(v any) iter.Seq2[keyed.Path, string] {
+	return func(yield func(keyed.Path, string) bool) { walk(v, nil, yield) }
 }
 
 func walk(v any, at keyed.Path, yield func(keyed.Path, string) bool) bool {
@@ -196,7 +196,7 @@ func (r *report) config(data []byte) {
 		return
 	}
 	plain := text.Decode(data)
-	for key, value := range stringsIn(root, nil) {
+	for key, value := range stringsIn(root) {
 		for _, at := range inlineSecrets(root, key, value) {
 			h := hit{value: value[at.start:at.end], level: block, rule: RuleConfigValue}
 			h.what = "a literal secret under " + r.scanner.Redact(key.String())

@@ -56,7 +56,7 @@ func readOwnValues(opts Options) *ownValues {
 		for _, name := range []string{hermes.ConfigFile, hermes.MCPFile} {
 			file := filepath.Join(dir, name)
 			if root, _, err := parseConfig(name, o.read(file)); err == nil {
-				for key, value := range stringsIn(root, nil) {
+				for key, value := range stringsIn(root) {
 					for _, at := range inlineSecrets(root, key, value) {
 						o.add(value[at.start:at.end], lastName(key)+" in "+file, block)
 					}
@@ -100,7 +100,7 @@ func storeFolder(name string) bool {
 func (o *ownValues) readStore(file string) {
 	data := text.Decode(o.read(file))
 	if root, err := keyed.ParseJSON(data); err == nil {
-		for key, value := range stringsIn(root, nil) {
+		for key, value := range stringsIn(root) {
 			// Stores also hold labels, under names such as auth_type.
 			secret := holdsSecret(lastName(key), value) && (!isWordy(value) || strings.Contains(strings.ToLower(lastName(key)), "pass"))
 			o.addNamed(value, lastName(key)+" in "+file, secret)

@@ -18,11 +18,11 @@ func TestOwnValuesInEveryEncoding(t *testing.T) {
 	all := secretstest.All(2)
 	s := newScanner(t, Options{Source: folder(t, map[string]string{".env": secretstest.EnvFile(all)})})
 	for _, secret := range all {
-		var percent string
+		var percent strings.Builder
 		for _, b := range []byte(secret.Value) {
-			percent += fmt.Sprintf("%%%02x", b)
+			fmt.Fprintf(&percent, "%%%02x", b)
 		}
-		forms := []string{"x" + secret.Value + "y", url.QueryEscape(secret.Value), url.PathEscape(secret.Value), percent}
+		forms := []string{"x" + secret.Value + "y", url.QueryEscape(secret.Value), url.PathEscape(secret.Value), percent.String()}
 		for _, lead := range []string{"", "a", "ab", strings.Repeat("\xff", 50)} {
 			for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.RawURLEncoding} {
 				flat := encoding.EncodeToString([]byte(lead + secret.Value + "!"))
@@ -83,11 +83,12 @@ func TestHarmlessOwnValues(t *testing.T) {
 		"https://auth.internal/oauth/token", "/home/me/keys/service.json", `C:\keys\service`, "your_api_key_here",
 		"short1Xq", "someone@mail.internal", "op://vault/item/field",
 	}
-	env := "MODEL=anthropic/claude-sonnet-4\nGATEWAY_KEY=" + shared + "\n"
+	var env strings.Builder
+	env.WriteString("MODEL=anthropic/claude-sonnet-4\nGATEWAY_KEY=" + shared + "\n")
 	for i, value := range harmless {
-		env += fmt.Sprintf("N%d_TOKEN=%s\n", i, value)
+		fmt.Fprintf(&env, "N%d_TOKEN=%s\n", i, value)
 	}
-	s := newScanner(t, Options{Source: folder(t, map[string]string{".env": env}), Defaults: []string{shared}})
+	s := newScanner(t, Options{Source: folder(t, map[string]string{".env": env.String()}), Defaults: []string{shared}})
 	if got := verdict(scan(t, s, "a.md", strings.Join(harmless, " ")+" anthropic/claude-sonnet-4\n"+shared)); got != "2:block" {
 		t.Errorf("want only the declared default, and waivable: %q", got)
 	}

@@ -60,7 +60,7 @@ func (w *Rewriter) Rewrite(name string, data []byte) ([]byte, []Variable, error)
 		values []string
 	)
 	want := keyed.Of("", keyed.Clone(root)) // wrapped, since JSON may have a list at the top
-	for key, value := range stringsIn(root, nil) {
+	for key, value := range stringsIn(root) {
 		hits := w.keysIn(name, root, key, value)
 		if len(hits) == 0 {
 			continue

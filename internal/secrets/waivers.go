@@ -9,7 +9,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
-// WaiverFile, beside the manifest, lists the fingerprints of false alarms.
+// WaiverFile sits beside the manifest and lists the fingerprints of false alarms.
 const WaiverFile = ".hermes-distro-waivers"
 
 const (
