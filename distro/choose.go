@@ -61,8 +61,8 @@ func (r *resolver) catchesUp(c candidate) bool {
 	return !isLower(c.version.String(), r.installed.Version)
 }
 
-// compareDefaultBranch tells of a version that the author has not tagged. The
-// branch is in the store already.
+// compareDefaultBranch tells of a version that the author has not tagged. It
+// reads the commit that locate fetched.
 func (r *resolver) compareDefaultBranch(newest Origin) {
 	branch := r.refs.Default
 	if !branch.Exists() || r.opts.Library {

@@ -168,7 +168,7 @@ func (r *resolver) withChoices(err *problem.Error) error {
 			names = append(names, ref.Name)
 		}
 		if len(names) > 0 {
-			err.Detail(kind + ": " + strings.Join(firstFew(names, 10), ", "))
+			err = err.Detail(kind + ": " + strings.Join(firstFew(names, 10), ", "))
 		}
 	}
 	list("tags", tags)

@@ -95,7 +95,7 @@ func (r *Repo) explain(err error) error {
 		if strings.Contains(line, failure.Error()) {
 			break // the rest is git's general advice
 		}
-		explained.Detail(line)
+		explained = explained.Detail(line)
 	}
 	says := func(text string) bool { return strings.Contains(failure.Stderr, text) }
 	switch {

@@ -39,18 +39,18 @@ func (u *user) fails(err error, want ...string) string {
 	return text
 }
 
-// served returns a repository that holds the file "a", its parent and its name.
-func served(t *testing.T) (remote *gittest.Repo, root, name string) {
-	remote = gittest.New(t)
-	remote.Commit(gittest.Files{"a": "1"})
-	return remote, filepath.Dir(remote.Dir), "/" + filepath.Base(remote.Dir)
+// served makes a repository of servedFiles, and returns its parent and its name.
+func served(t *testing.T) (root, name string) {
+	remote := gittest.New(t)
+	remote.Commit(servedFiles)
+	return filepath.Dir(remote.Dir), "/" + filepath.Base(remote.Dir)
 }
 
 var servedFiles = map[string]string{"a": "1"}
 
 func TestHTTP(t *testing.T) {
 	t.Parallel()
-	_, root, name := served(t)
+	root, name := served(t)
 	server, err := gittest.ServeHTTP(root)
 	if err != nil {
 		t.Fatal(err)
@@ -123,7 +123,7 @@ func TestSSH(t *testing.T) {
 	if _, err := exec.LookPath("ssh"); err != nil {
 		t.Skip("no ssh client")
 	}
-	_, root, name := served(t)
+	root, name := served(t)
 	server, err := gittest.ServeSSH(root)
 	if err != nil {
 		t.Fatal(err)
