@@ -80,7 +80,7 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source) error {
 	if p.adopted, err = search.Bases(); err != nil {
 		return err
 	}
-	for name := range generatedFiles() {
+	for name := range p.generatedFiles() {
 		p.adopted.Set(name, disk.Look(name).File) // Hermes wrote them, so they hold no edit
 	}
 

@@ -82,7 +82,7 @@ func (p *Plan) change(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	if current.change() != p.profile.stored.change() {
-		if p.stamp != nil && current != nil && current.Origin == p.after.Origin {
+		if p.brings && current != nil && current.Origin == p.after.Origin && current.Overrides.Equal(p.after.Overrides) {
 			return &Result{}, nil // another process has just made this update
 		}
 		return nil, problem.New("%s was changed by another process after this plan was made", p.Profile).Hint("run the command again")

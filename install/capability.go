@@ -48,16 +48,20 @@ func newOrChanged(existed bool) string {
 
 // capabilitiesOf holds the result of each step against what is on disk, so that
 // nothing is announced that a merge left out, and nothing that it let in is not.
-func capabilitiesOf(steps []reconcile.Step, contents blob.Source) ([]Capability, error) {
+func capabilitiesOf(res *reconcile.Result, library bool) ([]Capability, error) {
 	found := []Capability{}
-	for _, s := range steps {
+	for _, s := range res.Steps {
 		if s.Old == s.New {
 			continue
 		}
-		if kind := hermes.CodeKind(s.Path, s.New.Exec); kind != "" && s.New.Exists() {
+		role := s.Path
+		if library {
+			role = hermes.SkillsDir + "/" + s.Path // Hermes reads a library as more skills
+		}
+		if kind := hermes.CodeKind(role, s.New.Exec); kind != "" && s.New.Exists() {
 			found = append(found, Capability{Kind: kind, Name: s.Path, Change: newOrChanged(s.Old.Exists())})
 		}
-		judge := judges[s.Path]
+		judge := judges[role]
 		if judge == nil {
 			continue
 		}
@@ -65,7 +69,7 @@ func capabilitiesOf(steps []reconcile.Step, contents blob.Source) ([]Capability,
 		for i, f := range []blob.File{s.Old, s.New} {
 			if f.Exists() && f.Size <= reconcile.MaxKeyed {
 				var err error
-				if texts[i], err = blob.Read(contents, f.ID); err != nil {
+				if texts[i], err = blob.Read(res, f.ID); err != nil {
 					return nil, err
 				}
 			}

@@ -35,6 +35,9 @@ func (p *Plan) newChange(number int) *change {
 	if p.after != nil {
 		after := *p.after
 		after.Change = number
+		if p.brings {
+			after.InstalledAt = hermes.StampTime(c.entry.Time)
+		}
 		c.entry.After = &after
 	}
 	return c
@@ -84,7 +87,10 @@ func (c *change) seed(ctx context.Context) (txn.Seed, error) {
 	}
 	seed := txn.Seed{
 		Files: slices.Concat(c.operations(c.fixedSteps()), c.operations(live), c.blankEnv()),
-		Dirs:  hermes.ProfileDirs(), DirPerm: 0o700, State: stateDir,
+		State: stateDir,
+	}
+	if !c.profile.IsLibrary() {
+		seed.Dirs, seed.DirPerm = hermes.ProfileDirs(), 0o700
 	}
 	for _, id := range c.closeReceipts() {
 		data, err := blob.Read(c.source, id)
@@ -119,8 +125,7 @@ func (c *change) liveSteps(ctx context.Context) ([]reconcile.Step, error) {
 	in.Incoming.Set(hermes.JobsFile, c.compare.Incoming[hermes.JobsFile])
 	if c.stamp != nil {
 		stamp := *c.stamp
-		stamp.InstalledAt = hermes.StampTime(c.entry.Time)
-		c.entry.After.InstalledAt = stamp.InstalledAt
+		stamp.InstalledAt = c.entry.After.InstalledAt
 		in.Base.Set(hermes.ManifestFile, c.compare.Base[hermes.ManifestFile])
 		in.Incoming[hermes.ManifestFile] = c.made.Add(stamp.Marshal())
 	}
@@ -152,7 +157,7 @@ func (c *change) operations(steps []reconcile.Step) []txn.Op {
 		}
 	}
 	for _, s := range steps {
-		if s.Postponed && c.stamp != nil {
+		if s.Postponed && c.brings {
 			c.entry.After.Unsettled = true
 		}
 		if !s.Writes() {
@@ -213,7 +218,7 @@ func (c *change) closeReceipts() []blob.ID {
 	if c.profile.adopted != nil {
 		keep = append(append(keep, c.made.Add(encodeBases(c.profile.adopted)).ID), before.Objects...)
 	}
-	if c.stamp != nil {
+	if c.brings {
 		for _, name := range c.bases.Paths() {
 			switch id := c.bases[name].ID; {
 			case c.made[id] != nil || c.rendered[id] != nil:

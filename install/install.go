@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -72,7 +71,7 @@ func Install(ctx context.Context, home *distro.Home, src distro.Source, opts Opt
 	if p.exists {
 		plan, err = p.reinstall(ctx, src, release, opts)
 	} else {
-		plan, err = p.planPayload(ctx, ActionInstall, release, files, nil, opts.Config)
+		plan, err = p.planRelease(ctx, wanted{action: ActionInstall, release: release, files: files})
 	}
 	if err != nil {
 		return nil, err
@@ -113,7 +112,7 @@ func (p *Profile) reinstall(ctx context.Context, src distro.Source, release *dis
 			return nil, err
 		}
 	}
-	return p.planRelease(ctx, ActionInstall, release, opts.Config)
+	return p.planRelease(ctx, wanted{action: ActionInstall, release: release, config: opts.Config, overrides: p.Overrides()})
 }
 
 // holds reports whether source is the profile's folder or lies inside it.
@@ -138,8 +137,11 @@ func (p *Profile) vacant() bool {
 }
 
 func (p *Profile) tombstoned() bool {
+	if p.IsLibrary() {
+		return false
+	}
 	_, err := os.Lstat(p.home.Hermes().Tombstone(p.Name))
-	return !errors.Is(err, fs.ErrNotExist)
+	return err == nil
 }
 
 func (p *Plan) addAlias() {

@@ -93,10 +93,11 @@ type request struct {
 	compare reconcile.Input
 	// after is the receipt to write, or nil for none.
 	after *receipt
-	// stamp is set when a release is installed: the manifest to write. after
-	// then takes its time and its bases from the change itself.
-	stamp    *manifest.Manifest
-	rendered blob.Memory
+	// brings says that a release arrives, so that after takes its time and its
+	// bases from the change itself.
+	brings   bool
+	stamp    *manifest.Manifest // the release's manifest, to write with that time
+	rendered blob.Memory        // the release's contents that no commit holds
 	// perms are for files that come back after they were removed.
 	perms map[string]fs.FileMode
 }
@@ -112,13 +113,13 @@ func newPlan(action Action, req request) *Plan {
 
 // compared fills in all that depends on the files.
 func (p *Plan) compared(ctx context.Context) (*Plan, error) {
-	p.compare.Dir, p.compare.Now = p.profile.Dir, time.Now()
+	p.compare.Dir, p.compare.Library, p.compare.Now = p.profile.Dir, p.profile.IsLibrary(), time.Now()
 	var err error
 	if p.result, err = reconcile.Compare(ctx, p.compare); err != nil {
 		return nil, err
 	}
 	p.Changes = changesOf(p.result.Steps)
-	if p.Capabilities, err = capabilitiesOf(p.result.Steps, p.result); err != nil {
+	if p.Capabilities, err = capabilitiesOf(p.result, p.compare.Library); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -134,13 +135,14 @@ func (p *Plan) changesProfile() bool {
 		return false
 	}
 	before := p.profile.state
-	if before == nil || p.after == nil || p.Adopts || p.Action == ActionRollback || before.Receipt != p.after.Receipt {
+	if before == nil || p.after == nil || p.profile.adopted != nil || p.Action == ActionRollback ||
+		before.Receipt != p.after.Receipt || !before.Overrides.Equal(p.after.Overrides) {
 		return true
 	}
 	if slices.ContainsFunc(p.result.Steps, func(s reconcile.Step) bool { return s.Writes() }) {
 		return true
 	}
-	return p.stamp != nil && (before.Unsettled != postponed(p.result.Steps) || !maps.Equal(p.compare.Base, p.result.Bases))
+	return p.brings && (before.Unsettled != postponed(p.result.Steps) || !maps.Equal(p.compare.Base, p.result.Bases))
 }
 
 func postponed(steps []reconcile.Step) bool {

@@ -37,20 +37,25 @@ type Profile struct {
 func Names(home *distro.Home) ([]string, error) { return home.Hermes().Profiles() }
 
 // Open reads a profile's state. It first finishes or clears away a change that
-// was interrupted, and waits for one that is under way.
+// was interrupted, and waits for one that is under way. A team's library is
+// opened by its path from the Hermes root, such as "team/libraries/house".
 func Open(ctx context.Context, home *distro.Home, name string) (*Profile, error) {
-	name = strings.ToLower(strings.TrimSpace(name))
-	if hermes.ValidName(name) {
-		p, err := open(ctx, home, name)
-		if err != nil || p.exists && !p.tombstoned() {
-			return p, err
-		}
+	p, err := open(ctx, home, strings.ToLower(strings.TrimSpace(name)))
+	if err == nil && (!p.exists || p.tombstoned()) {
+		return nil, notFound(p.Name)
 	}
-	return nil, problem.New("profile %q %w", name, ErrNotFound).Hint("to see the profiles, run: hermes-distro list")
+	return p, err
+}
+
+func notFound(name string) error {
+	return problem.New("profile %q %w", name, ErrNotFound).Hint("to see the profiles, run: hermes-distro list")
 }
 
 func open(ctx context.Context, home *distro.Home, name string) (*Profile, error) {
-	p := &Profile{Name: name, Dir: home.Hermes().ProfileDir(name), home: home}
+	p := &Profile{Name: name, Dir: folderOf(home, name), home: home}
+	if p.Dir == "" {
+		return nil, notFound(name)
+	}
 	info, err := os.Stat(p.Dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -72,7 +77,7 @@ func open(ctx context.Context, home *distro.Home, name string) (*Profile, error)
 	if p.stored, err = p.readReceipt(); err != nil {
 		return nil, err
 	}
-	if data, err := os.ReadFile(p.path(hermes.ManifestFile)); err == nil {
+	if data, err := os.ReadFile(p.path(hermes.ManifestFile)); err == nil && !p.IsLibrary() {
 		p.Manifest, _ = manifest.Parse(data) // to Hermes too, a broken one makes no distribution
 	}
 	if p.stored != nil && !p.reinstalledByHermes() {
@@ -120,7 +125,7 @@ func (p *Profile) recover(ctx context.Context, dir *txn.Dir) error {
 // lockJobs takes the lock under which Hermes rewrites its cron jobs. Where
 // cron/ is missing or a link there is nothing of ours to guard.
 func (p *Profile) lockJobs(ctx context.Context) (unlock func(), err error) {
-	if info, _ := os.Lstat(p.path(hermes.CronDir)); info == nil || !info.IsDir() || txn.IsLink(info) {
+	if info, _ := os.Lstat(p.path(hermes.CronDir)); p.IsLibrary() || info == nil || !info.IsDir() || txn.IsLink(info) {
 		return func() {}, nil
 	}
 	return txn.Lock(ctx, p.path(hermes.JobsLock))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
@@ -39,6 +40,8 @@ type receipt struct {
 	Bases blob.ID `json:"bases"`
 	// Objects are the bases that no commit holds, such as the merged MCP config.
 	Objects []blob.ID `json:"objects,omitempty"`
+	// Overrides are laid over each release.
+	Overrides payload.Overrides `json:"overrides,omitzero"`
 	// Unsettled says that some of the release's changes are yet to be merged.
 	Unsettled bool `json:"unsettled,omitempty"`
 	// Adopted says that Hermes made this installation.

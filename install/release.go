@@ -21,80 +21,96 @@ const (
 	ForceConfig                     // replace it; the old one is saved in history
 )
 
+// wanted is a release, and how it is to be installed.
+type wanted struct {
+	action    Action
+	release   *distro.Release
+	config    ConfigPolicy
+	overrides payload.Overrides
+	files     *payload.Payload // the release's rendering, if it has been made
+}
+
 // PlanRelease plans the update of the profile to a release.
 func (p *Profile) PlanRelease(ctx context.Context, release *distro.Release, config ConfigPolicy) (*Plan, error) {
 	if _, err := p.Origin(ctx); err != nil {
 		return nil, err
 	}
-	if r := p.state; r.Origin == release.Origin && !r.Unsettled && p.adopted == nil && config != ForceConfig {
-		return releasePlan(ActionUpdate, release, request{profile: p, after: r}), nil
-	}
-	return p.planRelease(ctx, ActionUpdate, release, config)
+	return p.planIfNew(ctx, wanted{action: ActionUpdate, release: release, config: config, overrides: p.Overrides()})
 }
 
-func releasePlan(action Action, release *distro.Release, req request) *Plan {
-	plan := newPlan(action, req)
-	plan.Newer = release.Newer
-	plan.Warnings = append(plan.Warnings, release.Warnings...)
-	if plan.From == nil || plan.From.Commit != release.Commit {
-		plan.Notes = release.Notes
+// planIfNew looks at no file if the receipt shows that there is nothing to do.
+func (p *Profile) planIfNew(ctx context.Context, want wanted) (*Plan, error) {
+	r := p.state
+	if r != nil && r.Origin == want.release.Origin && r.Overrides.Equal(want.overrides) &&
+		!r.Unsettled && p.adopted == nil && want.config != ForceConfig {
+		return want.plan(request{profile: p, after: r}), nil
+	}
+	return p.planRelease(ctx, want)
+}
+
+func (want wanted) plan(req request) *Plan {
+	plan := newPlan(want.action, req)
+	plan.Newer = want.release.Newer
+	plan.Warnings = append(plan.Warnings, want.release.Warnings...)
+	if plan.From == nil || plan.From.Commit != want.release.Commit {
+		plan.Notes = want.release.Notes
 	}
 	return plan
 }
 
-func (p *Profile) planRelease(ctx context.Context, action Action, release *distro.Release, config ConfigPolicy) (*Plan, error) {
+func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 	bases, err := p.bases(p.state)
 	if err != nil {
 		return nil, err
 	}
-	opts := payload.Options{Known: bases}
-	if p.state != nil && p.state.Adopted {
-		opts.Known = nil // those files never went through a rendering
+	after := &receipt{Format: stateFormat, Receipt: Receipt{Origin: want.release.Origin}, Overrides: want.overrides}
+	opts := payload.Options{Overrides: want.overrides, Library: p.IsLibrary()}
+	if before := p.state; before != nil {
+		after.InstalledAt = before.InstalledAt // so that it is no difference; Apply stamps the time
+		after.RolledBack = before.RolledBack && before.Origin == after.Origin
+		if !before.Adopted { // what Hermes copied never went through a rendering
+			opts.Known = bases
+		}
 	}
-	files, err := release.Render(ctx, opts)
-	if err != nil {
-		return nil, err
+	files := want.files
+	if files == nil {
+		if files, err = want.release.Render(ctx, opts); err != nil {
+			return nil, err
+		}
 	}
-	return p.planPayload(ctx, action, release, files, bases, config)
-}
 
-func (p *Profile) planPayload(ctx context.Context, action Action, release *distro.Release, files *payload.Payload, bases blob.Tree, config ConfigPolicy) (*Plan, error) {
-	after := &receipt{Format: stateFormat, Receipt: Receipt{Origin: release.Origin}}
-	if p.state != nil {
-		after.InstalledAt = p.state.InstalledAt // so that it is no difference; Apply stamps the time
-		after.RolledBack = p.state.RolledBack && p.state.Origin == release.Origin
-	}
-	// Without a source, Hermes's own update declines the profile.
-	stamp := *files.Manifest
-	stamp.Name, stamp.Source, stamp.InstalledAt = p.Name, "", after.InstalledAt
 	rendered := maps.Clone(files.Rendered)
-	incoming := maps.Clone(files.Files)
-	incoming[hermes.ManifestFile] = rendered.Add(stamp.Marshal())
-
-	replace := generatedFiles()
-	replace[hermes.ConfigFile] = config == ForceConfig && incoming[hermes.ConfigFile].Exists()
-	plan := releasePlan(action, release, request{
-		profile: p, after: after, stamp: &stamp, rendered: rendered,
+	plan := want.plan(request{
+		profile: p, after: after, brings: true, rendered: rendered,
 		compare: reconcile.Input{
-			Base: bases, Incoming: incoming, Replace: replace, KeepConfig: config == KeepConfig,
+			Base: bases, Incoming: maps.Clone(files.Files), Replace: p.generatedFiles(), KeepConfig: want.config == KeepConfig,
 			Blobs: blob.Sources{rendered, files, p.blobs(ctx, true, p.state)},
 		},
 	})
-	plan.Description = stamp.Description
+	plan.compare.Replace[hermes.ConfigFile] = want.config == ForceConfig && files.Files[hermes.ConfigFile].Exists()
 	for _, o := range files.LeftOut {
 		plan.LeftOut = append(plan.LeftOut, Omission(o))
 	}
 	for _, f := range files.Findings {
 		plan.Warnings = append(plan.Warnings, f.String())
 	}
-	var err error
-	if plan.Variables, err = p.variables(&stamp); err != nil {
-		return nil, err
+	if !p.IsLibrary() {
+		// Without a source, Hermes's own update declines the profile.
+		stamp := *files.Manifest
+		stamp.Name, stamp.Source, stamp.InstalledAt = p.Name, "", after.InstalledAt
+		plan.stamp, plan.Description = &stamp, stamp.Description
+		plan.compare.Incoming[hermes.ManifestFile] = rendered.Add(stamp.Marshal())
+		if plan.Variables, err = p.variables(&stamp); err != nil {
+			return nil, err
+		}
 	}
 	return plan.compared(ctx)
 }
 
 // generatedFiles returns the files that are written anew, not merged.
-func generatedFiles() map[string]bool {
+func (p *Profile) generatedFiles() map[string]bool {
+	if p.IsLibrary() {
+		return map[string]bool{}
+	}
 	return map[string]bool{hermes.ManifestFile: true, hermes.EnvExample: true}
 }

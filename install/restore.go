@@ -40,7 +40,7 @@ func (p *Profile) PlanUninstall(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := reconcile.Input{Base: bases, Replace: generatedFiles(), Blobs: p.blobs(ctx, false, r)}
+	in := reconcile.Input{Base: bases, Replace: p.generatedFiles(), Blobs: p.blobs(ctx, false, r)}
 	return newPlan(ActionUninstall, request{profile: p, compare: in}).compared(ctx)
 }
 

@@ -26,7 +26,7 @@ func (p *Profile) PlanRollback(ctx context.Context, to int) (*Plan, error) {
 	}
 	target := undone[0].Before
 	req := request{profile: p, after: pinned(target, p.state), perms: map[string]fs.FileMode{}}
-	req.compare = reconcile.Input{Undo: true, Replace: generatedFiles(), Blobs: p.blobs(ctx, false, p.state, target)}
+	req.compare = reconcile.Input{Undo: true, Replace: p.generatedFiles(), Blobs: p.blobs(ctx, false, p.state, target)}
 	if err := req.undo(undone); err != nil {
 		return nil, err
 	}

@@ -49,6 +49,7 @@ func next(ctx context.Context, home *distro.Home, profile *install.Profile, opts
 	}
 	release, err := home.Resolve(ctx, src, distro.ResolveOptions{
 		Installed: &installed, ExplicitRef: opts.Ref != "", AcceptMovedTag: opts.AcceptMovedTag,
+		Library: profile.IsLibrary(),
 	})
 	return installed, release, err
 }

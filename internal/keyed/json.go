@@ -158,3 +158,17 @@ func writeJSON(b *bytes.Buffer, v any) {
 		b.Truncate(b.Len() - 1)
 	}
 }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (m *Map) UnmarshalJSON(data []byte) error {
+	v, err := ParseJSON(data)
+	if err != nil {
+		return err
+	}
+	parsed, ok := v.(*Map)
+	if !ok {
+		return &SyntaxError{Msg: "an object is expected"}
+	}
+	*m = *parsed
+	return nil
+}

@@ -12,12 +12,12 @@ import (
 )
 
 // convertConfig folds mcp.json and then the overrides into config.yaml.
-func (p *Payload) convertConfig(overrides *keyed.Map) error {
+func (p *Payload) convertConfig(overrides Overrides) error {
 	servers, err := p.takeServers()
 	if err != nil {
 		return err
 	}
-	if !p.Files[hermes.ConfigFile].Exists() && servers.Len() == 0 && overrides.Len() == 0 {
+	if !p.Files[hermes.ConfigFile].Exists() && servers.Len() == 0 && overrides.IsZero() {
 		return nil
 	}
 	data, err := p.load(hermes.ConfigFile)
@@ -30,7 +30,7 @@ func (p *Payload) convertConfig(overrides *keyed.Map) error {
 	}
 
 	before := doc.Root()
-	after := keyed.Overlay(p.withServers(doc, servers), overrides)
+	after := overrides.over(p.withServers(doc, servers))
 	if edits := changes(nil, before, after); len(edits) > 0 {
 		if tidy, err = doc.Edit(nil, edits...); err != nil {
 			return problem.At(hermes.ConfigFile, 0, "cannot be edited: %w", err)
@@ -39,9 +39,9 @@ func (p *Payload) convertConfig(overrides *keyed.Map) error {
 	return p.render(hermes.ConfigFile, tidy)
 }
 
-func (p *Payload) shipBadConfig(data []byte, cause error, servers, overrides *keyed.Map) error {
+func (p *Payload) shipBadConfig(data []byte, cause error, servers *keyed.Map, overrides Overrides) error {
 	line, message := explain(cause)
-	if overrides.Len() > 0 {
+	if !overrides.IsZero() {
 		return problem.At(hermes.ConfigFile, line, "does not parse, so settings cannot be laid over it: %s", message).
 			Hint("use a release in which the file is valid YAML")
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // convert replaces the files that Hermes would ignore or misread.
-func (p *Payload) convert(ctx context.Context, marked []string, overrides *keyed.Map) error {
+func (p *Payload) convert(ctx context.Context, marked []string, overrides Overrides) error {
 	var templates, jobFiles []string
 	for path := range p.Files {
 		if isJobFile(path) {

@@ -75,7 +75,7 @@ func TestConfigBytes(t *testing.T) {
 }
 
 func TestOverrides(t *testing.T) {
-	opts := Options{Config: keyed.Of("agent", keyed.Of("max_turns", int64(9)), "mcp_servers", keyed.Of("notes", keyed.Of("enabled", false)))}
+	opts := Options{Overrides: Overrides{Config: keyed.Of("agent", keyed.Of("max_turns", int64(9)), "mcp_servers", keyed.Of("notes", keyed.Of("enabled", false)))}}
 	got := contents(t, render(t, files{"config.yaml": "agent:\n  max_turns: 1 # few\n  verbose: no\n", "mcp.json": notes}, "", opts))["config.yaml"]
 	sameYAML(t, got, "{agent: {max_turns: 9, verbose: false}, mcp_servers: {notes: {command: npx, enabled: false}}}")
 	equal(t, strings.HasPrefix(got, "agent:\n  max_turns: 9 # few\n  verbose: no\n"), true)

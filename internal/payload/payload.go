@@ -16,7 +16,6 @@ import (
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
@@ -26,8 +25,8 @@ type Options struct {
 	// Known holds the files of an earlier rendering. One with the same path and
 	// id is not looked at again.
 	Known blob.Tree
-	// Config is laid over config.yaml.
-	Config *keyed.Map
+	// Overrides change config.yaml.
+	Overrides Overrides
 	// Library takes the folder as shared files rather than a profile: it needs
 	// no manifest, nothing is converted, and only credentials are held back.
 	Library bool
@@ -101,7 +100,7 @@ func Render(ctx context.Context, objects blob.Objects, root blob.ID, dir string,
 		return nil, err
 	}
 	if !opts.Library && !opts.Verbatim {
-		if err := p.convert(ctx, marked, opts.Config); err != nil {
+		if err := p.convert(ctx, marked, opts.Overrides); err != nil {
 			return nil, err
 		}
 	}

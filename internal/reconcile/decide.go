@@ -46,7 +46,7 @@ func linked(s *Step, link string) *Step {
 // apply is the table of merge rules.
 func (c *comparison) apply(s *Step, f sides) {
 	switch {
-	case s.Path == hermes.JobsFile:
+	case s.Path == hermes.JobsFile && !c.Library:
 		c.mergeJobs(s, f)
 	case c.Replace[s.Path]:
 		s.Discards = f.mine.Exists() && !c.disk.Holds(f.at, f.base) && !c.disk.Holds(f.at, f.theirs)

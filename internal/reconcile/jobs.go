@@ -117,7 +117,10 @@ func (m *jobMerge) revise(job hermes.Job) (stays bool) {
 		m.step.Discards = m.step.Discards || edited
 		m.author(job, theirs.Authored())
 	default:
-		fields := job.Authored().Clone()
+		fields := job.Authored()
+		if _, ok := fields.Get("schedule"); !ok { // older Hermes blanks one that it cannot read
+			fields.Set("schedule", keyed.As[*keyed.Map](base.Authored(), "schedule"))
+		}
 		edits, kept := merge.Keys(base.Authored(), fields, theirs.Authored(), hermes.JobRules{})
 		for _, field := range kept {
 			m.note(job, fmt.Sprintf("both sides changed %s; your value stays", field))

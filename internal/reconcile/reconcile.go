@@ -30,6 +30,8 @@ type Input struct {
 	Replace map[string]bool
 	// KeepConfig leaves an existing config.yaml alone.
 	KeepConfig bool
+	// Library says that the directory is no profile, so it has no cron jobs.
+	Library bool
 	// Undo says that the trees are earlier states of this very directory, not
 	// releases, so that what is local by nature is brought back too.
 	Undo bool
