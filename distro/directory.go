@@ -149,7 +149,7 @@ func (h *Home) snapshot(ctx context.Context, location, dir string, library bool)
 	h.log.Debug("reading a directory", "source", location)
 	id, err := h.store.Repo(location, nil).Snapshot(ctx, gitstore.Selection{
 		Folder: dir, Keep: keep,
-		MaxFiles: 200_000, MaxDepth: 64, MaxFileSize: 512 << 20, MaxTotalSize: 2 << 30,
+		MaxFiles: payload.MaxFiles, MaxDepth: payload.MaxDepth, MaxFileSize: payload.MaxFileSize, MaxTotalSize: payload.MaxSize,
 	})
 	if err != nil {
 		return id, nil, fmt.Errorf("cannot read %s: %w", location, err)
