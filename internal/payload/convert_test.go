@@ -80,7 +80,7 @@ func TestOverrides(t *testing.T) {
 	sameYAML(t, got, "{agent: {max_turns: 9, verbose: false}, mcp_servers: {notes: {command: npx, enabled: false}}}")
 	equal(t, strings.HasPrefix(got, "agent:\n  max_turns: 9 # few\n  verbose: no\n"), true)
 
-	sameYAML(t, contents(t, render(t, files{}, "", opts))["config.yaml"], string(yamldoc.Encode(opts.Config)))
+	sameYAML(t, contents(t, render(t, files{}, "", opts))["config.yaml"], string(yamldoc.Encode(opts.Overrides.Config)))
 
 	_, err := try(t, files{"config.yaml": "key: ***"}, "", opts)
 	refused(t, err, "config.yaml:1: does not parse")
