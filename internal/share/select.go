@@ -1,0 +1,236 @@
+package share
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
+)
+
+// allowed are the files and folders that make an agent what it is.
+var allowed = []string{
+	hermes.ManifestFile, hermes.SoulFile, hermes.ConfigFile, hermes.MCPFile, hermes.ProfileFile, hermes.JobsFile,
+	hermes.SkillsDir, "skins", "scripts", "plugins", "hooks", ".no-bundled-skills",
+	"AGENTS.md", "CLAUDE.md", ".cursorrules", "system_prompt.md", "README.md", "LICENSE",
+}
+
+const (
+	memoriesDir  = "memories"
+	categoryFile = "DESCRIPTION.md"
+)
+
+// leftovers are the extensions of what running programs and editors leave behind.
+var leftovers = []string{".log", ".pid", ".tmp", ".swp"}
+
+type walker struct {
+	*Profile
+	root     string   // the profile's folder, without links
+	guarded  []string // folders in which a link's target is classified
+	memories bool
+	bundled  hermes.Bundled
+	listed   pathSet
+	skills   pathSet
+}
+
+// pathSet maps its members to true, and the folders on the way to them to false.
+type pathSet map[string]bool
+
+func (s pathSet) add(name string) {
+	s[name] = true
+	for dir := path.Dir(name); !s.reaches(dir) && dir != "."; dir = path.Dir(dir) {
+		s[dir] = false
+	}
+}
+
+func (s pathSet) reaches(name string) bool {
+	_, ok := s[name]
+	return ok
+}
+
+// place is a file or folder that the walk has come to.
+type place struct {
+	path, real string
+	parent     *place
+	bounds     string // links may lead anywhere in this folder, besides the profile
+	listed     bool   // it is on the allow-list, or in a folder that is
+	inSkill    bool
+	borrowed   bool // it lies in a linked collection of skills, but in none of them
+}
+
+func newWalker(p *Profile, opts Options) (*walker, error) {
+	root, err := filepath.EvalSymlinks(p.dir)
+	if err != nil {
+		return nil, err
+	}
+	w := &walker{Profile: p, root: root, memories: opts.Memories, bundled: hermes.BundledSkills(p.dir), listed: pathSet{}, skills: pathSet{}}
+	for _, name := range slices.Concat(allowed, opts.Also) {
+		w.listed.add(path.Clean(name))
+	}
+	if opts.Memories {
+		w.listed.add(memoriesDir)
+	}
+	skills, err := hermes.Skills(filepath.Join(p.dir, hermes.SkillsDir))
+	if err != nil {
+		return nil, err
+	}
+	for _, skill := range skills {
+		w.skills.add(path.Join(hermes.SkillsDir, skill.Dir))
+	}
+	profiles, err := p.home.Profiles()
+	w.guarded = []string{root}
+	for _, name := range slices.Backward(profiles) { // the root, which holds the others, comes last
+		if dir, err := filepath.EvalSymlinks(p.home.ProfileDir(name)); err == nil {
+			w.guarded = append(w.guarded, dir)
+		}
+	}
+	return w, err
+}
+
+func (w *walker) omit(name, reason string) { w.LeftOut = append(w.LeftOut, Omission{name, reason}) }
+
+func (w *walker) walk(ctx context.Context, folder place) error {
+	entries, err := os.ReadDir(folder.real)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		at := folder
+		at.parent, at.path, at.real = &folder, path.Join(folder.path, entry.Name()), filepath.Join(folder.real, entry.Name())
+		at.listed = at.listed || w.listed[at.path] || hermes.IsEnvTemplate(at.path)
+		if reason := w.withheld(at); reason != "" {
+			if inside, err := os.ReadDir(at.real); err != nil || len(inside) > 0 { // an empty folder is no loss
+				w.omit(at.path, reason)
+			}
+		} else if err := w.visit(ctx, at); err != nil && !errors.Is(err, fs.ErrNotExist) { // the agent may be at work
+			return err
+		}
+	}
+	return nil
+}
+
+// withheld says why a path stays behind, going by its name, or returns "".
+func (w *walker) withheld(at place) string {
+	name := path.Base(at.path)
+	isMemory := w.memories && strings.HasPrefix(at.path+"/", memoriesDir+"/")
+	switch class := hermes.Classify(at.path); {
+	case class != hermes.Shippable && (class != hermes.UserOwned || !isMemory):
+		return class.String()
+	case hermes.IsCache(name), strings.EqualFold(name, ".git"):
+		return Cache
+	case !w.listed[at.path] && slices.Contains(leftovers, path.Ext(name)), isMemory && path.Ext(name) == ".lock":
+		return hermes.Runtime.String()
+	case !at.listed && !w.listed.reaches(at.path), at.borrowed && !w.skills.reaches(at.path) && name != categoryFile:
+		return NotListed
+	case w.skills[at.path] && w.bundled.Unedited(at.path):
+		return Bundled
+	}
+	return ""
+}
+
+func (w *walker) visit(ctx context.Context, at place) error {
+	info, err := os.Lstat(at.real)
+	if err != nil {
+		return err
+	}
+	if txn.IsLink(info) {
+		if !w.follow(&at) {
+			w.omit(at.path, Link)
+			return nil
+		}
+		if info, err = os.Stat(at.real); err != nil {
+			return err
+		}
+	}
+	switch {
+	case info.Mode().IsRegular():
+		return w.take(at)
+	case !info.IsDir():
+		w.omit(at.path, Special)
+		return nil
+	case w.skills[at.path]:
+		at.inSkill, at.borrowed = true, false
+	}
+	before := len(w.Files)
+	if err := w.walk(ctx, at); err != nil {
+		return err
+	}
+	// Hermes copies a category's description along with its bundled skills.
+	if about := at.path + "/" + categoryFile; !at.inSkill && strings.HasPrefix(about, hermes.SkillsDir+"/") &&
+		len(w.Files) == before+1 && w.Files[about].Exists() {
+		delete(w.Files, about)
+		w.omit(about, Bundled)
+	}
+	return nil
+}
+
+// follow moves at to its link's target, if that may be copied. A skill, a
+// collection of skills and a file of the allow-list may be anywhere. Any other
+// link must stay inside the profile, or the linked folder that it is in.
+func (w *walker) follow(at *place) bool {
+	real, err := filepath.EvalSymlinks(at.real)
+	if err != nil || w.private(real) {
+		return false
+	}
+	for outer := at.parent; outer != nil; outer = outer.parent {
+		if _, circular := below(real, outer.real); circular {
+			return false
+		}
+	}
+	at.real = real
+	_, inProfile := below(w.root, real)
+	_, inBounds := below(at.bounds, real)
+	switch {
+	case inProfile || inBounds:
+	case w.skills.reaches(at.path):
+		at.bounds, at.borrowed = real, !at.inSkill
+	case w.listed.reaches(at.path), w.skills[at.parent.path] && path.Base(at.path) == hermes.SkillFile:
+		at.bounds = real
+	default:
+		return false
+	}
+	return true
+}
+
+// private reports whether a link's target is among the keys or data of a
+// profile, or the user's own keys.
+func (w *walker) private(real string) bool {
+	for _, dir := range w.guarded {
+		if rel, ok := below(dir, real); ok {
+			isProgram := strings.HasPrefix(rel, "hermes-agent/") // its optional skills are often linked
+			return hermes.Classify(rel) != hermes.Shippable && !isProgram
+		}
+	}
+	rel, inHome := below(w.home.UserHome, real)
+	return hermes.Classify(filepath.Base(real)) == hermes.Credential || inHome && hermes.Classify(rel) == hermes.Credential
+}
+
+// below returns name in slash form from dir, if it is dir or lies in it.
+func below(dir, name string) (string, bool) {
+	rel, err := filepath.Rel(dir, name)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+func (w *walker) take(at place) error {
+	f, err := os.Open(at.real)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	file, err := blob.Describe(f)
+	if err != nil {
+		return err
+	}
+	w.Files[at.path], w.onDisk[file.ID] = file, at.real
+	return nil
+}
