@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/install/archive"
+)
+
+func (a *app) importCmd() *cobra.Command {
+	var name string
+	cmd := &cobra.Command{
+		Use:   "import FILE",
+		Short: "Make a new profile from a .tar.gz archive",
+		Long: `Make a new profile from an archive that hermes-distro or Hermes exported.
+
+Memories and sessions in the archive are kept. Credentials and links are left
+out, cron jobs arrive paused, and whatever lets Hermes run code is listed. It
+does not ask, and never changes an existing profile.`,
+		Example: `  hermes-distro import research-bot.tar.gz
+  hermes-distro import default.tar.gz --name laptop`,
+		Args:              takes(1, 1),
+		ValidArgsFunction: cobra.FixedCompletions([]string{"gz", "tgz"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			file, err := archive.Open(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			defer file.Close()
+			plan, err := file.Import(ctx, a.home, name)
+			if err != nil {
+				return err
+			}
+			a.warn(plan.Warnings...)
+			result, err := plan.Apply(ctx)
+			if err != nil {
+				return err
+			}
+			return a.show(outcome{Profile: plan.Profile, Status: "applied", Plan: plan, Result: result}, func() { a.printImported(plan) })
+		}),
+	}
+	cmd.Flags().StringVar(&name, "name", "", "the profile's `name` (default: the archive's top folder)")
+	return cmd
+}
+
+func (a *app) printImported(plan *install.Plan) {
+	name := plan.Profile
+	a.out.line("%s", green("Imported "+name+"."))
+	a.out.line("  %s %s", dim("into"), plan.Dir)
+	a.printCapabilities(a.out, plan.Capabilities)
+	a.out.line("\n%s %s", bold("Files:"), tally(plan.Changes))
+	a.printChanges(a.out, plan.Changes)
+	a.printOmissions(a.out, plan.LeftOut)
+
+	var next []row
+	for _, v := range plan.Variables {
+		if v.Required && !v.Set {
+			next = append(next, row{"set a required variable", "hermes-distro env " + name + " --set " + v.Name})
+		}
+	}
+	if slices.ContainsFunc(plan.Capabilities, func(c install.Capability) bool { return c.Kind == "cron-job" }) {
+		next = append(next, row{"review the paused jobs", "hermes -p " + name + " cron list --all"})
+	}
+	a.out.line("\n%s", bold("Next"))
+	a.out.table("  ", append(next, row{"start the agent", "hermes -p " + name + " chat"}))
+}
