@@ -38,17 +38,18 @@ func (f *releaseFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.forceConfig, "force-config", false, "replace config.yaml with the release's; yours is saved in history")
 	cmd.Flags().BoolVar(&f.keepConfig, "keep-config", false, "leave config.yaml alone")
 	cmd.Flags().BoolVar(&f.acceptMovedTag, "accept-moved-tag", false, "go on although the installed tag now names another commit")
-	cmd.MarkFlagsMutuallyExclusive("force-config", "keep-config")
 }
 
-func (f *releaseFlags) config() install.ConfigPolicy {
+func (f *releaseFlags) config() (install.ConfigPolicy, error) {
 	switch {
+	case f.forceConfig && f.keepConfig:
+		return install.MergeConfig, problem.Usage("--force-config and --keep-config contradict each other").Hint("give only one of them")
 	case f.forceConfig:
-		return install.ForceConfig
+		return install.ForceConfig, nil
 	case f.keepConfig:
-		return install.KeepConfig
+		return install.KeepConfig, nil
 	}
-	return install.MergeConfig
+	return install.MergeConfig, nil
 }
 
 // outcome is a plan and what came of it, as --json gives it.

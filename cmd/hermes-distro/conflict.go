@@ -29,11 +29,11 @@ func (a *app) settle(ctx context.Context, plan *install.Plan, flags planFlags) (
 	if a.yes || flags.dryRun || !isTerminal(a.stdin) {
 		return plan, nil
 	}
-	return plan.Resolve(ctx, func(c install.Conflict) (install.Resolution, error) { return a.askConflict(ctx, c) })
+	return plan.Resolve(ctx, func(c install.Conflict) (install.Resolution, error) { return a.askConflict(ctx, plan.Profile, c) })
 }
 
-func (a *app) askConflict(ctx context.Context, c install.Conflict) (install.Resolution, error) {
-	a.errOut.line("\n%s %s: %s", red("Conflict in"), bold(c.Path), c.Reason)
+func (a *app) askConflict(ctx context.Context, profile string, c install.Conflict) (install.Resolution, error) {
+	a.errOut.line("\n%s %s of %s: %s", red("Conflict in"), bold(c.Path), profile, c.Reason)
 	question := "Keep [m]ine, take [t]heirs, or [q]uit?"
 	if c.Marked != nil {
 		printHunks(a.errOut, c.Marked)

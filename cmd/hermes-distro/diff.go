@@ -30,7 +30,12 @@ secrets masked.`,
 			return a.show(struct {
 				Profile string         `json:"profile"`
 				Files   []install.Diff `json:"files"`
-			}{p.Name, diffs}, func() { a.printDiffs(diffs) })
+			}{p.Name, diffs}, func() {
+				if len(diffs) == 0 {
+					a.log.Info("no differences")
+				}
+				a.printDiffs(diffs)
+			})
 		}),
 	}
 	cmd.Flags().StringVar(&opts.Ref, "ref", "", "show the update to this `REF`: a tag, branch, range, commit or latest")

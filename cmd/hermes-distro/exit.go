@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"regexp"
 
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
@@ -35,9 +36,15 @@ type failure struct {
 
 func (f *failure) Error() string { return f.Message }
 
+var urlLogin = regexp.MustCompile(`(?i)(https?://)[^\s"/]*@`)
+
+// withoutLogin is for text that may quote an argument: a URL typed in the wrong
+// place never reaches the parser that takes its password out.
+func withoutLogin(text string) string { return urlLogin.ReplaceAllString(text, "$1") }
+
 // report prints an error on stderr, once: the cause, its details, the next step.
 func (a *app) report(err error) *failure {
-	f := &failure{Message: err.Error(), ExitCode: 1}
+	f := &failure{Message: withoutLogin(err.Error()), ExitCode: 1}
 	if errors.As(err, &f) {
 		return f
 	}

@@ -35,7 +35,10 @@ default branch. Nothing from the release is run, and its cron jobs arrive paused
 			if err != nil {
 				return err
 			}
-			opts.Config, opts.AcceptMovedTag = release.config(), release.acceptMovedTag
+			opts.AcceptMovedTag = release.acceptMovedTag
+			if opts.Config, err = release.config(); err != nil {
+				return err
+			}
 			p, err := install.Install(ctx, a.home, src, opts)
 			if err != nil {
 				return err

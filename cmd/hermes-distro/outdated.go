@@ -45,7 +45,7 @@ func (a *app) outdated(ctx context.Context, names []string) error {
 	}
 	for i, name := range names {
 		group.Go(func() error {
-			all[i].Profile = name
+			all[i].Profile = withoutLogin(name)
 			all[i].News, errs[i] = update.Check(ctx, a.home, name)
 			return ctx.Err()
 		})
@@ -55,7 +55,7 @@ func (a *app) outdated(ctx context.Context, names []string) error {
 	}
 
 	var first *failure
-	rows := []row{heading("PROFILE", "UPDATE", "FOLLOWS", "HELD BACK")}
+	rows := []row{heading("PROFILE", "VERSION", "FOLLOWS", "HELD BACK")}
 	for i, n := range all {
 		if errs[i] != nil {
 			all[i].Error = a.report(fmt.Errorf("%s: %w", n.Profile, errs[i]))
@@ -66,7 +66,7 @@ func (a *app) outdated(ctx context.Context, names []string) error {
 			a.warn(n.Profile + ": " + w)
 		}
 		if n.Outdated || n.Newer != "" {
-			rows = append(rows, row{n.Profile, step(&n.Installed, &n.Available), follows(n.Available), n.Newer})
+			rows = append(rows, row{n.Profile, step(&n.Installed, &n.Available), follows(n.Available), cmp.Or(n.Newer, "-")})
 		}
 	}
 	switch {

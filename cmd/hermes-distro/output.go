@@ -125,13 +125,17 @@ func (p *printer) table(indent string, rows []row) {
 func escape(text string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if r != '\t' && unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
+		if r != '\t' && isControl(r) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			out.WriteRune(r)
 		}
 	}
 	return out.String()
+}
+
+func isControl(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 
 // oneLine folds prose, such as a description, to fit a table's cell.
@@ -179,10 +183,22 @@ func (a *app) warn(warnings ...string) {
 // emit writes the command's one JSON document.
 func (a *app) emit(v any) error {
 	a.emitted = true
-	enc := json.NewEncoder(a.out.w)
+	var doc, out strings.Builder
+	enc := json.NewEncoder(&doc)
 	enc.SetIndent("", "  ")
 	enc.SetEscapeHTML(false)
-	return enc.Encode(v)
+	if err := enc.Encode(v); err != nil {
+		return err
+	}
+	for _, r := range doc.String() {
+		if r != '\n' && isControl(r) { // the encoder spells out only those below the space
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	_, err := io.WriteString(a.out.w, out.String())
+	return err
 }
 
 // show gives a command's result: as JSON if that was asked for, else by text.

@@ -17,16 +17,20 @@ func (a *app) printPlan(p *printer, plan *install.Plan) {
 	if plan.Action == install.ActionInstall && plan.Description != "" {
 		p.paragraph("  ", plan.Description)
 	}
-	if plan.Action == install.ActionInstall || plan.Action == install.ActionUpdate {
+	otherSource := plan.From != nil && plan.To != nil && sourceOf(*plan.From) != sourceOf(*plan.To)
+	if plan.Action == install.ActionInstall || plan.Action == install.ActionUpdate || otherSource {
 		p.line("  %s %s (%s)", dim("from"), sourceOf(*plan.To), placeOf(*plan.To))
+	}
+	if otherSource {
+		p.line("  %s %s", yellow("in place of"), sourceOf(*plan.From))
 	}
 	if plan.Action == install.ActionInstall {
 		p.line("  %s %s", dim("into"), plan.Dir)
 	}
-	if plan.Adopts {
+	if plan.Adopts && plan.To != nil {
 		p.line("  Hermes installed this profile; from now on hermes-distro looks after it.")
 	}
-	if plan.Notes != "" {
+	if plan.Notes != "" && (plan.To == nil || plan.Notes != plan.To.Tag) {
 		p.line("\n%s", bold("Release notes"))
 		p.paragraph("  ", plan.Notes)
 	}
@@ -160,7 +164,7 @@ func tally(changes []install.Change) string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, label))
 		}
 	}
-	return cmp.Or(strings.Join(parts, ", "), "none changes")
+	return cmp.Or(strings.Join(parts, ", "), "no changes")
 }
 
 // printChanges lists every path with -v. Without, it lists those that were

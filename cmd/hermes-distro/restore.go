@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
 func (a *app) restoreCmd() *cobra.Command {
@@ -23,9 +25,12 @@ rollback brings them back.`,
 		Args:              takes(2, -1),
 		ValidArgsFunction: a.completeProfiles(1),
 		RunE: a.runPlan(&flags, func(ctx context.Context, p *install.Profile, paths []string) (*install.Plan, error) {
+			if slices.Contains(paths, "") { // as an unset shell variable gives
+				return nil, problem.Usage("a path is empty").Hint(`to restore everything, give "."`)
+			}
 			return p.PlanRestore(ctx, paths...)
 		}),
 	}
-	flags.register(cmd)
+	flags.registerMerge(cmd)
 	return cmd
 }

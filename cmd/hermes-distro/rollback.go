@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -25,6 +26,12 @@ latest" releases the pin. A rollback can itself be rolled back.`,
   hermes-distro rollback research-bot --to 3`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeProfiles(1),
+		PreRunE: func(cmd *cobra.Command, _ []string) error {
+			if to == 0 && cmd.Flags().Changed("to") {
+				return errors.New("--to takes a number from the history, which counts from 1")
+			}
+			return nil
+		},
 		RunE: a.runPlan(&flags, func(ctx context.Context, p *install.Profile, _ []string) (*install.Plan, error) {
 			return p.PlanRollback(ctx, int(to))
 		}),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +35,8 @@ fails does not stop the others.`,
 		RunE: a.run(func(ctx context.Context, names []string) (err error) {
 			switch {
 			case all == (len(names) > 0):
-				return problem.Usage("name the profiles to update, or pass --all")
+				return problem.Usage("name the profiles to update, or pass --all").
+					Hint("to see which have a newer release, run: hermes-distro outdated")
 			case opts.Ref != "" && len(names) != 1:
 				return problem.Usage("--ref applies to one profile at a time")
 			case all:
@@ -42,7 +44,10 @@ fails does not stop the others.`,
 					return err
 				}
 			}
-			opts.Config, opts.AcceptMovedTag = release.config(), release.acceptMovedTag
+			opts.AcceptMovedTag = release.acceptMovedTag
+			if opts.Config, err = release.config(); err != nil {
+				return err
+			}
 			return a.updateEach(ctx, names, opts, plan)
 		}),
 	}
@@ -68,14 +73,35 @@ func (a *app) updateEach(ctx context.Context, names []string, opts update.Option
 			if len(names) > 1 {
 				err = fmt.Errorf("%s: %w", name, err)
 			}
-			o = a.failed(ctx, &outcome{Profile: name}, err)
+			o = a.failed(ctx, &outcome{Profile: withoutLogin(name)}, err)
 		}
 		outcomes, first = append(outcomes, o), cmp.Or(first, o.Error)
 		if ctx.Err() != nil {
 			break
 		}
 	}
+	if len(outcomes) > 1 && !a.json {
+		a.out.line("\n%s", bold(summary(outcomes)))
+	}
 	return a.conclude(profilesJSON[*outcome]{outcomes}, first)
+}
+
+// summary names the profiles that failed, whose errors have long scrolled by.
+func summary(outcomes []*outcome) string {
+	names := map[string][]string{}
+	for _, o := range outcomes {
+		names[o.Status] = append(names[o.Status], o.Profile)
+	}
+	var parts []string
+	for _, s := range []struct{ status, label string }{{"applied", "updated"}, {"planned", "to update"}, {"unchanged", "up to date"}} {
+		if n := len(names[s.status]); n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, s.label))
+		}
+	}
+	if failed := names["failed"]; len(failed) > 0 {
+		parts = append(parts, fmt.Sprintf("%d failed (%s)", len(failed), strings.Join(failed, ", ")))
+	}
+	return count(len(outcomes), "profile") + ": " + strings.Join(parts, ", ") + "."
 }
 
 const noDistributions = "No profile was installed from a distribution."
