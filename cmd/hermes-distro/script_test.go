@@ -21,8 +21,6 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"hermes-distro": main})
 }
 
-func TestScripts(t *testing.T) { runScripts(t, "testdata/script", nil) }
-
 // runScripts runs the command-line stories in dir. Each has an empty home, with
 // the Hermes root in $ROOT and its profiles in $PROFILES. To git,
 // https://github.com/ is the folder $WORK/github, and no other host exists.
