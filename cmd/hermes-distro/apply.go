@@ -101,10 +101,12 @@ func (a *app) apply(ctx context.Context, plan *install.Plan, flags planFlags) *o
 }
 
 func (a *app) failed(ctx context.Context, o *outcome, err error) *outcome {
+	o.Status = "failed"
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		err = errInterrupted
+		o.Error = failureOf(errInterrupted) // printed as the program ends
+	} else {
+		o.Error = a.report(err)
 	}
-	o.Status, o.Error = "failed", a.report(err)
 	return o
 }
 

@@ -42,12 +42,8 @@ var urlLogin = regexp.MustCompile(`(?i)(https?://)[^\s"/]*@`)
 // place never reaches the parser that takes its password out.
 func withoutLogin(text string) string { return urlLogin.ReplaceAllString(text, "$1") }
 
-// report prints an error on stderr, once: the cause, its details, the next step.
-func (a *app) report(err error) *failure {
+func failureOf(err error) *failure {
 	f := &failure{Message: withoutLogin(err.Error()), ExitCode: 1}
-	if errors.As(err, &f) {
-		return f
-	}
 	for _, c := range exitCodes {
 		if errors.Is(err, c.kind) {
 			f.ExitCode = c.code
@@ -55,7 +51,15 @@ func (a *app) report(err error) *failure {
 		}
 	}
 	f.Details, f.Hints = problem.Advice(err)
+	return f
+}
 
+// report prints an error on stderr, once: the cause, its details, the next step.
+func (a *app) report(err error) *failure {
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f
+	}
+	f := failureOf(err)
 	a.log.Error(escape(f.Message))
 	for _, line := range f.Details {
 		a.errOut.line("  %s", line)

@@ -5,6 +5,7 @@ package main
 // is printed may come from a release, so all of them pass through escape.
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -25,6 +26,7 @@ type printer struct {
 	w        io.Writer
 	terminal bool
 	colour   bool
+	err      error // the first write that failed
 }
 
 func newPrinter(f *os.File, environ []string) *printer {
@@ -76,7 +78,12 @@ func (p *printer) print(layout string, args ...any) {
 	for i, arg := range args {
 		texts[i] = p.text(arg)
 	}
-	fmt.Fprintf(p.w, layout, texts...)
+	p.write(fmt.Sprintf(layout, texts...))
+}
+
+func (p *printer) write(text string) {
+	_, err := io.WriteString(p.w, text)
+	p.err = cmp.Or(p.err, err)
 }
 
 func (p *printer) line(layout string, args ...any) { p.print(layout+"\n", args...) }
@@ -116,7 +123,7 @@ func (p *printer) table(indent string, rows []row) {
 			text := p.text(cell)
 			line.WriteString(text + strings.Repeat(" ", widths[i]-lipgloss.Width(text)+2))
 		}
-		fmt.Fprintln(p.w, strings.TrimRight(indent+line.String(), " "))
+		p.write(strings.TrimRight(indent+line.String(), " ") + "\n")
 	}
 }
 
@@ -197,8 +204,8 @@ func (a *app) emit(v any) error {
 			out.WriteRune(r)
 		}
 	}
-	_, err := io.WriteString(a.out.w, out.String())
-	return err
+	a.out.write(out.String())
+	return a.out.err
 }
 
 // show gives a command's result: as JSON if that was asked for, else by text.
@@ -207,7 +214,7 @@ func (a *app) show(v any, text func()) error {
 		return a.emit(v)
 	}
 	text()
-	return nil
+	return a.out.err
 }
 
 // screen is where plans go: stdout, unless JSON has that.

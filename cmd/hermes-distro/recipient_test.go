@@ -1,8 +1,12 @@
 package main
 
 import (
+	"bufio"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -36,6 +40,45 @@ func TestHermesAgrees(t *testing.T) {
 		}
 	}
 	runScripts(t, "testdata/hermes", commands)
+}
+
+func TestInterruptAtThePrompt(t *testing.T) {
+	home, source := t.TempDir(), t.TempDir()
+	gittest.Files{"distribution.yaml": "name: bot\n"}.Write(t, source)
+	pipe := func() (r, w *os.File) {
+		r, w, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { w.Close(); r.Close() })
+		return r, w
+	}
+	stdin, _ := pipe()
+	screen, output := pipe()
+
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	code := make(chan int, 1)
+	go func() {
+		defer output.Close()
+		environ := append(gittest.Environ(home), "HERMES_HOME="+home)
+		code <- newApp(stdin, output, output, environ).execute(ctx, []string{"install", source})
+	}()
+	reader := bufio.NewReader(screen)
+	if text, err := reader.ReadString(']'); err != nil {
+		t.Fatalf("there is no prompt in %q", text)
+	}
+	interrupt()
+	rest, err := io.ReadAll(reader)
+	if got := strings.TrimSpace(string(rest)); err != nil || got != "error: interrupted" {
+		t.Errorf("after the prompt came %q, %v", got, err)
+	}
+	if got := <-code; got != 130 {
+		t.Errorf("exit code %d, want 130", got)
+	}
+	if _, err := os.Stat(filepath.Join(home, "profiles")); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("the profiles folder was made: %v", err)
+	}
 }
 
 func recipientCommands() map[string]scriptCommand {
