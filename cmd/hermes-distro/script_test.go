@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,9 +28,7 @@ func TestMain(m *testing.M) {
 func runScripts(t *testing.T, dir string, extra map[string]scriptCommand) {
 	t.Helper()
 	commands := map[string]scriptCommand{"exits": exits, "release": release, "snapshot": snapshot, "replace": replace, "append": appendLine}
-	for name, command := range extra {
-		commands[name] = command
-	}
+	maps.Copy(commands, extra)
 	testscript.Run(t, testscript.Params{Dir: dir, Setup: setUpScript, Cmds: commands, RequireExplicitExec: true})
 }
 
