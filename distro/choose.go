@@ -17,7 +17,7 @@ func (r *resolver) latest(ctx context.Context) (*Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	ahead := r.continues(FollowsBranch) && !r.installed.Tagged
+	ahead := r.continues(FollowsBranch) && !r.installed.Tagged && r.listing == nil
 	if ahead {
 		candidates = filter(candidates, r.catchesUp)
 	}
@@ -26,12 +26,17 @@ func (r *resolver) latest(ctx context.Context) (*Release, error) {
 	case err != nil:
 		return nil, err
 	case release != nil:
-		if !r.updating() {
+		if branch := r.refs.Default; !r.updating() || r.opts.CompareBranch && branch.Commit.String() != release.Commit {
+			if !r.opts.Library {
+				err = r.fetch(ctx, branch)
+			}
 			r.compareDefaultBranch(release.Origin)
 		}
-		return release, nil
+		return release, err
 	case obstacle != nil && !ahead:
 		return nil, obstacle
+	case r.listing != nil:
+		return nil, r.withChoices(problem.New("%s has no stable release that can be installed", r.label()).Detail(r.warnings...))
 	case r.installed.Tagged:
 		gone := problem.New("%s no longer has a usable version tag", r.src.Location).Detail(r.warnings...)
 		if r.refs.Default.Exists() {
@@ -49,7 +54,7 @@ func (r *resolver) offered(ctx context.Context, wanted func(candidate) bool) ([]
 	if err := r.locate(ctx, guess[:min(1, len(guess))]...); err != nil {
 		return nil, err
 	}
-	return filter(r.candidates(), wanted), nil
+	return filter(r.candidates(), func(c candidate) bool { return wanted(c) && !r.withdrawn(c) }), nil
 }
 
 // catchesUp reports whether a profile on the default branch can move to c
@@ -61,8 +66,8 @@ func (r *resolver) catchesUp(c candidate) bool {
 	return !isLower(c.version.String(), r.installed.Version)
 }
 
-// compareDefaultBranch tells of a version that the author has not tagged. It
-// reads the commit that locate fetched.
+// compareDefaultBranch tells of a version that the author has not tagged. The
+// store has to have the branch's tip.
 func (r *resolver) compareDefaultBranch(newest Origin) {
 	branch := r.refs.Default
 	if !branch.Exists() || r.opts.Library {
@@ -85,7 +90,7 @@ func (r *resolver) inRange(ctx context.Context, wanted *semver.Constraints) (*Re
 	case obstacle != nil:
 		return nil, obstacle
 	case release == nil:
-		return nil, r.withChoices(problem.New("%s has no version in the range %q", r.src.Location, r.src.Ref).Detail(r.warnings...))
+		return nil, r.withChoices(problem.New("%s has no version in the range %q", r.label(), r.src.Ref).Detail(r.warnings...))
 	}
 	release.Newer = r.newer(release.Origin, func(v *semver.Version) bool { return !wanted.Check(v) })
 	return release, nil
@@ -99,6 +104,9 @@ func (r *resolver) choose(ctx context.Context, follows Follows, candidates []can
 	defer func() { r.warnings = slices.Concat(firstFew(skipped, 5), r.warnings) }()
 
 	for i, c := range candidates {
+		if err := r.disputed[c.Name]; err != nil {
+			return nil, nil, err
+		}
 		found, ok := r.asInstalled(c.Commit)
 		if !ok || c.shared && !found.agrees(c) {
 			// The first nearly always does; each further request asks for more.

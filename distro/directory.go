@@ -22,7 +22,7 @@ import (
 // rather than through git.
 func (r *resolver) wantsDirectory() bool {
 	switch location := r.src.Location; {
-	case !isLocal(location) || gitstore.IsBare(location):
+	case r.listing != nil || !isLocal(location) || gitstore.IsBare(location):
 		return false
 	case r.installed.fromDirectory():
 		return r.ref() == "" || r.continues(FollowsPinned)

@@ -161,6 +161,9 @@ type flaw struct {
 
 // examine judges a candidate that the store has.
 func (r *resolver) examine(ctx context.Context, c candidate) (edition, *flaw, error) {
+	if err := r.disputed[c.Name]; err != nil {
+		return edition{}, &flaw{err.Error(), err}, nil
+	}
 	found, err := r.read(c.Commit, c.Name)
 	c.shared = c.shared && found.dir != ""
 	switch {

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
@@ -47,6 +48,8 @@ type Home struct {
 	dir    string
 	log    *slog.Logger
 	store  *gitstore.Store
+
+	registries atomic.Pointer[Registries]
 
 	versionMu     sync.Mutex
 	versionKnown  bool
@@ -83,6 +86,9 @@ func (h *Home) Root() string { return h.hermes.Root }
 
 // Hermes returns the home as Hermes sees it. It is not API.
 func (h *Home) Hermes() hermes.Home { return h.hermes }
+
+// Repo returns the store's copy of a source's repository. It is not API.
+func (h *Home) Repo(src Source) *gitstore.Repo { return h.store.Repo(src.Location, src.login) }
 
 // Close releases the store's open files.
 func (h *Home) Close() error { return h.store.Close() }

@@ -23,7 +23,7 @@ func (r *resolver) fromGit(ctx context.Context) (*Release, error) {
 		return r.stay(ctx)
 	case ref == "":
 		return r.latest(ctx)
-	case ref == "HEAD":
+	case ref == "HEAD" && r.listing == nil:
 		return r.defaultBranch(ctx)
 	}
 
@@ -88,8 +88,8 @@ func (r *resolver) tagOf(ctx context.Context, version *semver.Version, exact git
 func (r *resolver) stay(ctx context.Context) (*Release, error) {
 	if name := r.installed.Tag; name != "" && !commitForm.MatchString(r.installed.Ref) {
 		if tag := r.refs.Tag(name); !tag.Exists() {
-			r.warn("tag %s is gone from %s", name, r.src.Location)
-		} else if !r.isInstalled(tag.Commit) {
+			r.warn("tag %s is gone from %s", name, r.label())
+		} else if !r.isInstalled(tag.Commit) || r.disputed[name] != nil {
 			return r.atTag(ctx, tag)
 		}
 	}
@@ -97,6 +97,9 @@ func (r *resolver) stay(ctx context.Context) (*Release, error) {
 }
 
 func (r *resolver) atTag(ctx context.Context, tag gitstore.Ref) (*Release, error) {
+	if err := r.disputed[tag.Name]; err != nil {
+		return nil, err
+	}
 	found, err := r.only(ctx, tag, "tag "+tag.Name)
 	if err != nil {
 		return nil, err
@@ -133,6 +136,9 @@ func (r *resolver) defaultBranch(ctx context.Context) (*Release, error) {
 }
 
 func (r *resolver) atCommit(ctx context.Context, hex string) (*Release, error) {
+	if r.listing != nil {
+		return r.atListedCommit(ctx, hex)
+	}
 	if strings.HasPrefix(r.installed.Commit, hex) {
 		hex = r.installed.Commit
 	}
@@ -153,6 +159,9 @@ func (r *resolver) atCommit(ctx context.Context, hex string) (*Release, error) {
 }
 
 func (r *resolver) unknownRef() error {
+	if r.listing != nil {
+		return r.withChoices(problem.New("%s has no release %q", r.label(), r.src.Ref))
+	}
 	return r.withChoices(problem.New("%s has no tag, branch or commit %q", r.src.Location, r.src.Ref))
 }
 
@@ -165,6 +174,9 @@ func (r *resolver) withChoices(err *problem.Error) error {
 	list := func(kind string, refs []gitstore.Ref) {
 		var names []string
 		for _, ref := range refs {
+			if r.yanked[ref.Name] {
+				ref.Name += " (yanked)"
+			}
 			names = append(names, ref.Name)
 		}
 		if len(names) > 0 {
@@ -173,5 +185,8 @@ func (r *resolver) withChoices(err *problem.Error) error {
 	}
 	list("tags", tags)
 	list("branches", r.refs.Branches)
+	if r.listing != nil {
+		return err.Hint("give --ref a version or a range such as ^1.2; for a branch, install from %s", r.src.Location)
+	}
 	return err.Hint("give --ref a tag, a branch, a range such as ^1.2, a commit, or %s", latest)
 }

@@ -54,10 +54,26 @@ type Origin struct {
 	Tagged bool `json:"tagged,omitempty"`
 	// Whether the commit was made from a directory, and exists in the store only.
 	Snapshot bool `json:"snapshot,omitempty"`
+	// The name of the registry that the release came through.
+	Registry string `json:"registry,omitempty"`
+	// That registry's location, which is where updates ask.
+	RegistryURL string `json:"registry_url,omitempty"`
+	// The distribution's name in that registry.
+	Entry string `json:"entry,omitempty"`
+	// The kind of the tag's signature. Only an SSH signature is verified.
+	Signature string `json:"signature,omitempty" jsonschema:"enum=ssh,enum=openpgp,enum=x509"`
+	// The SHA256 fingerprint of the SSH key that signed the tag.
+	Signer string `json:"signer,omitempty"`
+	// The fingerprints, separated by spaces, of the keys that may sign the next
+	// release: the registry's signers, or else the first signer seen.
+	Trusted string `json:"trusted,omitempty"`
 }
 
 // From returns the Source to resolve for an update.
 func (o Origin) From() Source {
+	if o.Entry != "" {
+		return Source{Registry: o.Registry, Name: o.Entry, Ref: o.Ref, registryURL: o.RegistryURL}
+	}
 	src := Source{Location: o.Source, Dir: o.Path, Ref: o.Ref}
 	if src.Ref == "" && isLocal(o.Source) && !o.fromDirectory() {
 		src.Ref = latest // without a ref, a work tree would be read as it stands

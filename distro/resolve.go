@@ -13,8 +13,8 @@ import (
 // ResolveOptions adjust the choice of a release.
 type ResolveOptions struct {
 	// Installed turns on the rules of an update: a pin holds, and a lower
-	// version, a moved tag or a fall from tags to a branch is refused. It is
-	// ignored if it is of another source or folder.
+	// version, a moved tag or a fall from tags to a branch is refused. If it is
+	// of another source or folder, only the signers that it trusts count.
 	Installed *Origin
 	// ExplicitRef says that the user gave the source's Ref just now, which
 	// releases a pin and permits a lower version.
@@ -24,6 +24,11 @@ type ResolveOptions struct {
 	// Library takes the source as a folder of shared files, which needs no
 	// manifest.
 	Library bool
+	// Trust says whose signature the release needs.
+	Trust Trust
+	// CompareBranch has an update, like an install, warn if the default branch
+	// declares a higher version than the newest tag. That may take a fetch.
+	CompareBranch bool
 }
 
 // resolver holds the state of one choice.
@@ -35,6 +40,11 @@ type resolver struct {
 	repo      *gitstore.Repo
 	refs      *gitstore.Refs
 
+	// What a registry says, for a named source. The maps are by tag.
+	listing  *Listing
+	yanked   map[string]bool
+	disputed map[string]error
+
 	// Where the distribution is and what it is called, once located.
 	dir, name string
 	located   bool
@@ -43,9 +53,10 @@ type resolver struct {
 }
 
 // Resolve chooses the release that src asks for. Where that is the installed
-// commit, it lists the remote's refs and does nothing more.
+// commit, it lists the refs of the remote, and of its registry, and does nothing
+// more.
 func (h *Home) Resolve(ctx context.Context, src Source, opts ResolveOptions) (*Release, error) {
-	r, err := h.newResolver(src, opts)
+	r, err := h.newResolver(ctx, src, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -61,27 +72,41 @@ func (h *Home) Resolve(ctx context.Context, src Source, opts ResolveOptions) (*R
 	if err := r.guard(release.Origin); err != nil {
 		return nil, err
 	}
+	r.noteListing(&release.Origin)
+	if err := r.verify(ctx, &release.Origin); err != nil {
+		return nil, err
+	}
 	release.Tagged = release.Tagged || r.installed.Tagged
 	release.Warnings = r.warnings
 	h.log.Debug("resolved", "source", r.src.String(), "version", release.Version, "commit", release.Commit)
 	return release, nil
 }
 
-func (h *Home) newResolver(src Source, opts ResolveOptions) (*resolver, error) {
+func (h *Home) newResolver(ctx context.Context, src Source, opts ResolveOptions) (*resolver, error) {
 	src, err := src.normal()
 	if err != nil {
 		return nil, err
 	}
-	r := &resolver{home: h, src: src, opts: opts, repo: h.store.Repo(src.Location, src.login)}
+	r := &resolver{home: h, src: src, opts: opts}
+	if src.Name != "" {
+		if err := r.lookUp(ctx); err != nil {
+			return nil, err
+		}
+	}
+	r.repo = h.Repo(r.src)
 	r.start()
 	return r, nil
 }
 
 // start sets what is known of the distribution before anything is read.
 func (r *resolver) start() {
-	r.dir, r.name, r.installed = r.src.folder(), "", Origin{}
+	r.dir, r.name, r.installed = r.src.folder(), r.src.Name, Origin{}
 	r.located = r.src.Dir != "" || r.opts.Library
-	if o := r.opts.Installed; o != nil && o.Source == r.src.Location && (r.src.Dir == "" || r.dir == o.Path) {
+	switch o := r.opts.Installed; {
+	case o == nil:
+	case r.listing != nil && o.RegistryURL == r.listing.URL && o.Entry == r.src.Name:
+		r.installed = *o // wherever the entry points now
+	case o.Source == r.src.Location && (r.src.Dir == "" || r.dir == o.Path):
 		r.installed, r.dir, r.name, r.located = *o, o.Path, o.Name, true
 	}
 }
@@ -98,6 +123,9 @@ func (r *resolver) connect(ctx context.Context) (err error) {
 	if r.refs, err = r.repo.Refs(ctx); err != nil {
 		return err
 	}
+	if r.listing != nil {
+		return r.restrict()
+	}
 	if r.src.page != "" {
 		if r.src, err = r.src.splitPage(r.refs).normal(); err != nil {
 			return err
@@ -108,7 +136,7 @@ func (r *resolver) connect(ctx context.Context) (err error) {
 }
 
 func (r *resolver) fetch(ctx context.Context, refs ...gitstore.Ref) error {
-	if refs = r.repo.Missing(refs...); len(refs) > 0 {
+	if refs = r.repo.Missing(r.undisputed(refs)...); len(refs) > 0 {
 		r.home.log.Info("fetching", "source", r.src.Location)
 	}
 	return r.repo.Fetch(ctx, refs...)

@@ -18,6 +18,9 @@ import (
 type Source struct {
 	// Location is a git URL without a password, or an absolute path.
 	Location string
+	// Name, in place of Location and Dir, is a name to look up in Registry or,
+	// if that is "", in whichever registry has it.
+	Registry, Name string
 	// Dir is the distribution's folder. If it is "", the folder is looked for;
 	// "." insists on the top.
 	Dir string
@@ -26,14 +29,17 @@ type Source struct {
 	// as its files stand.
 	Ref string
 
-	login *url.Userinfo
-	page  string // the REF/DIR of a browser's address, which only the remote's refs can split
+	registryURL string // of an installed profile, which a name could not keep to
+	login       *url.Userinfo
+	page        string // the REF/DIR of a browser's address, which only the remote's refs can split
 }
 
 // String returns the source as it could be typed, without any password.
 func (s Source) String() string {
 	text, _ := splitLogin(s.Location)
-	if s.Dir != "" {
+	if s.Name != "" {
+		text = path.Join(s.Registry, s.Name)
+	} else if s.Dir != "" {
 		text += "//" + s.Dir
 	}
 	if s.Ref != "" {
@@ -42,7 +48,7 @@ func (s Source) String() string {
 	return text
 }
 
-const sourceHint = "a source is host/owner/repo, a git URL or a directory, then optionally //FOLDER and #REF"
+const sourceHint = "a source is host/owner/repo, a git URL, a directory or REGISTRY/NAME, then optionally //FOLDER and #REF"
 
 var (
 	schemeForm   = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
@@ -54,8 +60,8 @@ var (
 )
 
 // ParseSource reads SOURCE[//DIR][#REF]. SOURCE is host/owner/repo, a git URL,
-// the address of a folder's page on GitHub or GitLab, or a directory. It uses
-// no network.
+// the address of a folder's page on GitHub or GitLab, a directory or, where
+// there is no such directory, [REGISTRY/]NAME. It uses no network.
 func (h *Home) ParseSource(s string) (Source, error) {
 	// Text that may hold a password is never quoted in an error.
 	s = strings.TrimSpace(s)
@@ -118,7 +124,8 @@ func (h *Home) parsePath(s string) (Source, error) {
 	case typed != "" && isDir(src.Location):
 		return src, nil
 	case registryForm.MatchString(typed):
-		return Source{}, problem.New("%s is not a directory here, and no registry knows that name", typed).Hint(sourceHint)
+		registry, name := path.Split(typed)
+		return Source{Registry: strings.TrimSuffix(registry, "/"), Name: name, Dir: src.Dir, Ref: src.Ref}, nil
 	case typed == "" || strings.Contains(s, "@") && !pathForm.MatchString(s):
 		return Source{}, problem.Usage("the source is neither a URL nor a directory").Hint(sourceHint)
 	}
@@ -147,9 +154,13 @@ func isDir(name string) bool {
 // normal checks the fields that a caller may have set, and gives each one
 // spelling.
 func (s Source) normal() (Source, error) {
-	if s.Location == "" {
+	switch {
+	case s.Location == "" && s.Name == "":
 		return Source{}, problem.Usage("the source is empty").Hint(sourceHint)
+	case s.Name != "" && s.Location+s.Dir != "":
+		return Source{}, problem.Usage("%s is not a directory here, and a registry's name takes no folder", path.Join(s.Registry, s.Name)).Hint(sourceHint)
 	}
+	s.Registry, s.Name = strings.ToLower(s.Registry), strings.ToLower(s.Name)
 	if location, login := splitLogin(s.Location); location != s.Location {
 		s.Location, s.login = location, login
 	}

@@ -72,7 +72,7 @@ func TestParseSourceErrors(t *testing.T) {
 		"git@host:":                             "names no repository",
 		"github.com/a/b//../c":                  "leads out",
 		"github.com/a/b/blob/main/SOUL.md":      "that of a file",
-		"acme/research-bot#^1":                  "no registry knows",
+		"acme/research-bot//sub#^1":             "takes no folder",
 		"./missing":                             "not a directory",
 		`C:\bots\missing`:                       "not a directory",
 		`.\bots\missing`:                        "not a directory",
@@ -121,7 +121,7 @@ func FuzzParseSource(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if src.Location == "" || src.Location[0] == '-' || helperForm.MatchString(src.Location) {
+		if (src.Location == "") == (src.Name == "") || strings.HasPrefix(src.Location, "-") || helperForm.MatchString(src.Location) {
 			t.Errorf("git would not take %q for an address", src.Location)
 		}
 		if address, err := url.Parse(src.Location); err == nil && address.User != nil {

@@ -77,6 +77,9 @@ func isOwnPrefix(prefix, dir, name string) bool {
 // candidate returns tag as a version of the distribution, if it is one.
 func (r *resolver) candidate(tag gitstore.Ref) (candidate, bool) {
 	prefix, version := parseTag(tag.Name)
+	if r.listing != nil { // the registry has said whose version it is
+		return candidate{Ref: tag, version: version}, version != nil
+	}
 	if version == nil || prefix != "" && !isOwnPrefix(prefix, r.dir, r.name) {
 		return candidate{}, false
 	}
@@ -118,7 +121,7 @@ func (r *resolver) newer(o Origin, wanted func(*semver.Version) bool) string {
 	own, _ := r.candidate(gitstore.Ref{Name: o.Tag})
 	sharing := own.shared && sameVersion(own.version, o.Version)
 	for _, c := range r.candidates() {
-		if c.stable() && (sharing || !c.shared) && wanted(c.version) && isLower(o.Version, c.version.String()) {
+		if c.stable() && !r.yanked[c.Name] && (sharing || !c.shared) && wanted(c.version) && isLower(o.Version, c.version.String()) {
 			return c.version.String()
 		}
 	}

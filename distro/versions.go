@@ -14,6 +14,8 @@ type Versions struct {
 	Source string `json:"source"`
 	// The distribution's folder in the source; empty for the top.
 	Path string `json:"path,omitempty"`
+	// The registry that lists the versions, for a named source.
+	Registry string `json:"registry,omitempty"`
 	// The version tags, highest first.
 	Tags []TagVersion `json:"tags"`
 	// The version of the highest usable stable tag; empty if there is none.
@@ -30,6 +32,8 @@ type TagVersion struct {
 	Tag        string `json:"tag"`
 	Commit     string `json:"commit"`
 	Prerelease bool   `json:"prerelease,omitempty"`
+	// Whether the registry has withdrawn it, so that no range chooses it.
+	Yanked bool `json:"yanked,omitempty"`
 	// Why the tag is passed over; empty if it can be installed.
 	Unusable string `json:"unusable,omitempty"`
 }
@@ -45,7 +49,7 @@ type BranchVersion struct {
 // Versions lists the version tags of a repository, whatever the source's Ref. It
 // fetches each of them to tell whether it can be installed.
 func (h *Home) Versions(ctx context.Context, src Source) (*Versions, error) {
-	r, err := h.newResolver(src, ResolveOptions{})
+	r, err := h.newResolver(ctx, src, ResolveOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -60,16 +64,16 @@ func (h *Home) Versions(ctx context.Context, src Source) (*Versions, error) {
 		return nil, err
 	}
 
-	v := &Versions{Source: r.src.Location, Path: r.dir, Tags: []TagVersion{}}
+	v := &Versions{Source: r.src.Location, Path: r.dir, Registry: r.src.Registry, Tags: []TagVersion{}}
 	for _, c := range candidates {
-		tag := TagVersion{Version: c.version.String(), Tag: c.Name, Commit: c.Commit.String(), Prerelease: !c.stable()}
+		tag := TagVersion{Version: c.version.String(), Tag: c.Name, Commit: c.Commit.String(), Prerelease: !c.stable(), Yanked: r.yanked[c.Name]}
 		_, flaw, err := r.examine(ctx, c)
 		switch {
 		case err != nil:
 			return nil, err
 		case flaw != nil:
 			tag.Unusable = flaw.reason
-		case v.Latest == "" && c.stable():
+		case v.Latest == "" && c.stable() && !tag.Yanked:
 			v.Latest = tag.Version
 			r.compareDefaultBranch(Origin{Version: tag.Version, Tag: tag.Tag})
 		}
@@ -95,7 +99,7 @@ func (h *Home) Versions(ctx context.Context, src Source) (*Versions, error) {
 // Those from git follow the default branch, so that an update from one moves to
 // tags only when they have caught up.
 func (h *Home) Revisions(ctx context.Context, src Source) ([]*Release, error) {
-	r, err := h.newResolver(src, ResolveOptions{})
+	r, err := h.newResolver(ctx, src, ResolveOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +116,7 @@ func (h *Home) Revisions(ctx context.Context, src Source) ([]*Release, error) {
 	if err := r.connect(ctx); err != nil {
 		return nil, err
 	}
-	tips := slices.Concat([]gitstore.Ref{r.refs.Default, r.refs.Branch(r.src.Ref)}, r.refs.Tags)
+	tips := slices.Concat([]gitstore.Ref{r.refs.Default, r.refs.Branch(r.src.Ref)}, r.undisputed(r.refs.Tags))
 	h.log.Info("fetching the history", "source", r.src.Location)
 	history, err := r.repo.History(ctx, slices.DeleteFunc(tips, func(tip gitstore.Ref) bool { return !tip.Exists() })...)
 	if err != nil {
@@ -148,6 +152,7 @@ func (r *resolver) revisions(ctx context.Context, history []gitstore.Commit) ([]
 
 		release := r.release(FollowsBranch, found)
 		release.Ref, release.Branch = "", r.refs.Default.Name
+		r.noteListing(&release.Origin)
 		if own := filter(tags[commit.ID], func(c candidate) bool { return !c.shared || found.agrees(c) }); len(own) > 0 {
 			release.Tag, release.Version = own[0].Name, own[0].version.String()
 		} else if slices.ContainsFunc(commit.Parents, func(parent blob.ID) bool { return folders[parent] == folder }) {

@@ -41,6 +41,8 @@ func (r *Repo) Commit(id blob.ID) (Commit, error) {
 type Tag struct {
 	Name      string // as the tagger wrote it; a ref of any name can point to the tag
 	Target    blob.ID
+	Tagger    Person
+	Time      time.Time
 	Notes     string
 	Payload   []byte // the bytes that Signature covers
 	Signature string // armoured; empty if unsigned
@@ -62,7 +64,8 @@ func (r *Repo) Tag(id blob.ID) (Tag, error) {
 	}
 	payload, err := io.ReadAll(content)
 	return Tag{
-		Name: decoded.Name, Target: blob.ID(decoded.Target), Notes: strings.TrimSpace(decoded.Message),
+		Name: decoded.Name, Target: blob.ID(decoded.Target),
+		Tagger: Person{decoded.Tagger.Name, decoded.Tagger.Email}, Time: decoded.Tagger.When, Notes: strings.TrimSpace(decoded.Message),
 		Payload: payload, Signature: decoded.PGPSignature,
 	}, err
 }

@@ -51,7 +51,7 @@ func (r *Repo) remote(ctx context.Context, stdin []byte, command []string, args 
 	address, err := url.Parse(r.location)
 	if login == nil || err != nil {
 		out, err := run(r.git)
-		return out, r.explain(err)
+		return out, r.explain(command[0], err)
 	}
 
 	// The empty helper turns the user's own off, since git would ask them to
@@ -65,7 +65,7 @@ func (r *Repo) remote(ctx context.Context, stdin []byte, command []string, args 
 		// It was no token, so it says which of the user's passwords to use.
 		out, err = run(r.git, "-c", section+".username="+login.Username())
 	}
-	return out, r.explain(err)
+	return out, r.explain(command[0], err)
 }
 
 // isAccountName reports whether name is too short for a token, or an e-mail
@@ -73,7 +73,7 @@ func (r *Repo) remote(ctx context.Context, stdin []byte, command []string, args 
 func isAccountName(name string) bool { return len(name) < 20 || strings.Contains(name, "@") }
 
 // explain adds the next step to a failure of git, and takes logins out of it.
-func (r *Repo) explain(err error) error {
+func (r *Repo) explain(command string, err error) error {
 	failure, ok := errors.AsType[*Failure](err)
 	if !ok {
 		return err
@@ -90,7 +90,11 @@ func (r *Repo) explain(err error) error {
 		}
 	}
 
-	explained := problem.New("cannot read %s: %w", r.location, failure)
+	verb := "read"
+	if command == "push" {
+		verb = "push to"
+	}
+	explained := problem.New("cannot %s %s: %w", verb, r.location, failure)
 	for _, line := range failure.Lines() {
 		if strings.Contains(line, failure.Error()) {
 			break // the rest is git's general advice
@@ -105,6 +109,8 @@ func (r *Repo) explain(err error) error {
 		return explained.Hint("connect once with ssh to check the server's host key, or correct its entry in known_hosts")
 	case says("Permission denied ("):
 		return explained.Hint("check that the server knows your SSH key, and add the key to ssh-agent if it has a passphrase")
+	case says("[remote rejected]"):
+		return explained.Hint("if the branch is protected, push to another for review with --branch")
 	case says("unknown option"):
 		return explained.Hint("install git 2.29 or later")
 	}

@@ -1,0 +1,72 @@
+package distro
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/signing"
+)
+
+// signature is what a release's tag proves.
+type signature struct {
+	kind   string    // "" if it is unsigned, or flawed
+	signer string    // the fingerprint, if it was verified
+	at     time.Time // as the tagger states it
+	flaw   error     // why a signature that is there counts for nothing
+}
+
+// signatureOf reads the tag of a release. One that was chosen as a commit or as
+// a branch's tip is as signed as a version tag of that commit.
+func (r *resolver) signatureOf(ctx context.Context, o Origin) (signature, error) {
+	if r.refs == nil { // a directory
+		return signature{}, nil
+	}
+	tags := []gitstore.Ref{r.refs.Tag(o.Tag)}
+	if o.Tag == "" {
+		tags = refsOf(r.candidates())
+	}
+	tags = slices.DeleteFunc(tags, func(tag gitstore.Ref) bool { return !tag.Annotated() || tag.Commit.String() != o.Commit })
+	if err := r.fetch(ctx, tags...); err != nil {
+		return signature{}, err
+	}
+	var found signature
+	for _, ref := range tags {
+		tag, err := r.repo.Tag(ref.ID)
+		if err != nil {
+			return signature{}, err
+		}
+		found = signature{kind: signing.Kind(tag.Signature), at: tag.Time}
+		if found.kind != signing.SSH {
+			continue
+		}
+		key, err := TagSigner(ref, tag)
+		if err == nil {
+			found.signer = key.Fingerprint
+			break
+		}
+		found = signature{flaw: fmt.Errorf("tag %s of %s cannot be trusted: %w", ref.Name, o.Source, err)}
+	}
+	return found, nil
+}
+
+// TagSigner returns the key whose SSH signature vouches for what ref claims: the
+// commit, and the version if its name is one. It is not API.
+func TagSigner(ref gitstore.Ref, tag gitstore.Tag) (signing.Key, error) {
+	key, err := signing.Verify(tag.Payload, tag.Signature)
+	if err != nil {
+		return key, err
+	}
+	prefix, version := parseTag(ref.Name)
+	signedPrefix, signed := parseTag(tag.Name)
+	switch {
+	case version != nil && (signed == nil || !signed.Equal(version) || signedPrefix != prefix):
+		return signing.Key{}, fmt.Errorf("it was signed as %s, and is served under another name", tag.Name)
+	case tag.Target != ref.Commit:
+		return signing.Key{}, errors.New("its signature is of another commit")
+	}
+	return key, nil
+}

@@ -1,0 +1,136 @@
+package distro
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/signing"
+)
+
+// Trust says whose signature a release needs. With the zero Trust, it needs that
+// of a signer whom its registry lists or its profile remembers, if there is one;
+// the first signer seen is remembered.
+type Trust struct {
+	// AllowedSigners is a file in the format of git's allowed signers. The
+	// release has to be signed by one of its keys, which need not be remembered.
+	AllowedSigners string
+	// RequireSigned refuses a release without a verified signature.
+	RequireSigned bool
+	// AcceptSigner takes the release as it is signed, or not signed, and
+	// remembers that. It does not lift AllowedSigners or RequireSigned.
+	AcceptSigner bool
+}
+
+// KeepingTrust returns o as it is to be recorded in place of current by a change
+// that Resolve has no part in, such as a rollback.
+func (o Origin) KeepingTrust(current Origin) Origin {
+	o.Trusted = current.Trusted
+	return o
+}
+
+const acceptHint = "ask the author why; to take the release all the same, give --accept-signer"
+
+// verify applies the rules of trust to next and records the outcome in it. What
+// the profile remembers holds whatever the source, or it could be shed by
+// spelling the source differently.
+func (r *resolver) verify(ctx context.Context, next *Origin) error {
+	var old Origin
+	if r.opts.Installed != nil {
+		old = *r.opts.Installed
+	}
+	trust, listed := r.opts.Trust, r.listedSigners()
+	demanded := trust.RequireSigned || trust.AllowedSigners != ""
+	unchanged := next.Commit == old.Commit && next.Path == old.Path && next.Version == old.Version
+
+	var sig signature
+	switch {
+	case unchanged && (old.Signer != "" || !demanded):
+		sig = signature{kind: old.Signature, signer: old.Signer}
+	case next.Follows == FollowsBranch && !demanded && old.Trusted == "":
+		// A tip that happens to be tagged is no promise that the next will be.
+	default:
+		var err error
+		if sig, err = r.signatureOf(ctx, *next); err != nil {
+			return err
+		}
+	}
+	next.Signature, next.Signer = sig.kind, sig.signer
+	if demanded {
+		if err := r.meetDemand(*next, sig); err != nil {
+			return err
+		}
+	}
+
+	relisted := listed != "" && old.Trusted != "" && listed != old.Trusted
+	next.Trusted = cmp.Or(old.Trusted, listed, sig.signer)
+	if unchanged && !relisted {
+		return nil
+	}
+	var objection *problem.Error
+	switch {
+	case sig.flaw != nil:
+		objection = problem.Refused("%w", sig.flaw)
+	case relisted:
+		objection = problem.Refused("registry %s has changed who may sign %s", next.Registry, next.Entry).
+			Detail("before: "+old.Trusted, "now:    "+listed)
+	case next.Trusted == "" || slices.Contains(strings.Fields(next.Trusted), sig.signer):
+		return nil
+	case trust.AllowedSigners != "" && listed == "" && !trust.AcceptSigner:
+		return nil
+	default:
+		objection = problem.Refused("%s", describe(*next)).Detail("it has to be signed by " + strings.ReplaceAll(next.Trusted, " ", " or "))
+	}
+	switch {
+	case trust.AcceptSigner:
+		r.warn("accepted: %v", objection)
+		next.Trusted = cmp.Or(listed, sig.signer)
+	case unchanged:
+		r.warn("%v; its next release will need --accept-signer", objection)
+	default:
+		return objection.Hint(acceptHint)
+	}
+	return nil
+}
+
+// meetDemand applies what the user asked of this one run.
+func (r *resolver) meetDemand(next Origin, sig signature) error {
+	var allowed signing.Allowed
+	file := r.opts.Trust.AllowedSigners
+	if file != "" {
+		data, err := os.ReadFile(r.home.absolute(file))
+		if err != nil {
+			return fmt.Errorf("cannot read the allowed signers: %w", err)
+		}
+		if allowed, err = signing.ParseAllowed(file, data); err != nil {
+			return err
+		}
+	}
+	switch {
+	case sig.flaw != nil:
+		return problem.Refused("%w", sig.flaw).Hint("ask the author why")
+	case sig.signer == "":
+		return problem.Refused("%s, and a verified signature is required", describe(next)).
+			Hint("choose a signed version with --ref, or ask the author to publish with --sign and an SSH key")
+	case file != "" && !allowed.Permits(sig.signer, sig.at):
+		return problem.Refused("%s, which %s does not allow", describe(next), file).
+			Hint("if that is the author's key, add it to the file or correct its dates there")
+	}
+	return nil
+}
+
+// describe says how a release is signed.
+func describe(o Origin) string {
+	what := fmt.Sprintf("%s of %s", cmp.Or(o.Tag, o.Branch, "version "+o.Version), o.Source)
+	switch {
+	case o.Signer != "":
+		return what + " is signed by " + o.Signer
+	case o.Signature != "":
+		return fmt.Sprintf("%s has an %s signature, which cannot be verified", what, o.Signature)
+	}
+	return what + " is not signed"
+}
