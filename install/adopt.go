@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/adopt"
@@ -10,6 +11,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
+	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
 // Origin returns the release that the profile holds. For a profile that Hermes
@@ -83,10 +85,17 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source) error {
 	for name := range p.generatedFiles() {
 		p.adopted.Set(name, disk.Look(name).File) // Hermes wrote them, so they hold no edit
 	}
+	if m, changed := withoutLogin(*p.Manifest); changed {
+		p.scrubbed = m.Marshal()
+		p.adopted[hermes.ManifestFile] = blob.FileOf(p.scrubbed)
+	}
 
 	found.Version = p.Manifest.Version
 	if old := p.stored; old != nil && old.Source == found.Source && old.Ref != "" {
 		found.Ref, found.Follows, found.Tagged = old.Ref, old.Follows, old.Tagged
+	}
+	if p.stored != nil {
+		found.Origin = found.KeepingTrust(p.stored.Origin)
 	}
 	found.Bases = blob.Sum(encodeBases(p.adopted))
 	for _, name := range []string{hermes.ManifestFile, hermes.EnvExample, hermes.ConfigFile, hermes.JobsFile} {
@@ -96,4 +105,15 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source) error {
 	}
 	p.state = found
 	return disk.Err()
+}
+
+// withoutLogin drops the password or token that Hermes records along with a URL.
+func withoutLogin(m manifest.Manifest) (_ manifest.Manifest, changed bool) {
+	scheme, rest, isURL := strings.Cut(m.Source, "://")
+	at := strings.LastIndex(rest, "@")
+	if !isURL || at < 0 || scheme == "ssh" && !strings.Contains(rest[:at], ":") {
+		return m, false
+	}
+	m.Source = scheme + "://" + rest[at+1:]
+	return m, true
 }

@@ -97,7 +97,7 @@ func (p *Plan) change(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(numbers) >= historyLength {
+	if len(numbers) >= historyLength || p.profile.scrubbed != nil {
 		_ = p.profile.prune(dir) // the change is made; the next one tries again
 	}
 	return &Result{Change: c.entry.Number, Skipped: skipped}, nil

@@ -189,6 +189,9 @@ func (c *change) record(op txn.Op, s reconcile.Step) {
 	if op.Old.Exists() {
 		t.Perm = s.OldPerm
 	}
+	if op.Path == hermes.ManifestFile && c.profile.scrubbed != nil {
+		t.Before, s.Discards = blob.FileOf(c.profile.scrubbed), false
+	}
 	e.Files = append(e.Files, t)
 	if s.Discards && op.Old.Exists() {
 		e.SavedEdits = append(e.SavedEdits, op.Path)

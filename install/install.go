@@ -41,6 +41,8 @@ type Options struct {
 	Config ConfigPolicy
 	// AcceptMovedTag allows the installed tag to name another commit now.
 	AcceptMovedTag bool
+	// Trust says whose signature the release must bear.
+	Trust distro.Trust
 }
 
 // Install plans the installation of a source as a profile.
@@ -50,7 +52,7 @@ func Install(ctx context.Context, home *distro.Home, src distro.Source, opts Opt
 			return nil, problem.Usage("%w", err)
 		}
 	}
-	release, err := home.Resolve(ctx, src, distro.ResolveOptions{})
+	release, err := home.Resolve(ctx, src, distro.ResolveOptions{Trust: opts.Trust})
 	if err != nil {
 		return nil, err
 	}
@@ -101,12 +103,14 @@ func (p *Profile) reinstall(ctx context.Context, src distro.Source, release *dis
 			return nil, err
 		}
 	}
-	if p.state != nil && p.state.Source == release.Source && p.state.Path == release.Path {
-		// The source is the same, so the safeguards of an update apply.
-		src.Ref = cmp.Or(src.Ref, "latest")
+	if p.state != nil {
+		// Only now is it known what the release replaces, and so which safeguards apply.
+		if src.Location != "" {
+			src.Dir = cmp.Or(release.Path, ".")
+		}
 		var err error
 		release, err = p.home.Resolve(ctx, src, distro.ResolveOptions{
-			Installed: &p.state.Origin, ExplicitRef: release.Ref != "", AcceptMovedTag: opts.AcceptMovedTag,
+			Installed: &p.state.Origin, ExplicitRef: src.Ref != "" || release.Ref != "", AcceptMovedTag: opts.AcceptMovedTag, Trust: opts.Trust,
 		})
 		if err != nil {
 			return nil, err

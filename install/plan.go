@@ -119,6 +119,11 @@ func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 		return nil, err
 	}
 	p.Changes = changesOf(p.result.Steps)
+	for _, s := range p.result.Steps {
+		if s.Warning != "" && !slices.Contains(p.Warnings, s.Warning) {
+			p.Warnings = append(slices.Clip(p.Warnings), s.Warning)
+		}
+	}
 	if p.Capabilities, err = capabilitiesOf(p.result, p.compare.Library); err != nil {
 		return nil, err
 	}
@@ -163,5 +168,5 @@ func (p *Plan) Conflicts() error {
 	}
 	return problem.Conflict("your edits to %s conflict with the %s; nothing was changed", p.Profile, p.Action).
 		Detail(slices.Compact(lines)...).
-		Hint("run it in a terminal to decide file by file, or pass --on-conflict=mine or --on-conflict=theirs")
+		Hint("to decide file by file, run it in a terminal without -y; or pass --on-conflict=mine or --on-conflict=theirs")
 }

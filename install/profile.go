@@ -31,6 +31,8 @@ type Profile struct {
 	stored  *receipt  // as on disk, even if Hermes has reinstalled the profile since
 	state   *receipt  // what is installed: stored, or worked out by adoption
 	adopted blob.Tree // the bases that adoption found
+	// scrubbed is what history keeps of Hermes's manifest, if that holds a password.
+	scrubbed []byte
 }
 
 // Names lists the profiles in a home: the default one, then the others by name.
@@ -138,6 +140,8 @@ func (p *Profile) installed() (*receipt, error) {
 	switch {
 	case p.state != nil:
 		return p.state, nil
+	case p.Name == hermes.DefaultProfile:
+		return nil, problem.New("the default profile holds no distribution").Hint("to see the profiles, run: hermes-distro list")
 	case p.adoptable():
 		return nil, problem.New("%s was installed by Hermes, which keeps no record of what it shipped", p.Name).
 			Hint("to take it over, edits included, run: hermes-distro update %s", p.Name)
@@ -149,7 +153,7 @@ func (p *Profile) installed() (*receipt, error) {
 // blobs gives the contents of what was shipped to the profile or displaced
 // from it. Only with fetch does it turn to the network for one that is missing.
 func (p *Profile) blobs(ctx context.Context, fetch bool, receipts ...*receipt) blob.Source {
-	sources := blob.Sources{txn.Objects(p.Dir, stateDir)}
+	sources := blob.Sources{txn.Objects(p.Dir, stateDir), blob.Memory{blob.Sum(p.scrubbed): p.scrubbed}}
 	for _, r := range receipts {
 		if r != nil {
 			sources = append(sources, p.home.Blobs(ctx, r.Origin, fetch))

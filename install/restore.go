@@ -65,7 +65,7 @@ func (p *Profile) choose(files blob.Tree, paths []string) (blob.Tree, error) {
 		want = path.Clean(filepath.ToSlash(want))
 		found := false
 		for name, f := range files {
-			if want == "." || name == want || strings.HasPrefix(name, want+"/") {
+			if want == "." && given != "" || name == want || strings.HasPrefix(name, want+"/") {
 				chosen[name], found = f, true
 			}
 		}

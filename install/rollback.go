@@ -25,7 +25,7 @@ func (p *Profile) PlanRollback(ctx context.Context, to int) (*Plan, error) {
 		return newPlan(ActionRollback, request{profile: p, after: p.state}), nil
 	}
 	target := undone[0].Before
-	req := request{profile: p, after: pinned(target, p.state), perms: map[string]fs.FileMode{}}
+	req := request{profile: p, after: restored(target, undone[len(undone)-1]), perms: map[string]fs.FileMode{}}
 	req.compare = reconcile.Input{Undo: true, Replace: p.generatedFiles(), Blobs: p.blobs(ctx, false, p.state, target)}
 	if err := req.undo(undone); err != nil {
 		return nil, err
@@ -65,14 +65,18 @@ func (p *Profile) entriesAfter(to int) ([]*entry, error) {
 	return entries[i:], nil
 }
 
-// pinned returns the receipt that a rollback from current to target writes.
-func pinned(target, current *receipt) *receipt {
+// restored returns the receipt that a rollback to target writes. It pins the
+// version, and keeps the signer that the last change knew.
+func restored(target *receipt, last *entry) *receipt {
 	if target == nil {
 		return nil
 	}
 	r := *target
-	if current == nil || current.Commit != r.Commit {
-		r.Follows, r.Ref, r.RolledBack = distro.FollowsPinned, cmp.Or(r.Tag, r.Commit), true
+	if known := cmp.Or(last.After, last.Before); known != nil {
+		r.Origin = r.KeepingTrust(known.Origin)
+	}
+	if current := last.After; current == nil || current.Commit != r.Commit || current.Adopted != r.Adopted {
+		r.Follows, r.Ref, r.RolledBack = distro.FollowsPinned, r.Commit, true
 	}
 	return &r
 }

@@ -27,7 +27,7 @@ func Check(ctx context.Context, home *distro.Home, name string) (*News, error) {
 	if err != nil {
 		return nil, err
 	}
-	installed, release, err := next(ctx, home, profile, Options{})
+	installed, release, err := next(ctx, home, profile, "", distro.ResolveOptions{CompareBranch: true})
 	if err != nil {
 		return nil, err
 	}

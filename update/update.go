@@ -6,10 +6,14 @@
 package update
 
 import (
+	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
 // Options adjust [Plan].
@@ -21,6 +25,9 @@ type Options struct {
 	Config install.ConfigPolicy
 	// AcceptMovedTag allows the installed tag to name another commit now.
 	AcceptMovedTag bool
+	// Trust says whose signature the release must bear, beyond the signer that
+	// the profile remembers.
+	Trust distro.Trust
 }
 
 // Plan plans the update of the named profile. If there is nothing new, the plan
@@ -30,7 +37,7 @@ func Plan(ctx context.Context, home *distro.Home, name string, opts Options) (*i
 	if err != nil {
 		return nil, err
 	}
-	_, release, err := next(ctx, home, profile, opts)
+	_, release, err := next(ctx, home, profile, opts.Ref, distro.ResolveOptions{AcceptMovedTag: opts.AcceptMovedTag, Trust: opts.Trust})
 	if err != nil {
 		return nil, err
 	}
@@ -38,19 +45,19 @@ func Plan(ctx context.Context, home *distro.Home, name string, opts Options) (*i
 }
 
 // next returns the release that the profile holds, and the one that it should.
-func next(ctx context.Context, home *distro.Home, profile *install.Profile, opts Options) (distro.Origin, *distro.Release, error) {
+func next(ctx context.Context, home *distro.Home, profile *install.Profile, ref string, opts distro.ResolveOptions) (distro.Origin, *distro.Release, error) {
 	installed, err := profile.Origin(ctx)
 	if err != nil {
 		return installed, nil, err
 	}
 	src := installed.From()
-	if opts.Ref != "" {
-		src.Ref = opts.Ref
+	src.Ref = cmp.Or(ref, src.Ref)
+	opts.Installed, opts.ExplicitRef, opts.Library = &installed, ref != "", profile.IsLibrary()
+	release, err := home.Resolve(ctx, src, opts)
+	if _, gone := os.Stat(installed.Source); err != nil && gone != nil && filepath.IsAbs(installed.Source) {
+		err = problem.New("the source of %s is gone: %w", profile.Name, gone).
+			Hint("if it has moved, run: hermes-distro install SOURCE --name %s --force", profile.Name)
 	}
-	release, err := home.Resolve(ctx, src, distro.ResolveOptions{
-		Installed: &installed, ExplicitRef: opts.Ref != "", AcceptMovedTag: opts.AcceptMovedTag,
-		Library: profile.IsLibrary(),
-	})
 	return installed, release, err
 }
 

@@ -55,6 +55,9 @@ func unknownCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
+	if !cmd.HasParent() && slices.Contains([]string{"create", "delete", "rename", "use", "show", "alias", "describe"}, args[0]) {
+		return fmt.Errorf("unknown command %q; that one is Hermes's own: hermes profile %s", args[0], args[0])
+	}
 	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
 		return fmt.Errorf("unknown command %q; did you mean %s?", args[0], strings.Join(near, " or "))
 	}

@@ -15,7 +15,8 @@ const MaxKeyed = 8 << 20
 // IsKeyed reports whether a file is compared by its values, not its lines.
 func IsKeyed(path string) bool { return path == hermes.ConfigFile || path == hermes.JobsFile }
 
-// mergeConfig merges config.yaml by key, into the user's text.
+// mergeConfig merges config.yaml by key, into the user's text. A file that is no
+// longer shipped counts as empty, so that its servers and settings go too.
 func (c *comparison) mergeConfig(s *Step, f sides) {
 	unedited := c.disk.Holds(f.at, f.base)
 	if unedited && c.Undo {
@@ -37,7 +38,7 @@ func (c *comparison) mergeConfig(s *Step, f sides) {
 	case err != nil && unedited:
 		s.take(f.theirs)
 	case err != nil:
-		s.postpone(fmt.Sprintf("your file does not parse (%v), so it stays; mend it and update again", err))
+		s.unparsed(err)
 	case unedited:
 		c.replaceConfig(s, f, mine, theirs)
 	default:

@@ -57,7 +57,7 @@ func (c *comparison) apply(s *Step, f sides) {
 		c.absent(s, f)
 	case s.Path == hermes.ConfigFile && c.KeepConfig && f.base.ID != f.theirs.ID:
 		s.postpone("left alone as asked; a later update merges the author's changes")
-	case !f.theirs.Exists():
+	case !f.theirs.Exists() && (s.Path != hermes.ConfigFile || c.disk.Holds(f.at, f.base)):
 		c.retire(s, f)
 	case s.Path == hermes.ConfigFile && f.base.ID != f.theirs.ID:
 		c.mergeConfig(s, f)
@@ -205,6 +205,6 @@ func (c *comparison) conflict(s *Step, f sides, reason string, text func(merge.S
 
 var verdicts = map[merge.Side]string{
 	merge.Mine:    "conflict settled for your side",
-	merge.Theirs:  "conflict settled for the incoming side; " + savedInHistory,
+	merge.Theirs:  "conflict settled for their side; " + savedInHistory,
 	merge.Neither: "conflict settled by your edit",
 }

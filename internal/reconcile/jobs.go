@@ -25,9 +25,12 @@ func (c *comparison) mergeJobs(s *Step, f sides) {
 		return
 	}
 	mine, err := hermes.ParseJobs(mineText)
-	if err != nil {
-		s.postpone(fmt.Sprintf("your file does not parse (%v), so it stays; mend it and update again", err))
+	if err != nil && !c.Replace[s.Path] {
+		s.unparsed(err)
 		return
+	}
+	if s.Discards = err != nil; s.Discards {
+		s.Notes = append(s.Notes, savedInHistory)
 	}
 	theirs, err := hermes.ParseJobs(theirsText)
 	c.fail(err)

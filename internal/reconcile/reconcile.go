@@ -59,8 +59,8 @@ type Result struct {
 	Steps []Step // by path; unedited files that stay as they are have none
 	// Bases is what the next comparison starts from.
 	Bases blob.Tree
-	// Bystanders are paths that no step writes but whose state shaped the
-	// result. An undo that did not know them would take them for later edits.
+	// Bystanders are the files that already lay where a skill arrives. An undo
+	// that did not know them would take them for later edits of that skill.
 	Bystanders blob.Tree
 	blob.Source
 }
@@ -133,12 +133,7 @@ func (c *comparison) result() *Result {
 		if s.keepsBase {
 			res.Bases.Set(p, c.Base[p])
 		}
-		if path.Base(p) != hermes.SkillFile {
-			continue
-		}
-		if s.Kind == Deleted {
-			res.Bystanders[p] = s.Old
-		} else if s.creates() {
+		if path.Base(p) == hermes.SkillFile && s.creates() {
 			for _, other := range c.localFiles(path.Dir(p)) {
 				res.Bystanders[other] = c.disk.Look(other).File
 			}

@@ -55,6 +55,9 @@ func (c *comparison) skillDeleted(skill string) bool {
 	if !c.baseSkills.has(old) {
 		return false
 	}
+	if c.Undo && c.baseSkills[skill] == c.incomingSkills[skill] {
+		return false // the change did not write SKILL.md, so it may have been gone then too
+	}
 	found := c.disk.Look(skillFile(old))
 	if found.Exists() {
 		return c.revertedToStock(sides{at: skillFile(old), base: c.baseSkills[old], mine: found.File})

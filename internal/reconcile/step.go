@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"fmt"
 	"io/fs"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
@@ -35,6 +36,8 @@ type Step struct {
 	// skill or link that explains this step along with others.
 	Notes  []string
 	Within string
+	// Warning is what even an unattended run must hear.
+	Warning string
 
 	// Discards says that Old holds a local edit that New does not.
 	Discards bool
@@ -60,6 +63,12 @@ func (s *Step) as(kind Kind, notes ...string) *Step {
 func (s *Step) postpone(note string) *Step {
 	s.Postponed, s.keepsBase = true, true
 	return s.as(Kept, note)
+}
+
+// unparsed postpones the step until the user has mended the file.
+func (s *Step) unparsed(cause error) {
+	s.Warning = fmt.Sprintf("your %s does not parse (%v); mend it and update again", s.Path, cause)
+	s.postpone("it does not parse, so the author's changes wait")
 }
 
 // take makes f the path's content, and names the step after the effect.
