@@ -2,4 +2,4 @@ package main
 
 import "github.com/spf13/cobra"
 
-func (a *app) doctorCmds() []*cobra.Command { return nil }
+func (a *app) doctorCmds() []*cobra.Command { return []*cobra.Command{a.doctorCmd()} }

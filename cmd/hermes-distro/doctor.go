@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	_ "time/tzdata" // Windows and small containers have no zone files
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesdistro/hermes-distro/install/doctor"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// diagnosis is the result of doctor.
+type diagnosis struct {
+	Profiles []string            `json:"profiles"`
+	Week     *doctor.Week        `json:"week,omitzero"`
+	Servers  []doctor.Connection `json:"servers,omitzero"`
+	Findings []doctor.Finding    `json:"findings"`
+}
+
+func (a *app) doctorCmd() *cobra.Command {
+	var cron, connect bool
+	var limit time.Duration
+	cmd := &cobra.Command{
+		Use:   "doctor [NAME...]",
+		Short: "Look for trouble in profiles, and between them",
+		Long: `Check all profiles, or the named ones, whoever installed them: variables, bot
+tokens, skills, links, SOUL.md, MCP servers and cron jobs. Each finding comes with
+a remedy. Nothing is changed, and no key is shown. It exits with 1 if a finding
+is an error.
+
+--cron draws the coming week's jobs instead. --connect lists the enabled MCP
+servers, asks, then starts or dials each and shows its tools. Without --connect,
+nothing of a profile's is run.`,
+		Example: `  hermes-distro doctor
+  hermes-distro doctor --cron
+  hermes-distro doctor research-bot --connect`,
+		ValidArgsFunction: a.completeProfiles(-1),
+		Args: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("timeout") && (!connect || limit <= 0) {
+				return errors.New("--timeout goes with --connect, and must be above zero")
+			}
+			return nil
+		},
+		RunE: a.run(func(ctx context.Context, names []string) error {
+			exam, err := doctor.Open(a.home, names...)
+			if err != nil {
+				return err
+			}
+			d := diagnosis{Profiles: exam.Profiles()}
+			switch {
+			case cron:
+				d.Week = &doctor.Week{}
+				*d.Week, d.Findings = exam.Week(time.Now().Truncate(time.Second))
+			case connect:
+				if err = a.confirmServers(ctx, exam.Servers()); err == nil {
+					d.Servers, d.Findings, err = exam.Connect(ctx, limit)
+				}
+			default:
+				d.Findings, err = exam.Check(ctx, time.Now())
+			}
+			if err != nil {
+				return err
+			}
+			if err := a.show(d, func() { a.printDiagnosis(d) }); err != nil {
+				return err
+			}
+			if n := d.tally(doctor.Error); n > 0 {
+				return problem.New("found %s", count(n, "error"))
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&cron, "cron", false, "draw the coming week's cron jobs as a timeline")
+	cmd.Flags().BoolVar(&connect, "connect", false, "start or dial each enabled MCP server, and list its tools")
+	cmd.Flags().DurationVar(&limit, "timeout", 30*time.Second, "how long each server has to answer")
+	cmd.MarkFlagsMutuallyExclusive("cron", "connect")
+	return cmd
+}
+
+func (d diagnosis) tally(severity doctor.Severity) (n int) {
+	for _, f := range d.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// Without -v, long lists are cut to these lengths. Errors are always shown.
+const (
+	findingsPerRule = 5
+	linesPerFinding = 6
+)
+
+func (a *app) printDiagnosis(d diagnosis) {
+	switch {
+	case len(d.Profiles) == 0 && len(d.Findings) == 0:
+		a.out.line("There is no profile in %s.", a.home.Root())
+		return
+	case d.Week != nil:
+		printWeek(a.out, *d.Week)
+	case d.Servers != nil:
+		a.printConnections(d.Servers)
+	case len(d.Findings) == 0:
+		a.out.line("Found nothing wrong in %s.", count(len(d.Profiles), "profile"))
+	}
+	if len(d.Findings) == 0 {
+		return
+	}
+	if d.Week != nil || d.Servers != nil {
+		a.out.line("")
+	}
+	seen := map[string]int{}
+	for i, f := range d.Findings {
+		seen[f.Rule]++
+		left := seen[f.Rule] - findingsPerRule
+		switch {
+		case left <= 0 || a.verbose || f.Severity == doctor.Error:
+			a.printDoctorFinding(f)
+		case i+1 == len(d.Findings) || d.Findings[i+1].Rule != f.Rule:
+			a.out.line("%s\n", dim(fmt.Sprintf("and %d more of %s; -v shows them", left, f.Rule)))
+		}
+	}
+	a.out.line("Checked %s: %s, %s, %s of advice.", count(len(d.Profiles), "profile"),
+		count(d.tally(doctor.Error), "error"), count(d.tally(doctor.Warning), "warning"), count(d.tally(doctor.Advice), "piece"))
+}
+
+func (a *app) printDoctorFinding(f doctor.Finding) {
+	style := map[doctor.Severity]func(string) styled{doctor.Error: red, doctor.Warning: yellow, doctor.Advice: cyan}[f.Severity]
+	who := strings.Join(f.Profiles, ", ")
+	if len(f.Profiles) > 4 && !a.verbose {
+		who = fmt.Sprintf("%s and %d more", strings.Join(f.Profiles[:3], ", "), len(f.Profiles)-3)
+	}
+	a.out.line("%s %s: %s", style(string(f.Severity)), bold(f.Rule), who)
+	if f.Path != "" {
+		f.Message = problem.Where(f.Path, f.Line) + ": " + f.Message
+	}
+	a.out.line("  %s", f.Message)
+	for i, detail := range f.Details {
+		if left := len(f.Details) - i; i == linesPerFinding && left > 1 && !a.verbose {
+			a.out.line("    %s", dim(fmt.Sprintf("and %d more; -v shows them", left)))
+			break
+		}
+		a.out.line("    %s", detail)
+	}
+	a.out.line("  %s", dim(f.Hint+":"))
+	for _, remedy := range f.Remedy {
+		a.out.line("    %s", remedy)
+	}
+	a.out.line("")
+}

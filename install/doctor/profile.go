@@ -1,0 +1,147 @@
+package doctor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+	"github.com/hermesdistro/hermes-distro/manifest"
+)
+
+// profile holds what several checks need.
+type profile struct {
+	*install.Profile
+	home     *distro.Home
+	pending  bool
+	rescued  string
+	stateErr error
+
+	dotenv []byte
+	env    hermes.Home  // with dotenv loaded
+	doc    *yamldoc.Doc // nil without a config.yaml that parses
+	config *keyed.Map
+	faults report // in .env and config.yaml
+}
+
+func readProfile(home *distro.Home, name string) *profile {
+	p := &profile{home: home}
+	p.Profile, p.pending, p.rescued, p.stateErr = install.Inspect(home, home.Hermes(), name)
+	p.dotenv, _ = p.read(hermes.EnvFile, &p.faults)
+	p.env = home.Hermes().Load(name, p.dotenv)
+	if data, ok := p.read(hermes.ConfigFile, &p.faults); ok {
+		if doc, err := yamldoc.Parse(data); err != nil {
+			p.faults.add(p.invalid(hermes.ConfigFile, err, "Hermes runs on its defaults"))
+		} else {
+			p.doc, p.config = doc, doc.Root()
+		}
+	}
+	return p
+}
+
+func (p *profile) path(name string) string { return filepath.Join(p.Dir, filepath.FromSlash(name)) }
+
+// read returns a file, if there is one and it can be read.
+func (p *profile) read(name string, r *report) (data []byte, ok bool) {
+	info, err := os.Stat(p.path(name))
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("it is not a file")
+	}
+	if err == nil {
+		data, err = os.ReadFile(p.path(name))
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.add(p.unreadable(name, p.path(name), err))
+	}
+	return data, err == nil
+}
+
+// own completes a finding about this profile alone. Unless it has a remedy, that
+// is to edit its file.
+func (p *profile) own(f Finding) Finding {
+	f.Profiles = []string{p.Name}
+	if f.Remedy == nil {
+		f.Remedy = []string{editCommand(p.path(f.Path))}
+	}
+	return f
+}
+
+// inConfig is own for a finding about a key of config.yaml.
+func (p *profile) inConfig(f Finding, key ...string) Finding {
+	f.Path, f.Line = hermes.ConfigFile, p.doc.Line(key...)
+	return p.own(f)
+}
+
+func (p *profile) unreadable(name, path string, err error) Finding {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		path, err = cause.Path, cause.Err
+	}
+	return p.own(Finding{
+		Rule: "file-unreadable", Severity: Error, Path: name, Message: "it cannot be read: " + err.Error(),
+		Hint: "check its kind, owner and permissions", Remedy: []string{command("ls", "-ld", path)},
+	})
+}
+
+func (p *profile) invalid(name string, err error, effect string) Finding {
+	f := Finding{Rule: "file-invalid", Severity: Error, Path: name, Hint: "correct the file"}
+	if at, ok := errors.AsType[*problem.Located](err); ok {
+		f.Line, err = at.Line, at.Err
+	}
+	cause := err.Error()
+	if syntax, ok := errors.AsType[*keyed.SyntaxError](err); ok {
+		f.Line, cause = syntax.Line, syntax.Msg
+	}
+	f.Message = fmt.Sprintf("it does not parse, so %s: %s", effect, cause)
+	return p.own(f)
+}
+
+func (p *profile) damaged(err error) Finding {
+	_, hints := problem.Advice(err)
+	return p.own(Finding{
+		Rule: "state-damaged", Severity: Error, Message: err.Error(),
+		Hint:   cmp.Or(strings.Join(hints, "; "), "check the owner and permissions of the file"),
+		Remedy: []string{command("ls", "-l", filepath.Dir(p.path(p.rescued)))},
+	})
+}
+
+func (p *profile) checkState(r *report) {
+	*r = append(*r, p.faults...)
+	if p.Manifest == nil {
+		if data, ok := p.read(hermes.ManifestFile, r); ok {
+			if _, err := manifest.Parse(data); err != nil {
+				r.add(p.invalid(hermes.ManifestFile, err, "the profile counts as no distribution"))
+			}
+		}
+	}
+	if p.stateErr != nil {
+		r.add(p.damaged(p.stateErr))
+	}
+	if p.pending {
+		r.add(p.own(Finding{
+			Rule: "change-interrupted", Severity: Error,
+			Message: "a change was interrupted or is under way, so files of two releases may be mixed",
+			Hint:    "any other command that opens the profile settles it",
+			Remedy:  []string{command("hermes-distro", "history", p.Name)},
+		}))
+	}
+	if entries, _ := os.ReadDir(p.path(p.rescued)); len(entries) > 0 { // as a rule there is no such folder
+		f := Finding{
+			Rule: "files-rescued", Severity: Warning, Path: p.rescued,
+			Message: "it holds versions of files that another program wrote during a change",
+			Hint:    "copy back what you need, then delete them",
+		}
+		for _, entry := range entries {
+			f.Remedy = append(f.Remedy, editCommand(p.path(p.rescued+"/"+entry.Name())))
+		}
+		r.add(p.own(f))
+	}
+}

@@ -1,0 +1,85 @@
+package doctor
+
+import (
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+)
+
+// server is an enabled MCP server of a profile.
+type server struct {
+	hermes.Server
+	owner  *profile
+	launch hermes.Launch
+}
+
+func (p *profile) servers() (enabled []server) {
+	for _, s := range hermes.Servers(p.config) {
+		if s.Enabled {
+			enabled = append(enabled, server{s, p, p.env.Launch(p.Name, s)})
+		}
+	}
+	return enabled
+}
+
+func (s server) finding(f Finding) Finding { return s.owner.inConfig(f, hermes.ServersKey, s.Name) }
+
+// faults returns the reasons why the server cannot work as it is configured.
+func (s server) faults() (r report) {
+	add := func(rule, message, hint string, remedy ...string) {
+		r.add(s.finding(Finding{Rule: rule, Severity: Error, Message: fmt.Sprintf("the MCP server %q %s", s.Name, message), Hint: hint, Remedy: remedy}))
+	}
+	env := s.owner.env
+	if unset := env.Unset(s.Raw); len(unset) > 0 {
+		add("mcp-variable-missing", "lacks a value for "+list(unset), "set what it lacks, or give the server enabled: false", s.owner.setCommands(unset...)...)
+	}
+	address, err := url.Parse(s.launch.URL)
+	switch {
+	case s.URL != "":
+		if env.Unset(s.URL) == nil && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
+			add("mcp-invalid", "has a url that is no HTTP address", "start it with https://")
+		}
+	case s.Command == "":
+		add("mcp-invalid", "has neither a command nor a url", "give it one, or enabled: false")
+	case s.launch.Program == "" && env.Unset(s.Command) == nil:
+		hint := "install it, or give its full path; its arguments belong in args"
+		if filepath.Base(s.Command) != s.Command && filepath.IsLocal(s.Command) && s.Command[0] != '~' && s.Command[0] != '$' {
+			hint = "give its full path; a relative one starts where Hermes is started, not at the profile"
+		}
+		add("mcp-command-missing", fmt.Sprintf("runs %q, which is not found or not executable", hermes.Mask(nil, s.Command)), hint)
+	}
+	return r
+}
+
+func (p *profile) checkServers(r *report) {
+	for _, s := range p.servers() {
+		*r = append(*r, s.faults()...)
+	}
+	data, ok := p.read(hermes.MCPFile, r)
+	if !ok || p.doc == nil && len(p.faults) > 0 { // a broken config.yaml may well hold them
+		return
+	}
+	listed, err := hermes.ParseMCP(data)
+	if err != nil {
+		f := p.invalid(hermes.MCPFile, err, "its servers are unknown")
+		f.Severity = Warning // Hermes does not read the file
+		r.add(f)
+		return
+	}
+	ignored := slices.DeleteFunc(slices.Clone(listed.Keys()), func(name string) bool {
+		_, configured := p.config.Get(hermes.ServersKey, name)
+		enabled, _ := listed.Get(name, "enabled")
+		return configured || enabled == false
+	})
+	if len(ignored) > 0 {
+		r.add(p.own(Finding{
+			Rule: "mcp-ignored", Severity: Warning, Path: hermes.MCPFile,
+			Message: fmt.Sprintf("Hermes does not read this file, and config.yaml lacks its %s", list(ignored)),
+			Hint:    "copy the servers that you want under mcp_servers in config.yaml",
+			Remedy:  []string{editCommand(p.path(hermes.ConfigFile))},
+		}))
+	}
+}

@@ -1,0 +1,66 @@
+package doctor
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/merge"
+)
+
+// soulWords is the length past which a role tends to blur.
+const soulWords = 400
+
+func countWords(data []byte) int { return len(bytes.Fields(data)) }
+
+func (p *profile) checkSoul(ctx context.Context, r *report) {
+	soul, ok := p.read(hermes.SoulFile, r)
+	if p.Receipt != nil {
+		p.checkDrift(ctx, soul, r)
+	}
+	if !ok {
+		return
+	}
+	for _, f := range hermes.ScanSoul(soul, hermes.SoulLimit(p.config)) {
+		severity := Warning
+		if f.Rule == hermes.SoulBlocked || f.Rule == hermes.SoulEncoding {
+			severity = Error
+		}
+		r.add(p.own(Finding{Rule: f.Rule, Severity: severity, Path: f.Path, Line: f.Line, Message: f.Message, Hint: f.Hint}))
+	}
+	if words := countWords(soul); words > soulWords {
+		r.add(p.own(Finding{
+			Rule: "soul-long", Severity: Advice, Path: hermes.SoulFile,
+			Message: fmt.Sprintf("it has more than %d words, and a role blurs as it grows", soulWords),
+			Details: []string{fmt.Sprintf("%s: %d words", p.Name, words)},
+			Hint:    "keep the identity here, and move procedures into skills",
+		}))
+	}
+}
+
+func (p *profile) checkDrift(ctx context.Context, soul []byte, r *report) {
+	files, err := p.Shipped()
+	if err != nil {
+		r.add(p.damaged(err))
+		return
+	}
+	file := files[hermes.SoulFile]
+	if !file.Exists() || file.ID == blob.Sum(soul) || file.ID == blob.Sum(bytes.ReplaceAll(soul, []byte("\r\n"), []byte("\n"))) {
+		return
+	}
+	detail := fmt.Sprintf("%s: %d words now", p.Name, countWords(soul))
+	// The store is a cache, and may be gone.
+	if shipped, err := blob.Read(p.home.Blobs(ctx, p.Receipt.Origin, false), file.ID); err == nil {
+		if merge.SameText(shipped, soul) {
+			return
+		}
+		detail += fmt.Sprintf(", %d in release %s", countWords(shipped), p.Receipt.Version)
+	}
+	r.add(p.own(Finding{
+		Rule: "soul-drift", Severity: Advice, Path: hermes.SoulFile, Message: "it differs from the installed release",
+		Details: []string{detail}, Hint: "review the edits; restore asks before it takes them back",
+		Remedy: []string{command("hermes-distro", "diff", p.Name), command("hermes-distro", "restore", p.Name, hermes.SoulFile)},
+	}))
+}

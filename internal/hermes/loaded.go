@@ -1,0 +1,102 @@
+package hermes
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/text"
+)
+
+var dotenvReference = regexp.MustCompile(`\$\{([^}:]*)(?::-([^}]*))?\}`)
+
+// Load returns h with the environment that Hermes has once it runs a profile
+// and has read dotenv, the profile's .env.
+func (h Home) Load(profile string, dotenv []byte) Home {
+	h.environ = slices.Clone(h.environ)
+	if profile != DefaultProfile || h.Getenv("HERMES_HOME") != "" {
+		h.environ = append(h.environ, "HERMES_HOME="+h.ProfileDir(profile))
+	}
+	for _, a := range assignments(string(text.Decode(dotenv))) {
+		if !a.bare {
+			h.environ = append(h.environ, a.name+"="+dotenvReference.ReplaceAllStringFunc(a.value, func(ref string) string {
+				m := dotenvReference.FindStringSubmatch(ref)
+				return cmp.Or(h.Getenv(m[1]), m[2])
+			}))
+		}
+	}
+	return h
+}
+
+// Interpolate fills in the references of a config value. Those to variables that
+// are unset or empty stay as they are.
+func (h Home) Interpolate(s string) string {
+	return reference.ReplaceAllStringFunc(s, func(ref string) string {
+		return cmp.Or(h.Getenv(reference.FindStringSubmatch(ref)[1]), ref)
+	})
+}
+
+// Unset returns the variables that a config value refers to in vain.
+func (h Home) Unset(v any) []string {
+	return slices.DeleteFunc(References(v), func(name string) bool { return h.Getenv(name) != "" })
+}
+
+// ExternalDir is an entry of skills.external_dirs.
+type ExternalDir struct {
+	Entry string // as written
+	Path  string // absolute; it need not exist
+}
+
+// ExternalDirs returns the folders in which a profile looks for skills after
+// its own, in that order.
+func (h Home) ExternalDirs(profile string, config *keyed.Map) (dirs []ExternalDir) {
+	for _, v := range nameList(valueAt(config, "skills", "external_dirs")) {
+		entry := scalarText(v)
+		path, err := h.expand(entry)
+		if err != nil { // without a home directory, ~ is a name like any other
+			path = entry
+		}
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(resolve(h.ProfileDir(profile)), path)
+		}
+		dirs = append(dirs, ExternalDir{entry, filepath.Clean(path)})
+	}
+	return dirs
+}
+
+// SoulLimit returns the maxChars of ScanSoul.
+func SoulLimit(config *keyed.Map) int { return int(keyed.As[int64](config, "context_file_max_chars")) }
+
+// botVariables hold the identity of a chat bot, which one gateway can use at a time.
+var botVariables = strings.Fields(`TELEGRAM_BOT_TOKEN DISCORD_BOT_TOKEN SLACK_BOT_TOKEN SLACK_APP_TOKEN
+	MATTERMOST_TOKEN MATRIX_ACCESS_TOKEN WEIXIN_TOKEN LINE_CHANNEL_ACCESS_TOKEN QQ_CLIENT_SECRET
+	FEISHU_APP_SECRET YUANBAO_APP_SECRET`)
+
+// BotToken is a chat bot's credential, with the file and the name that hold it.
+type BotToken struct{ File, Name, Value string }
+
+// BotTokens returns those that a profile's own files set, where h has loaded dotenv.
+func (h Home) BotTokens(dotenv []byte, config *keyed.Map) (tokens []BotToken) {
+	add := func(file, name, values string) {
+		for value := range strings.SplitSeq(values, ",") { // Slack takes one for each workspace
+			if value = strings.TrimSpace(value); value != "" && !reference.MatchString(value) {
+				tokens = append(tokens, BotToken{file, name, value})
+			}
+		}
+	}
+	own := ParseEnv(dotenv)
+	for _, name := range botVariables {
+		if own[name] != "" {
+			add(EnvFile, name, h.Getenv(name))
+		}
+	}
+	for name, v := range keyed.As[*keyed.Map](config, "platforms").All() {
+		if platform, _ := v.(*keyed.Map); switchAt(platform, "enabled", false) {
+			add(ConfigFile, "platforms."+name+".token", h.Interpolate(textAt(platform, "token")))
+		}
+	}
+	return tokens
+}

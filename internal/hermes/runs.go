@@ -1,0 +1,193 @@
+package hermes
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/adhocore/gronx"
+
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+)
+
+// Zone returns the time zone of a profile's jobs, where h has loaded its .env.
+// With an error it returns local, to which Hermes falls back too.
+func (h Home) Zone(config *keyed.Map, local *time.Location) (*time.Location, error) {
+	name := cmp.Or(strings.TrimSpace(h.Getenv("HERMES_TIMEZONE")), strings.TrimSpace(textAt(config, "timezone")))
+	if name == "" {
+		return local, nil
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		return local, errors.New("the time zone in HERMES_TIMEZONE or config.yaml is not a known one")
+	}
+	return zone, nil
+}
+
+// Runs are the minutes in which a job starts.
+type Runs struct {
+	Times []time.Time
+	// Certain counts the leading Times that are fixed. The rest are estimates,
+	// for an interval counts from the end of the run before.
+	Certain int
+	Zone    *time.Location
+}
+
+// Runs returns the job's starts after from and up to until, as if it were
+// enabled. zone is the profile's; in newer Hermes a job can name its own.
+func (j Job) Runs(from, until time.Time, zone *time.Location) (Runs, error) {
+	if name := textAt(j.Map, "timezone"); name != "" {
+		if own, err := time.LoadLocation(name); err == nil {
+			zone = own
+		}
+	}
+	if textAt(j.Map, "schedule") != "" {
+		return Runs{}, errors.New("its schedule is text, and Hermes reads only an object")
+	}
+	schedule, err := readSchedule(valueAt(j.Map, "schedule"))
+	if err != nil {
+		return Runs{}, err
+	}
+	runs := Runs{Zone: zone}
+	switch textAt(schedule, "kind") {
+	case "once":
+		if at := readStamp(textAt(schedule, "run_at"), zone); at.After(from) && !at.After(until) {
+			runs.Times, runs.Certain = []time.Time{at.Truncate(time.Minute)}, 1
+		}
+	case "interval":
+		step := time.Duration(max(1, keyed.As[int64](schedule, "minutes"))) * time.Minute
+		at := readStamp(textAt(j.Map, "next_run_at"), zone)
+		switch {
+		case at.After(from):
+			runs.Certain = 1
+		case at.IsZero():
+			at = from.Add(step)
+		default: // overdue, so it starts at the scheduler's next pass
+			at = from.Add(time.Minute)
+		}
+		for ; !at.After(until); at = at.Add(step) {
+			runs.Times = append(runs.Times, at.Truncate(time.Minute))
+		}
+	default:
+		expr := textAt(schedule, "expr")
+		if runs.Times, err = cronTimes(expr, from.In(zone), until); err != nil {
+			return Runs{}, fmt.Errorf("%q is not a cron expression that can be worked out", expr)
+		}
+		runs.Certain = len(runs.Times)
+	}
+	if times := keyed.As[int64](j.Map, "repeat", "times"); times > 0 {
+		left := max(0, times-keyed.As[int64](j.Map, "repeat", "completed"))
+		runs.Times = runs.Times[:min(int64(len(runs.Times)), left)]
+	}
+	runs.Certain = min(runs.Certain, len(runs.Times))
+	return runs, nil
+}
+
+// readStamp gives the zero time for what is no ISO time.
+func readStamp(s string, zone *time.Location) time.Time {
+	t, err := time.Parse(time.RFC3339, s)
+	if err != nil {
+		t, _ = time.ParseInLocation("2006-01-02T15:04:05", s, zone)
+	}
+	return t
+}
+
+// The positions of gronx's segments.
+const (
+	atMinute = iota + 1
+	atHour
+	atDay
+	atMonth
+	atWeekday
+	atYear
+)
+
+// cronTimes goes by the clock of from's zone. Seconds are ignored.
+func cronTimes(expr string, from, until time.Time) (times []time.Time, err error) {
+	if fields := strings.Fields(expr); len(fields) > 5 { // gronx has the seconds first
+		expr = strings.Join(slices.Concat([]string{"0"}, fields[:5], fields[6:]), " ")
+	}
+	segments, err := gronx.Segments(strings.Replace(expr, "@midnight", "@daily", 1))
+	if err != nil {
+		return nil, err
+	}
+	segments = append(segments, "*") // the year, unless one is given
+	for at, bounds := range map[int][2]int{atMinute: {0, 59}, atHour: {0, 23}, atDay: {1, 31}, atMonth: {1, 12}, atWeekday: {0, 7}} {
+		segments[at] = unwrap(segments[at], bounds[0], bounds[1])
+	}
+	segments[atWeekday] = lastWeekday.ReplaceAllString(segments[atWeekday], "${1}L")
+	var checker gronx.SegmentChecker
+	due := func(at int, t time.Time) bool {
+		checker.SetRef(t)
+		ok, fault := checker.CheckDue(segments[at], at)
+		err = cmp.Or(err, fault)
+		return ok
+	}
+	var minutes [60]bool
+	for m := range minutes {
+		minutes[m] = due(atMinute, time.Time{}.Add(time.Duration(m)*time.Minute))
+	}
+	open := func(at int) bool { return segments[at] == "*" || segments[at] == "?" }
+	for t := from.Truncate(time.Minute).Add(time.Minute); !t.After(until) && err == nil; {
+		// Where both kinds of day are given, either will do.
+		day, weekday := due(atDay, t), due(atWeekday, t)
+		onDay := day && weekday || !open(atDay) && !open(atWeekday) && (day || weekday)
+		inHour := due(atHour, t) && due(atMonth, t) && due(atYear, t) && onDay
+		for m := t.Minute(); m < len(minutes); m, t = m+1, t.Add(time.Minute) {
+			if inHour && minutes[m] && !t.After(until) {
+				times = append(times, t)
+			}
+		}
+	}
+	return times, err
+}
+
+// Hermes's cron library takes L5 for the last Friday, and ranges that run past
+// the end, such as 22-2 or sat-sun. gronx has to be told in other words.
+var (
+	lastWeekday = regexp.MustCompile(`L(\d)`)
+	plainRange  = regexp.MustCompile(`^(\d+)-(\d+)$`)
+)
+
+func unwrap(segment string, low, high int) string {
+	items := strings.Split(segment, ",")
+	for i, item := range items {
+		if m := plainRange.FindStringSubmatch(item); m != nil {
+			first, _ := strconv.Atoi(m[1]) // digits, by the pattern
+			last, _ := strconv.Atoi(m[2])
+			if first > last && first <= high && last >= low {
+				var values []string
+				for n := low; n <= high; n++ {
+					if n <= last || n >= first {
+						values = append(values, strconv.Itoa(n))
+					}
+				}
+				items[i] = strings.Join(values, ",")
+			}
+		}
+	}
+	return strings.Join(items, ",")
+}
+
+// shiftable is an expression with one minute or an even step, and with nothing
+// that older Hermes's "cron edit" refuses.
+var shiftable = regexp.MustCompile(`^(?:(\d\d?)|\*/([2-9]|[1-5]\d))( [\d*,/ -]+)$`)
+
+// Shifted returns the job's cron expression with its starts moved by some
+// minutes within their hour, or "" if it has no such form.
+func (j Job) Shifted(minutes int) string {
+	m := shiftable.FindStringSubmatch(j.ScheduleText())
+	if m == nil {
+		return ""
+	}
+	n, _ := strconv.Atoi(m[1] + m[2]) // digits, by the pattern
+	if m[1] != "" {
+		return fmt.Sprintf("%d%s", (n+minutes)%60, m[3])
+	}
+	return fmt.Sprintf("%d-59/%d%s", minutes%n, n, m[3])
+}
