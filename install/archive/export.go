@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
@@ -170,11 +171,14 @@ func (e *exporter) declare() error {
 	if variables == nil {
 		return nil
 	}
-	template, err := e.files.Read(hermes.EnvExample)
+	// Two spellings of the template would be one file on macOS and Windows.
+	paths := append(e.files.Files.Paths(), hermes.EnvExample)
+	name := paths[slices.IndexFunc(paths, func(p string) bool { return strings.EqualFold(p, hermes.EnvExample) })]
+	template, err := e.files.Read(name)
 	if err != nil {
 		return err
 	}
-	e.files.Put(hermes.EnvExample, hermes.EnvTemplate(template, variables))
+	e.files.Put(name, hermes.EnvTemplate(template, variables))
 	return nil
 }
 

@@ -37,6 +37,7 @@ type reader struct {
 	budget
 	keep     keeper
 	isFolder map[string]bool // of each path so far that was not left out by name
+	skipping string          // the folder last left out, whose entries need no second look
 }
 
 const layoutHint = "an archive holds one folder, named after the profile, as export writes it"
@@ -113,9 +114,12 @@ func (r *reader) add(h *tar.Header, content io.Reader) error {
 		return nil
 	}
 
+	if r.skipping != "" && strings.HasPrefix(name, r.skipping) {
+		return nil
+	}
 	if folder, reason := withheld(name); reason != "" {
 		if !isFolder { // an empty folder is no loss
-			r.leftOut[folder] = reason
+			r.leftOut[folder], r.skipping = reason, folder+"/"
 		}
 		return nil
 	}

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
@@ -32,16 +33,13 @@ func withheld(name string) (folder, reason string) {
 	if reasonFor(name) == "" {
 		return "", ""
 	}
-	for i := range len(name) {
-		if name[i] == '/' {
-			if reason := reasonFor(name[:i]); reason != "" {
-				return name[:i], reason
-			}
-		}
-	}
-	return name, reasonFor(name)
+	names := strings.Split(name, "/")
+	prefix := func(last int) string { return strings.Join(names[:last+1], "/") }
+	folder = prefix(sort.Search(len(names)-1, func(i int) bool { return reasonFor(prefix(i)) != "" }))
+	return folder, reasonFor(folder)
 }
 
+// reasonFor has a reason for all that lies in a folder for which it has one.
 func reasonFor(name string) string {
 	names := "/" + strings.ToLower(name) + "/"
 	within := func(folder string) bool { return strings.HasPrefix(names[1:], folder+"/") }
@@ -52,7 +50,7 @@ func reasonFor(name string) string {
 		return reasonLocal
 	case strings.Contains(names, "/.git/"): // its settings can run programs
 		return reasonGit
-	case strings.Contains(names, "/__pycache__/"), isFinderFile(name[strings.LastIndexByte(name, '/')+1:]):
+	case strings.Contains(names, "/__pycache__/"), slices.ContainsFunc(strings.Split(name, "/"), isFinderFile):
 		return reasonCache
 	case class == hermes.Shippable, slices.ContainsFunc(carried, within):
 		return ""
