@@ -46,6 +46,7 @@ func TestMain(m *testing.M) {
 			_ = child.Wait()
 			return
 		}
+		fmt.Println("[notes] ready\n{\"level\": \"info\"}")
 		_ = newServer(os.Getenv("GREETING")+os.Getenv("PRIVATE")).Run(context.Background(), &mcp.StdioTransport{})
 	}
 }

@@ -1,10 +1,12 @@
 package doctor
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"time"
@@ -42,21 +44,40 @@ func (s server) start(ctx context.Context) (tools []*mcp.Tool, stderr string, er
 	// Closing the pipes frees a read or write that the server leaves hanging.
 	defer context.AfterFunc(ctx, func() { toServer.Close(); fromServer.Close() })()
 
-	tools, err = listTools(ctx, &mcp.IOTransport{Reader: fromServer, Writer: toServer})
+	tools, err = listTools(ctx, &mcp.IOTransport{Reader: messages(fromServer), Writer: toServer})
 	toServer.Close()
 	patience, cancel := context.WithTimeout(ctx, grace)
 	defer cancel()
 	select {
-	case exit := <-ended:
+	case <-ended:
 		kill()
-		if exit != nil && err != nil && !errors.Is(err, errNoAnswer) {
-			err = fmt.Errorf("it ended with %w (%w)", exit, err)
+		if err != nil && !errors.Is(err, errNoAnswer) {
+			err = fmt.Errorf("%w; it ended with %s", err, cmd.ProcessState)
 		}
 	case <-patience.Done():
 		kill()
 		<-ended
 	}
 	return tools, log.kept.String(), err
+}
+
+// messages leaves out the banners and log lines that many servers print among
+// their messages. Hermes's client passes over them, and the SDK's would give up.
+func messages(output io.Reader) io.ReadCloser {
+	r, w := io.Pipe()
+	go func() {
+		lines := bufio.NewScanner(output)
+		lines.Buffer(nil, mcp.DefaultMaxLineLength)
+		for lines.Scan() {
+			if line := bytes.TrimSpace(lines.Bytes()); bytes.HasPrefix(line, []byte("{")) && bytes.Contains(line, []byte(`"jsonrpc"`)) {
+				if _, err := fmt.Fprintf(w, "%s\n", line); err != nil {
+					return
+				}
+			}
+		}
+		w.CloseWithError(lines.Err())
+	}()
+	return r
 }
 
 // tail keeps the last lines written to it. It drops only whole lines, for the
