@@ -90,9 +90,10 @@ func FuzzRead(f *testing.F) {
 	f.Add(tarOf(special(tar.TypeSymlink, "bot/a", "/"), file("bot/a/b", "")))
 	f.Add(tarOf(file("./bot/memories/é", "a"), file("bot/local/hermes-distro/é", "b"), file("bot/é/../b", "")))
 	const limit = 1 << 20
+	w := must(gzip.NewWriterLevel(nil, gzip.NoCompression)) // costly to make
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var wrapped bytes.Buffer
-		w := must(gzip.NewWriterLevel(&wrapped, gzip.NoCompression))
+		w.Reset(&wrapped)
 		must(w.Write(data))
 		check(t, w.Close())
 		for _, packed := range []io.Reader{bytes.NewReader(data), &wrapped} {
