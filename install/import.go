@@ -28,7 +28,7 @@ func PlanImport(ctx context.Context, home *distro.Home, name string,
 	if _, err := os.Lstat(p.Dir); err == nil {
 		taken := problem.New("profile %s %w", name, ErrExists).Hint("choose another --name")
 		if p.vacant() {
-			taken.Hint("or move %s away: it is empty, or is what Hermes left of a deleted profile", p.Dir)
+			taken = taken.Hint("or move %s away: it is empty, or is what Hermes left of a deleted profile", p.Dir)
 		}
 		return nil, taken
 	}
