@@ -136,7 +136,8 @@ func (r *resolver) undisputed(refs []gitstore.Ref) []gitstore.Ref {
 // withdrawn reports whether c is yanked. A profile that has it may keep it: the
 // way down is for the user to ask for.
 func (r *resolver) withdrawn(c candidate) bool {
-	return r.yanked[c.Name] && (!r.isInstalled(c.Commit) || r.opts.ExplicitRef)
+	has := r.isInstalled(c.Commit) && sameVersion(c.version, r.installed.Version)
+	return r.yanked[c.Name] && (!has || r.opts.ExplicitRef)
 }
 
 // atListedCommit resolves a commit to the release that has it.

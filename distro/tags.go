@@ -129,3 +129,11 @@ func (r *resolver) newer(o Origin, wanted func(*semver.Version) bool) string {
 }
 
 func anyVersion(*semver.Version) bool { return true }
+
+// TagVersionOf returns the version that a tag names, or "". It is not API.
+func TagVersionOf(tag string) string {
+	if _, version := parseTag(tag); version != nil {
+		return version.String()
+	}
+	return ""
+}

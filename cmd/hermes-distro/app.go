@@ -5,11 +5,13 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"slices"
 
 	"github.com/charmbracelet/log"
 	"github.com/spf13/cobra"
 
 	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/distro/registry"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -21,7 +23,9 @@ type app struct {
 	errOut  *printer // prompts, and whatever goes with them
 	log     *log.Logger
 	environ []string
-	home    *distro.Home
+
+	home       *distro.Home
+	registries *registry.Set
 
 	yes, json, verbose, debug bool
 	hermesVersion             string
@@ -58,7 +62,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		err = problem.Usage("%w", err).Hint("for help, run: %s --help", cmd.CommandPath())
 	}
 	f := a.report(err)
-	if a.json && !a.emitted {
+	if !a.emitted && (a.json || !a.started && slices.Contains(args, "--json")) { // parsing may have stopped short of it
 		_ = a.emit(struct {
 			Error *failure `json:"error"`
 		}{f}) // stderr has the error already
@@ -80,6 +84,7 @@ func (a *app) run(do action) func(*cobra.Command, []string) error {
 			return err
 		}
 		defer a.home.Close()
+		a.registries = registry.Attach(a.home, nil)
 		return do(ctx, args)
 	})
 }

@@ -1,0 +1,155 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesdistro/hermes-distro/distro/registry"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// checkout returns the DIR argument of a command that works on a registry's files.
+func checkout(args []string) string { return append(args, ".")[0] }
+
+func (a *app) registryInitCmd() *cobra.Command {
+	var name string
+	cmd := &cobra.Command{
+		Use:     "init DIR",
+		Short:   "Start a registry",
+		Long:    "Makes DIR a git repository with the files of an empty registry, for you to commit and push.",
+		Example: "  hermes-distro registry init ~/src/registry --name acme",
+		Args:    takes(1, 1),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			info, err := registry.Init(ctx, a.home, args[0], name)
+			if err != nil {
+				return err
+			}
+			return a.show(struct {
+				Dir  string `json:"dir"`
+				Name string `json:"name"`
+			}{args[0], info.Name}, func() {
+				a.out.line("Started registry %s in %s. Next, in that folder:", bold(info.Name), args[0])
+				a.out.line("  git add -A && git commit -m \"Start the registry\"")
+				a.out.line("  git push URL HEAD")
+				a.out.line("  hermes-distro registry add %s URL", info.Name)
+			})
+		}),
+	}
+	cmd.Flags().StringVar(&name, "name", "", "the registry's `name` (default: that of DIR)")
+	return cmd
+}
+
+func (a *app) registryCheckCmd() *cobra.Command {
+	var offline bool
+	cmd := &cobra.Command{
+		Use:   "check [DIR]",
+		Short: "Check a registry's files, tags and signatures",
+		Long: `Reads every entry strictly, and asks each source whether its tags still name the
+recorded commits and are signed by the entry's signers. Meant for the registry's CI.`,
+		Example: "  hermes-distro registry check .",
+		Args:    takes(0, 1),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			report, err := registry.Check(ctx, a.home, checkout(args), offline)
+			if err != nil {
+				return err
+			}
+			err = a.show(report, func() {
+				for _, f := range report.Errors {
+					a.out.line("%s %s", red("error:"), f)
+				}
+				for _, f := range report.Warnings {
+					a.out.line("%s %s", yellow("warning:"), f)
+				}
+				a.out.line("Checked %s with %s: %s, %s.", count(report.Profiles, "profile"), count(report.Releases, "release"),
+					count(len(report.Errors), "error"), count(len(report.Warnings), "warning"))
+			})
+			if err == nil && len(report.Errors) > 0 {
+				return problem.New("the registry has %s", count(len(report.Errors), "error"))
+			}
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&offline, "offline", false, "check the files only, and ask no source")
+	return cmd
+}
+
+func (a *app) registryYankCmd() *cobra.Command {
+	var flags planFlags
+	var branch string
+	cmd := &cobra.Command{
+		Use:   "yank REGISTRY/NAME VERSION",
+		Short: "Withdraw a version",
+		Long: `Marks a version in the registry so that no range chooses it, and so that those who
+have it are told. The tag stays, and the exact version can still be installed.`,
+		Example: "  hermes-distro registry yank acme/pr-reviewer 1.3.0",
+		Args:    takes(2, 2),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			change, err := a.registries.PlanYank(ctx, args[0], args[1], branch)
+			if err != nil {
+				return err
+			}
+			what := fmt.Sprintf("%s/%s %s", change.Registry, change.Name, change.Version)
+			status, message := "unchanged", what+" is yanked already."
+			if change.Needed {
+				a.screen().line("Yank %s, in %s", bold(what), destination(change))
+				status, message = "planned", "Dry run: nothing was pushed."
+			}
+			if change.Needed && !flags.dryRun {
+				if err := a.confirm(ctx, "Push this?"); err != nil {
+					return err
+				}
+				if err := change.Apply(ctx); err != nil {
+					return err
+				}
+				status, message = "applied", "Yanked "+what+onceMerged(change)+"."
+			}
+			return a.show(struct {
+				Status string           `json:"status"`
+				Plan   *registry.Change `json:"plan"`
+			}{status, change}, func() { a.out.line("%s", message) })
+		}),
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&branch, "branch", "", "push the change to this `branch` of the registry, for review")
+	return cmd
+}
+
+func destination(c *registry.Change) string {
+	if c.Branch == "" {
+		return c.URL
+	}
+	return "branch " + c.Branch + " of " + c.URL
+}
+
+func onceMerged(c *registry.Change) string {
+	if c.Branch == "" {
+		return ""
+	}
+	return ", once branch " + c.Branch + " is merged"
+}
+
+func (a *app) registrySiteCmd() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:     "site [DIR] -o OUT",
+		Short:   "Write a registry's catalogue as a web page",
+		Long:    "Writes one page that needs no other file and no network: OUT/index.html, or OUT if it ends in .html.",
+		Example: "  hermes-distro registry site . -o public",
+		Args:    takes(0, 1),
+		RunE: a.run(func(_ context.Context, args []string) error {
+			if out == "" {
+				return problem.Usage("there is nowhere to write the page").Hint("name a folder with -o")
+			}
+			page, err := registry.Site(a.home, checkout(args), out)
+			if err != nil {
+				return err
+			}
+			a.warn(page.Warnings...)
+			return a.show(page, func() { a.out.line("Wrote %s, with %s.", page.File, count(page.Profiles, "profile")) })
+		}),
+	}
+	cmd.Flags().StringVarP(&out, "output", "o", "", "the `folder`, or .html file, to write")
+	return cmd
+}
