@@ -17,15 +17,11 @@ import (
 // Origin returns the release that the profile holds. For a profile that Hermes
 // installed, it fetches the source's history and finds the release there.
 func (p *Profile) Origin(ctx context.Context) (distro.Origin, error) {
-	if p.adoptable() && (p.stored != nil || p.Manifest.Source != "") {
+	if p.adoptable() && p.Manifest.Source != "" {
 		if err := p.adoptOwnSource(ctx); err != nil {
 			return distro.Origin{}, problem.New("cannot take %s over from Hermes: %w", p.Name, err).
 				Hint("if its source has moved, run: hermes-distro install SOURCE --name %s --force", p.Name)
 		}
-	}
-	if p.adoptable() {
-		return distro.Origin{}, problem.New("%s does not say where it came from", p.Name).
-			Hint("to take it over, edits included, run: hermes-distro install SOURCE --name %s --force", p.Name)
 	}
 	r, err := p.installed()
 	if err != nil {

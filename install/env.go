@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
@@ -55,7 +54,7 @@ func (p *Profile) variables(m *manifest.Manifest) ([]Variable, error) {
 // file readable by its owner alone. This is the one write that is no [Plan]:
 // history would keep the keys that it replaced.
 func (p *Profile) SetVariable(ctx context.Context, name, value string) error {
-	unlock, err := txn.Lock(ctx, filepath.Join(p.home.Root(), "hermes-distro", "env.lock"))
+	unlock, err := txn.Lock(ctx, p.home.Hermes().DistroPath("env.lock"))
 	if err != nil {
 		return err
 	}

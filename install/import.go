@@ -14,9 +14,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
-// ActionImport makes a profile from an archive.
-const ActionImport Action = "import"
-
 // PlanImport plans a new profile that holds the given files as they are. They
 // come from no release, so it gets no receipt. load is called once the name is
 // known to be free, and gives the files, their contents and any special

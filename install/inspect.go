@@ -1,12 +1,9 @@
 package install
 
 import (
-	"os"
-
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
-	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
 // Inspect joins this module's packages and is not API. It reads a profile of
@@ -15,13 +12,9 @@ import (
 // profile, but it has no receipt.
 func Inspect(home *distro.Home, in hermes.Home, name string) (p *Profile, pending bool, rescued string, err error) {
 	p = &Profile{Name: name, Dir: in.ProfileDir(name), home: home, exists: true}
-	if data, err := os.ReadFile(p.path(hermes.ManifestFile)); err == nil {
-		p.Manifest, _ = manifest.Parse(data) // to Hermes too, a broken one makes no distribution
+	pending, err = txn.Pending(p.Dir, stateDir), p.load()
+	if pending { // halfway through a change, the receipt says nothing about the files
+		p.state, p.Receipt = nil, nil
 	}
-	pending = txn.Pending(p.Dir, stateDir)
-	// Halfway through a change, the receipt says nothing about the files.
-	if p.stored, err = p.readReceipt(); p.stored != nil && !pending && !p.reinstalledByHermes() {
-		p.state, p.Receipt = p.stored, &p.stored.Receipt
-	}
-	return p, pending, stateDir + "/rescued", err
+	return p, pending, stateDir + "/" + txn.RescuedDir, err
 }

@@ -92,8 +92,8 @@ func (p *Profile) reinstall(ctx context.Context, src distro.Source, release *dis
 	}
 	if !opts.Force && !p.vacant() {
 		err := problem.New("profile %s %w", p.Name, ErrExists)
-		if p.Manifest != nil {
-			err.Hint("to update it, run: hermes-distro update %s", p.Name)
+		if p.Receipt != nil || p.Manifest != nil && p.Manifest.Source != "" {
+			err = err.Hint("to update it, run: hermes-distro update %s", p.Name)
 		}
 		return nil, err.Hint("choose another --name, or install into it with --force, which keeps your edits and data")
 	}

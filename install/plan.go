@@ -25,6 +25,7 @@ const (
 	ActionUninstall Action = "uninstall"
 	ActionRestore   Action = "restore"
 	ActionRollback  Action = "rollback"
+	ActionImport    Action = "import"
 )
 
 // Plan is a change to one profile that has not been made yet. Its fields are

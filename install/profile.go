@@ -76,17 +76,22 @@ func open(ctx context.Context, home *distro.Home, name string) (*Profile, error)
 		}
 		defer dir.Close()
 	}
-	if p.stored, err = p.readReceipt(); err != nil {
+	if err := p.load(); err != nil {
 		return nil, err
 	}
+	return p, nil
+}
+
+// load reads the manifest and the receipt.
+func (p *Profile) load() (err error) {
 	if data, err := os.ReadFile(p.path(hermes.ManifestFile)); err == nil && !p.IsLibrary() {
 		p.Manifest, _ = manifest.Parse(data) // to Hermes too, a broken one makes no distribution
 	}
-	if p.stored != nil && !p.reinstalledByHermes() {
+	if p.stored, err = p.readReceipt(); p.stored != nil && !p.reinstalledByHermes() {
 		public := p.stored.Receipt
 		p.state, p.Receipt = p.stored, &public
 	}
-	return p, nil
+	return err
 }
 
 // reinstalledByHermes reports whether the manifest bears another stamp than the
@@ -142,6 +147,9 @@ func (p *Profile) installed() (*receipt, error) {
 		return p.state, nil
 	case p.Name == hermes.DefaultProfile:
 		return nil, problem.New("the default profile holds no distribution").Hint("to see the profiles, run: hermes-distro list")
+	case p.adoptable() && p.Manifest.Source == "":
+		return nil, problem.New("%s does not say where it came from", p.Name).
+			Hint("to tie it to its source, edits included, run: hermes-distro install SOURCE --name %s --force", p.Name)
 	case p.adoptable():
 		return nil, problem.New("%s was installed by Hermes, which keeps no record of what it shipped", p.Name).
 			Hint("to take it over, edits included, run: hermes-distro update %s", p.Name)

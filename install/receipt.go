@@ -8,6 +8,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
@@ -15,7 +16,7 @@ import (
 
 // The state of a profile, as docs/formats.md describes it.
 const (
-	stateDir    = "local/hermes-distro"
+	stateDir    = hermes.DistroState
 	receiptFile = "receipt.json"
 	stateFormat = 1
 )

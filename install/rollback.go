@@ -49,8 +49,11 @@ func (p *Profile) entriesAfter(to int) ([]*entry, error) {
 	last := entries[len(entries)-1]
 	if to == 0 {
 		if last.Created {
-			return nil, problem.New("%s has not changed since it was installed", p.Name).
-				Hint("to remove what was installed, run: hermes-distro uninstall %s", p.Name)
+			err := problem.New("%s has not changed since it was made", p.Name)
+			if p.state != nil {
+				err = err.Hint("to remove what was installed, run: hermes-distro uninstall %s", p.Name)
+			}
+			return nil, err
 		}
 		return entries[len(entries)-1:], nil
 	}

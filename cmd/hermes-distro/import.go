@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -47,23 +46,11 @@ does not ask, and never changes an existing profile.`,
 }
 
 func (a *app) printImported(plan *install.Plan) {
-	name := plan.Profile
-	a.out.line("%s", green("Imported "+name+"."))
+	a.out.line("%s", green("Imported "+plan.Profile+"."))
 	a.out.line("  %s %s", dim("into"), plan.Dir)
 	a.printCapabilities(a.out, plan.Capabilities)
 	a.out.line("\n%s %s", bold("Files:"), tally(plan.Changes))
 	a.printChanges(a.out, plan.Changes)
 	a.printOmissions(a.out, plan.LeftOut)
-
-	var next []row
-	for _, v := range plan.Variables {
-		if v.Required && !v.Set {
-			next = append(next, row{"set a required variable", "hermes-distro env " + name + " --set " + v.Name})
-		}
-	}
-	if slices.ContainsFunc(plan.Capabilities, func(c install.Capability) bool { return c.Kind == "cron-job" }) {
-		next = append(next, row{"review the paused jobs", "hermes -p " + name + " cron list --all"})
-	}
-	a.out.line("\n%s", bold("Next"))
-	a.out.table("  ", append(next, row{"start the agent", "hermes -p " + name + " chat"}))
+	a.printNext(plan)
 }

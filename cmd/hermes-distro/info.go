@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 type profileJSON struct {
 	Profile string `json:"profile"`
 	Dir     string `json:"dir,omitempty"`
-	// InstalledBy is "hermes-distro" or "hermes"; empty without a distribution.
+	// InstalledBy is "hermes-distro", "hermes" or "unknown"; empty without a distribution.
 	InstalledBy    string             `json:"installed_by,omitempty"`
 	Distribution   string             `json:"distribution,omitempty"`
 	Version        string             `json:"version,omitempty"`
@@ -33,6 +34,9 @@ func (a *app) describe(p *install.Profile) profileJSON {
 	if m := p.Manifest; m != nil {
 		d.InstalledBy, d.Distribution, d.Version, d.InstalledAt = "hermes", m.Name, m.Version, m.InstalledAt
 		d.Description, d.Author, d.License, d.HermesRequires = m.Description, m.Author, m.License, m.HermesRequires
+		if m.Source == "" {
+			d.InstalledBy = "unknown"
+		}
 		// Hermes records a URL as it was typed, password included.
 		if src, err := a.home.ParseSource(m.Source); err == nil {
 			d.Source = src.String()
@@ -84,13 +88,16 @@ func (a *app) printInfo(d profileJSON) {
 	add("Requires Hermes", d.HermesRequires)
 	add("Source", d.Source)
 	if r := d.Receipt; r != nil {
+		add("Registry", listedAs(r.Origin))
 		add("Release", placeOf(r.Origin))
+		add("Signature", cmp.Or(signatureOf(r.Origin), "none"))
+		add("Trusted signers", trustedSigners(r.Origin))
 		if r.RolledBack {
 			add("Follows", "nothing: pinned by a rollback")
 		} else {
 			add("Follows", follows(r.Origin))
 		}
-	} else {
+	} else if d.InstalledBy == "hermes" {
 		add("Installed by", "Hermes; an update takes it over")
 	}
 	add("Installed", d.InstalledAt)

@@ -50,6 +50,8 @@ func (a *app) printProfiles(profiles []profileJSON) {
 			rows = append(rows, row{p.Profile, red("unreadable")})
 		case p.Receipt != nil:
 			rows = append(rows, row{p.Profile, p.Version, follows(p.Receipt.Origin), p.Source})
+		case p.InstalledBy == "unknown":
+			rows = append(rows, row{p.Profile, p.Version, dim("no recorded source")})
 		case p.InstalledBy != "":
 			rows = append(rows, row{p.Profile, p.Version, dim("installed by Hermes"), p.Source})
 		default:

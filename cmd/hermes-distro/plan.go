@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
 )
 
@@ -23,6 +22,9 @@ func (a *app) printPlan(p *printer, plan *install.Plan) {
 	}
 	if otherSource {
 		p.line("  %s %s", yellow("in place of"), sourceOf(*plan.From))
+	}
+	if plan.To != nil && plan.Action != install.ActionRestore {
+		printTrust(p, plan.From, *plan.To)
 	}
 	if plan.Action == install.ActionInstall {
 		p.line("  %s %s", dim("into"), plan.Dir)
@@ -55,53 +57,6 @@ var verbs = map[install.Action]struct{ will, did string }{
 	install.ActionUninstall: {"Uninstall", "Uninstalled"},
 	install.ActionRestore:   {"Restore files of", "Restored files of"},
 	install.ActionRollback:  {"Roll back", "Rolled back"},
-}
-
-func versionStep(plan *install.Plan) string { return step(plan.From, plan.To) }
-
-// step gives "1.0.0 → 1.1.0", with commits where the versions are the same.
-func step(from, to *distro.Origin) string {
-	switch {
-	case from == nil && to == nil:
-		return ""
-	case from == nil || to == nil || from.Commit == to.Commit:
-		return cmp.Or(to, from).Version
-	case from.Version == to.Version:
-		return fmt.Sprintf("%s (%s → %s)", to.Version, short(from.Commit), short(to.Commit))
-	}
-	return from.Version + " → " + to.Version
-}
-
-func short(commit string) string { return commit[:min(len(commit), 7)] }
-
-func sourceOf(o distro.Origin) string {
-	return distro.Source{Location: o.Source, Dir: o.Path}.String()
-}
-
-// placeOf says where in its source a release lies.
-func placeOf(o distro.Origin) string {
-	switch {
-	case o.Snapshot:
-		return "its files as they stand"
-	case o.Tag != "":
-		return "tag " + o.Tag + ", commit " + short(o.Commit)
-	case o.Branch != "":
-		return "branch " + o.Branch + ", commit " + short(o.Commit)
-	}
-	return "commit " + short(o.Commit)
-}
-
-// follows says what an update of a profile does.
-func follows(o distro.Origin) string {
-	switch o.Follows {
-	case distro.FollowsTags:
-		return "latest tag"
-	case distro.FollowsRange:
-		return o.Ref
-	case distro.FollowsBranch:
-		return "branch " + o.Branch
-	}
-	return string(o.Follows)
 }
 
 // briefly is how many of a long list are shown without -v.
@@ -215,64 +170,5 @@ func (a *app) printOmissions(p *printer, omissions []install.Omission) {
 			list, rest = list[:briefly], fmt.Sprintf(" and %d more", len(list)-briefly)
 		}
 		p.line("  %s %s", dim("left out ("+reason+"):"), strings.Join(list, ", ")+rest)
-	}
-}
-
-func (a *app) printUnchanged(plan *install.Plan) {
-	switch plan.Action {
-	case install.ActionRestore, install.ActionRollback:
-		a.out.line("Nothing to do: %s is in that state already.", plan.Profile)
-	default:
-		a.out.line("%s is up to date at %s.", plan.Profile, versionStep(plan))
-	}
-	a.printChanges(a.out, slices.DeleteFunc(slices.Clone(plan.Changes), func(c install.Change) bool { return len(c.Notes) == 0 }))
-	a.printNewer(plan)
-}
-
-func (a *app) printNewer(plan *install.Plan) {
-	if plan.Newer == "" {
-		return
-	}
-	why := "is outside the range " + plan.To.Ref
-	if plan.To.Follows == distro.FollowsPinned {
-		why = "is out, but the profile is pinned"
-	}
-	a.out.line("%s %s. To follow the latest: hermes-distro update %s --ref latest", plan.Newer, why, plan.Profile)
-}
-
-// printApplied says what was done, and what the user may want to do next.
-func (a *app) printApplied(plan *install.Plan) {
-	name := plan.Profile
-	a.out.line("%s", green(strings.TrimSpace(verbs[plan.Action].did+" "+name+" "+versionStep(plan))+"."))
-	a.printNewer(plan)
-
-	var next []row
-	for _, v := range plan.Variables {
-		if v.Required && !v.Set {
-			next = append(next, row{"set a required variable", "hermes-distro env " + name + " --set " + v.Name})
-		}
-	}
-	if slices.ContainsFunc(plan.Capabilities, func(c install.Capability) bool { return c.Kind == "cron-job" && c.Change == "new" }) {
-		next = append(next, row{"review the paused jobs", "hermes -p " + name + " cron list --all"})
-	}
-	switch {
-	case plan.Action == install.ActionInstall && plan.Alias != "":
-		next = append(next, row{"start the agent", name + " chat"})
-	case plan.Action == install.ActionInstall:
-		next = append(next, row{"start the agent", "hermes -p " + name + " chat"})
-	case plan.Action == install.ActionUninstall:
-		a.out.line("Your edits, memories, sessions and keys are still in %s.", plan.Dir)
-		next = append(next, row{"undo this", "hermes-distro rollback " + name}, row{"delete the rest", "hermes profile delete " + name})
-	case plan.Action == install.ActionRollback && plan.To != nil && plan.To.Follows == distro.FollowsPinned:
-		a.out.line("It is pinned to %s, so that an update does not undo this.", plan.To.Version)
-		ref := "latest"
-		if plan.From != nil && plan.From.Follows != distro.FollowsPinned && plan.From.Ref != "" {
-			ref = "'" + strings.ReplaceAll(plan.From.Ref, "'", `'\''`) + "'"
-		}
-		next = append(next, row{"follow releases again", "hermes-distro update " + name + " --ref " + ref})
-	}
-	if len(next) > 0 {
-		a.out.line("\n%s", bold("Next"))
-		a.out.table("  ", next)
 	}
 }

@@ -184,11 +184,11 @@ func (r *reader) claim(name string, isFolder bool) error {
 // a file that passed for one under another spelling would be obeyed unread.
 func (r *reader) checkNames(system string) error {
 	all := maps.Clone(r.files)
-	all[stateDir] = blob.File{}
+	all[hermes.DistroState] = blob.File{}
 	for name := range settings {
 		all[name] = blob.File{}
 	}
-	for _, folder := range slices.Concat(hermes.ProfileDirs(), []string{path.Dir(stateDir)}) {
+	for _, folder := range slices.Concat(hermes.ProfileDirs(), []string{path.Dir(hermes.DistroState)}) {
 		if _, isFile := r.files[folder]; isFile {
 			return problem.At(folder, 0, "is a file, but a profile has a folder of that name")
 		}

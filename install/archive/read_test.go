@@ -116,7 +116,7 @@ func harmless(files blob.Tree) error {
 	for name := range files {
 		class := hermes.Classify(name)
 		if !fs.ValidPath(name) || strings.ContainsAny(name, "\\\x00") || class == hermes.Credential || class == hermes.Control ||
-			strings.HasPrefix(name+"/", stateDir+"/") {
+			strings.HasPrefix(name+"/", hermes.DistroState+"/") {
 			return fmt.Errorf("%q is imported", name)
 		}
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {

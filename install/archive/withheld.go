@@ -18,15 +18,6 @@ const (
 	reasonUnparsed = "does not parse"
 )
 
-const stateDir = "local/hermes-distro"
-
-// carried is what an import keeps although no release may ship it: the user's
-// own writing and conversations, and the records of where skills came from.
-// Logs, backups and the tools' home can hold keys, and bin/ holds programs.
-var carried = strings.Fields(`memories sessions plans workspace local
-	state.db state.db-wal state.db-shm state.db-journal hermes_state.db hermes_state.db-wal
-	skills/.bundled_manifest skills/.hub skills/.archive skills/.usage.json skills/.curator_suppressed`)
-
 // withheld says why an import leaves a path out, and names the highest folder
 // that is left out with it. The reason is "" for a path that is kept.
 func withheld(name string) (folder, reason string) {
@@ -42,17 +33,16 @@ func withheld(name string) (folder, reason string) {
 // reasonFor has a reason for all that lies in a folder for which it has one.
 func reasonFor(name string) string {
 	names := "/" + strings.ToLower(name) + "/"
-	within := func(folder string) bool { return strings.HasPrefix(names[1:], folder+"/") }
 	switch class := hermes.Classify(name); {
 	case class == hermes.Credential, class == hermes.Control:
 		return class.String()
-	case within(stateDir):
+	case strings.HasPrefix(names, "/"+hermes.DistroState+"/"):
 		return reasonLocal
 	case strings.Contains(names, "/.git/"): // its settings can run programs
 		return reasonGit
 	case strings.Contains(names, "/__pycache__/"), slices.ContainsFunc(strings.Split(name, "/"), isFinderFile):
 		return reasonCache
-	case class == hermes.Shippable, slices.ContainsFunc(carried, within):
+	case class == hermes.Shippable, hermes.IsPersonal(name):
 		return ""
 	case class == hermes.Runtime:
 		return class.String()

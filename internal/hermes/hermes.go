@@ -31,3 +31,7 @@ func ProfileDirs() []string {
 
 // StampTime formats t as Hermes stamps a manifest or a job.
 func StampTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05-07:00") }
+
+// DistroState is this program's folder in a profile. Hermes never overwrites
+// local/ and reads nothing from it, and it follows a profile that is renamed.
+const DistroState = "local/hermes-distro"

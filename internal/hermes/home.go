@@ -158,3 +158,6 @@ func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
+
+// DistroPath returns a file in this program's own folder under the root.
+func (h Home) DistroPath(name string) string { return filepath.Join(h.Root, "hermes-distro", name) }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/cases"
 )
@@ -56,6 +57,16 @@ var pathRules = slices.Concat(
 		cron/*.db cron/*.db-wal cron/*.db-shm cron/*.db-journal cron/*.lock cron/*.tmp cron/jobs.json.*`),
 )
 
+// rulesAt spares the files of skills, which can be very many, most of the table.
+func rulesAt(top string) []pathRule {
+	if top == SkillsDir {
+		return skillRules
+	}
+	return pathRules
+}
+
+var skillRules = slices.DeleteFunc(slices.Clone(pathRules), func(r pathRule) bool { return !matchName(r.names[0], SkillsDir) })
+
 type pathRule struct {
 	class Class
 	names []string
@@ -84,7 +95,10 @@ func matchName(pattern, name string) bool {
 
 // foldedNames splits a path as a file system that ignores case would see it.
 func foldedNames(p string) []string {
-	return strings.Split(cases.Fold().String(path.Clean(p)), "/")
+	if p = path.Clean(p); strings.ContainsFunc(p, func(r rune) bool { return r > unicode.MaxASCII }) {
+		p = cases.Fold().String(p)
+	}
+	return strings.Split(strings.ToLower(p), "/")
 }
 
 // Classify returns the class of a file or folder, given in slash form from the
@@ -95,12 +109,34 @@ func Classify(path string) Class {
 	if slices.Contains(names, EnvFile) || slices.Contains(names, "auth.json") {
 		return Credential
 	}
-	for _, rule := range pathRules {
+	for _, rule := range rulesAt(names[0]) {
 		if rule.covers(names) {
 			return rule.class
 		}
 	}
 	return Shippable
+}
+
+var (
+	// Logs, backups and the tools' home can hold keys, and bin/ holds programs.
+	personalRules = rules(UserOwned, `memories sessions plans workspace local
+		state.db state.db-wal state.db-shm state.db-journal hermes_state.db hermes_state.db-wal
+		skills/.bundled_manifest skills/.hub skills/.archive skills/.usage.json skills/.curator_suppressed`)
+	programRules = rules(UserOwned, "bin tools build-tools node node_modules installs source-checks hermes-agent")
+)
+
+// IsPersonal reports whether a path goes with its owner to another machine,
+// although no release may ship it: the user's own writing and conversations, and
+// the records of where skills came from.
+func IsPersonal(path string) bool { return coveredBy(personalRules, path) }
+
+// IsProgramFolder reports whether a path lies where Hermes keeps programs. Such
+// a path never installs, but holds nothing private.
+func IsProgramFolder(path string) bool { return coveredBy(programRules, path) }
+
+func coveredBy(list []pathRule, path string) bool {
+	names := foldedNames(path)
+	return slices.ContainsFunc(list, func(r pathRule) bool { return r.covers(names) })
 }
 
 // IsEnvTemplate reports whether name is a spelling of the variable template.

@@ -2,7 +2,6 @@ package secrets
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
@@ -21,10 +20,6 @@ func (s *Scanner) locate(file string) (place string, inside bool) {
 	return file, false
 }
 
-// programFolders never install, but hold nothing private: a repository may
-// keep its own tools under these names.
-const programFolders = "bin tools build-tools node node_modules installs source-checks hermes-agent"
-
 // byPath judges a file by its name alone.
 func (r *report) byPath(place string, inside bool) {
 	name := strings.ToLower(path.Base(place))
@@ -40,7 +35,7 @@ func (r *report) byPath(place string, inside bool) {
 		r.add(hit{level: forbid, rule: RuleCredentialFile, what: "a file in which Hermes keeps credentials"}, 0)
 	case isEnvCopy(name):
 		r.add(hit{level: block, rule: RuleEnvFile, what: "a file of variables that is not a template"}, 0)
-	case class != hermes.UserOwned, slices.Contains(strings.Fields(programFolders), top), top == "memories" && r.scanner.memories:
+	case class != hermes.UserOwned, hermes.IsProgramFolder(place), top == "memories" && r.scanner.memories:
 	default:
 		r.add(hit{level: block, rule: RuleUserData, what: "a file among the user's own data"}, 0)
 	}

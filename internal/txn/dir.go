@@ -39,7 +39,9 @@ const (
 	stagingName = "staging"
 	journalName = "journal"
 	draftName   = "draft"
-	rescuedName = "rescued"
+	// RescuedDir holds what another program wrote during a change, if it had no
+	// path to go back to.
+	RescuedDir = "rescued"
 )
 
 // ErrUnfinished marks a failure after the journal was written: the next Recover
@@ -238,7 +240,7 @@ func checkRecords(records []Record) error {
 			return err
 		}
 		top, _, _ := strings.Cut(strings.ToLower(r.Name), "/")
-		if slices.Contains([]string{lockName, stagingName, journalName, draftName, rescuedName}, top) {
+		if slices.Contains([]string{lockName, stagingName, journalName, draftName, RescuedDir}, top) {
 			return fmt.Errorf("%q is reserved, and cannot name a record", r.Name)
 		}
 	}

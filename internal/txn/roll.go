@@ -124,11 +124,11 @@ func (d *Dir) storeDisplaced(staging *folder, i int, op Op) error {
 // rescue keeps, out of Sweep's reach, a staged file that another program wrote
 // and whose path has been written again since.
 func (d *Dir) rescue(staged string) error {
-	if err := d.disk.mkdirAll(d.state, rescuedName, 0o700); err != nil {
+	if err := d.disk.mkdirAll(d.state, RescuedDir, 0o700); err != nil {
 		return err
 	}
 	for n := 1; ; n++ {
-		name := fmt.Sprintf("%s/%d", rescuedName, n)
+		name := fmt.Sprintf("%s/%d", RescuedDir, n)
 		_, err := d.state.Lstat(name)
 		if err == nil {
 			continue
@@ -139,6 +139,6 @@ func (d *Dir) rescue(staged string) error {
 		if err := d.disk.rename(d.state, stagingName+"/"+staged, name); err != nil {
 			return err
 		}
-		return d.disk.sync(d.state, folderSet{".": true, rescuedName: true})
+		return d.disk.sync(d.state, folderSet{".": true, RescuedDir: true})
 	}
 }

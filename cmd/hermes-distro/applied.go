@@ -1,0 +1,71 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/install"
+)
+
+func (a *app) printUnchanged(plan *install.Plan) {
+	switch plan.Action {
+	case install.ActionRestore, install.ActionRollback:
+		a.out.line("Nothing to do: %s is in that state already.", plan.Profile)
+	default:
+		a.out.line("%s is up to date at %s.", plan.Profile, versionStep(plan))
+	}
+	a.printChanges(a.out, slices.DeleteFunc(slices.Clone(plan.Changes), func(c install.Change) bool { return len(c.Notes) == 0 }))
+	a.printNewer(plan)
+}
+
+func (a *app) printNewer(plan *install.Plan) {
+	if plan.Newer == "" {
+		return
+	}
+	why := "is outside the range " + plan.To.Ref
+	if plan.To.Follows == distro.FollowsPinned {
+		why = "is out, but the profile is pinned"
+	}
+	a.out.line("%s %s. To follow the latest: hermes-distro update %s --ref latest", plan.Newer, why, plan.Profile)
+}
+
+// printApplied says what was done, and what the user may want to do next.
+func (a *app) printApplied(plan *install.Plan) {
+	a.out.line("%s", green(strings.TrimSpace(verbs[plan.Action].did+" "+plan.Profile+" "+versionStep(plan))+"."))
+	a.printNewer(plan)
+	a.printNext(plan)
+}
+
+func (a *app) printNext(plan *install.Plan) {
+	name := plan.Profile
+	var next []row
+	for _, v := range plan.Variables {
+		if v.Required && !v.Set {
+			next = append(next, row{"set a required variable", "hermes-distro env " + name + " --set " + v.Name})
+		}
+	}
+	if slices.ContainsFunc(plan.Capabilities, func(c install.Capability) bool { return c.Kind == "cron-job" && c.Change == "new" }) {
+		next = append(next, row{"review the paused jobs", "hermes -p " + name + " cron list --all"})
+	}
+	switch {
+	case plan.Action == install.ActionInstall && plan.Alias != "":
+		next = append(next, row{"start the agent", name + " chat"})
+	case plan.Action == install.ActionInstall || plan.Action == install.ActionImport:
+		next = append(next, row{"start the agent", "hermes -p " + name + " chat"})
+	case plan.Action == install.ActionUninstall:
+		a.out.line("Your edits, memories, sessions and keys are still in %s.", plan.Dir)
+		next = append(next, row{"undo this", "hermes-distro rollback " + name}, row{"delete the rest", "hermes profile delete " + name})
+	case plan.Action == install.ActionRollback && plan.To != nil && plan.To.Follows == distro.FollowsPinned:
+		a.out.line("It is pinned to %s, so that an update does not undo this.", plan.To.Version)
+		ref := "latest"
+		if plan.From != nil && plan.From.Follows != distro.FollowsPinned && plan.From.Ref != "" {
+			ref = "'" + strings.ReplaceAll(plan.From.Ref, "'", `'\''`) + "'"
+		}
+		next = append(next, row{"follow releases again", "hermes-distro update " + name + " --ref " + ref})
+	}
+	if len(next) > 0 {
+		a.out.line("\n%s", bold("Next"))
+		a.out.table("  ", next)
+	}
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/install"
+)
+
+func versionStep(plan *install.Plan) string { return step(plan.From, plan.To) }
+
+// step gives "1.0.0 → 1.1.0", with commits where the versions are the same.
+func step(from, to *distro.Origin) string {
+	switch {
+	case from == nil && to == nil:
+		return ""
+	case from == nil || to == nil || from.Commit == to.Commit:
+		return cmp.Or(to, from).Version
+	case from.Version == to.Version:
+		return fmt.Sprintf("%s (%s → %s)", to.Version, short(from.Commit), short(to.Commit))
+	}
+	return from.Version + " → " + to.Version
+}
+
+func short(commit string) string { return commit[:min(len(commit), 7)] }
+
+func sourceOf(o distro.Origin) string {
+	return distro.Source{Location: o.Source, Dir: o.Path}.String()
+}
+
+// placeOf says where in its source a release lies.
+func placeOf(o distro.Origin) string {
+	switch {
+	case o.Snapshot:
+		return "its files as they stand"
+	case o.Tag != "":
+		return "tag " + o.Tag + ", commit " + short(o.Commit)
+	case o.Branch != "":
+		return "branch " + o.Branch + ", commit " + short(o.Commit)
+	}
+	return "commit " + short(o.Commit)
+}
+
+// follows says what an update of a profile does.
+func follows(o distro.Origin) string {
+	switch o.Follows {
+	case distro.FollowsTags:
+		return "latest tag"
+	case distro.FollowsRange:
+		return o.Ref
+	case distro.FollowsBranch:
+		return "branch " + o.Branch
+	}
+	return string(o.Follows)
+}
