@@ -72,7 +72,10 @@ func newWalker(p *Profile, opts Options) (*walker, error) {
 	}
 	w := &walker{Profile: p, root: root, memories: opts.Memories, bundled: hermes.BundledSkills(p.dir), listed: pathSet{}, skills: pathSet{}}
 	for _, name := range slices.Concat(allowed, opts.Also) {
-		w.listed.add(path.Clean(name))
+		// The rest of cron/ is not cleaned, so only files that are named are taken.
+		if name = path.Clean(name); name != hermes.CronDir {
+			w.listed.add(name)
+		}
 	}
 	if opts.Memories {
 		w.listed.add(memoriesDir)
