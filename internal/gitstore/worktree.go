@@ -1,0 +1,183 @@
+package gitstore
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// WorkTree is an author's own checkout. Unlike the store, it is worked on with
+// all of their git configuration: identity, hooks, filters and remotes.
+type WorkTree struct {
+	Top    string // absolute
+	Folder string // the one that was asked for, in slash form; "" for the top
+
+	git    Git
+	gitDir string
+	env    []string // redirects the index and new objects, in a Draft
+	config []string
+}
+
+// Git returns the git that the store runs.
+func (s *Store) Git() Git { return s.git }
+
+// FindWorkTree returns the work tree that holds the folder dir, or nil if there
+// is none or it ignores that folder.
+func (g Git) FindWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
+	w := &WorkTree{git: g, Top: dir}
+	out, err := w.run(ctx, nil, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-object-format", "--show-prefix")
+	if failure, ok := errors.AsType[*Failure](err); ok && strings.Contains(failure.Stderr, "not a git repository") {
+		return nil, nil
+	}
+	lines := strings.Split(out, "\n")
+	switch {
+	case err != nil:
+		return nil, err
+	case len(lines) < 4 || lines[2] != "sha1":
+		return nil, problem.New("%s is not in a repository with SHA-1 object ids, the only kind that is supported", dir)
+	}
+	w.Top, w.gitDir, w.Folder = filepath.FromSlash(lines[0]), filepath.FromSlash(lines[1]), strings.TrimSuffix(lines[3], "/")
+	if w.Folder != "" {
+		if ignored, err := w.Ignored(ctx, []string{w.Folder}); err != nil || len(ignored) > 0 {
+			return nil, err
+		}
+	}
+	return w, nil
+}
+
+// InitWorkTree makes the existing folder dir a repository.
+func (g Git) InitWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
+	w := &WorkTree{git: g, Top: dir}
+	if w.Setting(ctx, "init.defaultBranch") == "" {
+		w.config = []string{"-c", "init.defaultBranch=main"}
+	}
+	if _, err := w.run(ctx, nil, "init", "--quiet"); err != nil {
+		return nil, err
+	}
+	return g.FindWorkTree(ctx, dir)
+}
+
+// command reads objects as they are stored, which is how a push sends them.
+func (w *WorkTree) command(ctx context.Context, args ...string) (*exec.Cmd, error) {
+	program, err := w.git.program()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, program, slices.Concat([]string{"--no-replace-objects"}, w.config, args)...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = w.Top, append(w.git.environ(), w.env...), time.Second
+	supervise(cmd, w.git.Interactive)
+	return cmd, nil
+}
+
+// run returns git's output. Its failure has all that git and the hooks said as details.
+func (w *WorkTree) run(ctx context.Context, stdin []byte, args ...string) (string, error) {
+	cmd, err := w.command(ctx, args...)
+	if err != nil {
+		return "", err
+	}
+	var stdout, stderr strings.Builder
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
+	err = cmd.Run()
+	exit, failed := errors.AsType[*exec.ExitError](err)
+	switch {
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		return stdout.String(), nil
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case !failed:
+		return "", fmt.Errorf("cannot run git: %w", err)
+	}
+	failure := &Failure{Code: exit.ExitCode(), Stderr: userinfo.ReplaceAllString(stderr.String(), "$1")}
+	details := slices.DeleteFunc(failure.Lines(), func(line string) bool { return strings.Contains(line, failure.Error()) })
+	return "", problem.New("git %s failed: %w", args[0], failure).Detail(details...)
+}
+
+// ask is run for a question, to which exit status 1 is the answer "none".
+func (w *WorkTree) ask(ctx context.Context, stdin []byte, args ...string) (answer string, found bool, err error) {
+	out, err := w.run(ctx, stdin, args...)
+	if failure, ok := errors.AsType[*Failure](err); ok && failure.Code == 1 {
+		return "", false, nil
+	}
+	return strings.TrimRight(out, "\r\n"), err == nil, err
+}
+
+// Setting returns a value of git's configuration, or "".
+func (w *WorkTree) Setting(ctx context.Context, key string) string {
+	value, _, _ := w.ask(ctx, nil, "config", "--get", key) // a broken configuration fails the next command too
+	return value
+}
+
+// Resolve returns the object that rev names, or the zero ID.
+func (w *WorkTree) Resolve(ctx context.Context, rev string) (blob.ID, error) {
+	hex, found, err := w.ask(ctx, []byte(rev+"\n"), "cat-file", "--batch-check=%(objectname)")
+	if !found || strings.Contains(hex, " ") { // "missing" or "ambiguous" follows
+		return blob.ID{}, err
+	}
+	return blob.ParseID(hex)
+}
+
+// Branch returns the branch that is checked out, or "" if HEAD is detached.
+func (w *WorkTree) Branch(ctx context.Context) (string, error) {
+	ref, _, err := w.ask(ctx, nil, "symbolic-ref", "--quiet", "HEAD")
+	return strings.TrimPrefix(ref, "refs/heads/"), err
+}
+
+// Unfinished names the operation that git is in the middle of, if any.
+func (w *WorkTree) Unfinished() string {
+	for file, operation := range map[string]string{"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"} {
+		if _, err := os.Stat(w.Private(file)); err == nil {
+			return operation
+		}
+	}
+	return ""
+}
+
+// Private returns a path in git's own folder, which is never committed.
+func (w *WorkTree) Private(name string) string { return filepath.Join(w.gitDir, name) }
+
+// Ignored returns those of the paths that git would not add.
+func (w *WorkTree) Ignored(ctx context.Context, paths []string) ([]string, error) {
+	out, _, err := w.ask(ctx, nulTerminated(paths), "check-ignore", "-z", "--stdin")
+	return nulSeparated(out), err
+}
+
+// Tags lists the local tags.
+func (w *WorkTree) Tags(ctx context.Context) ([]Ref, error) {
+	out, _, err := w.ask(ctx, nil, "show-ref", "--tags", "--dereference")
+	if err != nil {
+		return nil, err
+	}
+	refs, err := parseRefs(strings.ReplaceAll(out, " ", "\t"))
+	if err != nil {
+		return nil, err
+	}
+	return refs.Tags, nil
+}
+
+// Contains reports whether ancestor is commit or comes before it. A commit that
+// is not here contains nothing and is in nothing.
+func (w *WorkTree) Contains(ctx context.Context, commit, ancestor blob.ID) bool {
+	_, err := w.run(ctx, nil, "merge-base", "--is-ancestor", ancestor.String(), commit.String())
+	return err == nil
+}
+
+func nulTerminated(texts []string) (joined []byte) {
+	for _, text := range texts {
+		joined = append(append(joined, text...), 0)
+	}
+	return joined
+}
+
+func nulSeparated(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}

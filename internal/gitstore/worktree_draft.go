@@ -1,0 +1,180 @@
+package gitstore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
+)
+
+// Draft is the commit that would result from adding everything in a work tree's
+// folder; the rest of the repository is as HEAD has it. Its index and its new
+// objects are in a temporary folder, so making one changes nothing in the
+// repository. It reads those objects and the repository's, and must be closed.
+type Draft struct {
+	*catFile
+	Tree blob.ID
+
+	in      *WorkTree
+	scratch string
+}
+
+// Draft stages the folder's files as git would, by its own ignore rules and filters.
+func (w *WorkTree) Draft(ctx context.Context) (*Draft, error) {
+	objects, err := w.run(ctx, nil, "rev-parse", "--git-path", "objects")
+	if err != nil {
+		return nil, err
+	}
+	if objects = strings.TrimRight(objects, "\r\n"); !filepath.IsAbs(objects) {
+		objects = filepath.Join(w.Top, objects)
+	}
+	in, scratch, err := w.withOwnIndex()
+	if err != nil {
+		return nil, err
+	}
+	in.env = append(in.env, "GIT_OBJECT_DIRECTORY="+filepath.Join(scratch, "objects"))
+	in.config = append(in.config, "-c", "core.hooksPath="+os.DevNull, "-c", "core.fsmonitor=",
+		"-c", "core.looseCompression=0", "-c", "lfs.storage="+filepath.Join(scratch, "lfs"))
+	d := &Draft{catFile: newCatFile(ctx, in), in: in, scratch: scratch}
+	err = txn.WriteFile(filepath.Join(scratch, "objects", "info", "alternates"), []byte(filepath.ToSlash(objects)+"\n"), 0o600)
+	if err == nil {
+		err = in.stage(ctx)
+	}
+	if err == nil {
+		err = d.writeTree(ctx)
+	}
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// Revert puts paths in the draft as HEAD has them.
+func (d *Draft) Revert(ctx context.Context, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	specs := make([]string, len(paths))
+	for i, path := range paths {
+		specs[i] = ":(literal)" + path
+	}
+	if _, err := d.in.run(ctx, nulTerminated(specs), "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
+		return err
+	}
+	return d.writeTree(ctx)
+}
+
+// Uncommitted lists the paths at which the draft differs from HEAD.
+func (d *Draft) Uncommitted(ctx context.Context) ([]string, error) {
+	out, err := d.in.run(ctx, nil, "diff", "--cached", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z")
+	return nulSeparated(out), err
+}
+
+func (d *Draft) writeTree(ctx context.Context) error {
+	out, err := d.in.run(ctx, nil, "write-tree")
+	if err == nil {
+		d.Tree, err = blob.ParseID(strings.TrimSpace(out))
+	}
+	return err
+}
+
+// Close removes the temporary folder.
+func (d *Draft) Close() error {
+	d.stop()
+	return os.RemoveAll(d.scratch)
+}
+
+// withOwnIndex returns w with a copy of its index in a new temporary folder. The
+// copy knows which files are unchanged, and which were added although ignored.
+func (w *WorkTree) withOwnIndex() (in *WorkTree, scratch string, err error) {
+	if scratch, err = os.MkdirTemp("", "hermes-distro-"); err != nil {
+		return nil, "", err
+	}
+	index := filepath.Join(scratch, "index")
+	if err := copyWithTime(w.Private("index"), index); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		os.RemoveAll(scratch)
+		return nil, "", err
+	}
+	own := *w
+	own.env, own.config = []string{"GIT_INDEX_FILE=" + index}, []string{"-c", "core.splitIndex=false"}
+	return &own, scratch, nil
+}
+
+// copyWithTime keeps the time, by which git tells the entries that it may not trust.
+func copyWithTime(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(to, data, 0o600); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
+}
+
+func (w *WorkTree) pathspec() string { return ":(literal)" + cmp.Or(w.Folder, ".") }
+
+func (w *WorkTree) stage(ctx context.Context) error {
+	if w.Folder != "" {
+		if _, err := w.run(ctx, nil, "reset", "--quiet", "--", ".", ":(exclude,literal)"+w.Folder); err != nil {
+			return err
+		}
+	}
+	_, err := w.run(ctx, nil, "add", "--all", "--", w.pathspec())
+	return err
+}
+
+// Commit commits everything in the folder, through the author's hooks. It leaves
+// the index alone, so that MoveBranch undoes it whole; SyncIndex completes it.
+func (w *WorkTree) Commit(ctx context.Context, message string) error {
+	in, scratch, err := w.withOwnIndex()
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	if err := in.stage(ctx); err != nil {
+		return err
+	}
+	_, err = in.run(ctx, []byte(message), "commit", "--quiet", "--cleanup=whitespace", "--file=-")
+	return err
+}
+
+// SyncIndex makes the index agree with HEAD within the folder.
+func (w *WorkTree) SyncIndex(ctx context.Context) error {
+	_, err := w.run(ctx, nil, "reset", "--quiet", "--", w.pathspec())
+	return err
+}
+
+// MoveBranch points a branch at a commit, or for the zero ID makes it unborn.
+// It touches neither files nor the index.
+func (w *WorkTree) MoveBranch(ctx context.Context, branch string, to blob.ID) error {
+	_, err := w.run(ctx, nil, "update-ref", "-m", "hermes-distro: undo a release", "refs/heads/"+branch, to.String())
+	return err
+}
+
+// Tag makes an annotated tag, signed as git is configured to if sign is set.
+func (w *WorkTree) Tag(ctx context.Context, name string, commit blob.ID, notes string, sign bool) error {
+	kind := "--annotate"
+	if sign {
+		kind = "--sign"
+	}
+	_, err := w.run(ctx, []byte(notes), "tag", kind, "--cleanup=whitespace", "--file=-", "--", name, commit.String())
+	return err
+}
+
+// DeleteTag removes a local tag, if it exists.
+func (w *WorkTree) DeleteTag(ctx context.Context, name string) error {
+	_, err := w.run(ctx, nil, "update-ref", "-d", "refs/tags/"+name)
+	return err
+}

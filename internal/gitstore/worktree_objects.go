@@ -1,0 +1,174 @@
+package gitstore
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os/exec"
+	"sync"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+)
+
+// catFile implements blob.Objects with git cat-file, which unlike go-git reads
+// every kind of clone that an author may have. Open also gives commits and tags.
+type catFile struct {
+	start func(mode string) (*exec.Cmd, error)
+
+	mu   sync.Mutex
+	idle map[string][]*batch // by mode
+	all  []*batch
+}
+
+// batch is one running git, which answers one request at a time.
+type batch struct {
+	cmd *exec.Cmd
+	in  io.WriteCloser
+	out *bufio.Reader
+}
+
+const (
+	withContent = "--batch"
+	sizeOnly    = "--batch-check"
+)
+
+func newCatFile(ctx context.Context, w *WorkTree) *catFile {
+	return &catFile{idle: map[string][]*batch{}, start: func(mode string) (*exec.Cmd, error) { return w.command(ctx, "cat-file", mode) }}
+}
+
+func (c *catFile) take(mode string) (*batch, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if last := len(c.idle[mode]) - 1; last >= 0 {
+		b := c.idle[mode][last]
+		c.idle[mode] = c.idle[mode][:last]
+		return b, nil
+	}
+	cmd, err := c.start(mode)
+	if err != nil {
+		return nil, err
+	}
+	in, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	b := &batch{cmd, in, bufio.NewReaderSize(out, 64<<10)}
+	c.all = append(c.all, b)
+	return b, nil
+}
+
+func (c *catFile) release(mode string, b *batch) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.idle[mode] = append(c.idle[mode], b)
+}
+
+func (c *catFile) stop() {
+	for _, b := range c.all {
+		b.in.Close()
+		_, _ = io.Copy(io.Discard, b.out)
+		_ = b.cmd.Wait() // a failure has shown in the request that met it
+	}
+}
+
+// request returns a batch that has just given the object's size.
+func (c *catFile) request(mode string, id blob.ID) (b *batch, size int64, err error) {
+	if b, err = c.take(mode); err != nil {
+		return nil, 0, err
+	}
+	_, err = fmt.Fprintln(b.in, id)
+	header, readErr := b.out.ReadString('\n')
+	if err = errors.Join(err, readErr); err != nil {
+		return nil, 0, fmt.Errorf("git cannot read object %s: %w", id, err)
+	}
+	var name, kind string
+	if _, err := fmt.Sscan(header, &name, &kind, &size); err != nil {
+		c.release(mode, b)
+		return nil, 0, fmt.Errorf("object %s: %w", id, fs.ErrNotExist)
+	}
+	return b, size, nil
+}
+
+// Size implements blob.Objects.
+func (c *catFile) Size(id blob.ID) (int64, error) {
+	b, size, err := c.request(sizeOnly, id)
+	if err == nil {
+		c.release(sizeOnly, b)
+	}
+	return size, err
+}
+
+// Open implements blob.Source.
+func (c *catFile) Open(id blob.ID) (io.ReadCloser, error) {
+	b, size, err := c.request(withContent, id)
+	if err != nil {
+		return nil, err
+	}
+	content := &batchContent{rest: io.LimitedReader{R: b.out, N: size}}
+	content.close = sync.OnceValue(func() error {
+		_, err := b.out.Discard(int(content.rest.N) + len("\n"))
+		if err == nil {
+			c.release(withContent, b)
+		}
+		return err
+	})
+	return content, nil
+}
+
+type batchContent struct {
+	rest  io.LimitedReader
+	close func() error
+}
+
+func (b *batchContent) Close() error { return b.close() }
+
+func (b *batchContent) Read(p []byte) (int, error) {
+	n, err := b.rest.Read(p)
+	if errors.Is(err, io.EOF) && b.rest.N > 0 {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
+}
+
+// List implements blob.Objects.
+func (c *catFile) List(tree blob.ID) ([]blob.Entry, error) {
+	data, err := blob.Read(c, tree)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		encoded plumbing.MemoryObject
+		decoded object.Tree
+	)
+	encoded.SetType(plumbing.TreeObject)
+	if _, err := io.Copy(&encoded, bytes.NewReader(data)); err != nil {
+		return nil, err
+	}
+	if err := decoded.Decode(&encoded); err != nil {
+		return nil, fmt.Errorf("object %s: %w", tree, err)
+	}
+	entries := make([]blob.Entry, len(decoded.Entries))
+	for i, entry := range decoded.Entries {
+		entries[i] = blob.Entry{Name: entry.Name, ID: blob.ID(entry.Hash)}
+		for kind, mode := range modes {
+			if mode == entry.Mode {
+				entries[i].Kind = blob.Kind(kind)
+			}
+		}
+	}
+	return entries, nil
+}

@@ -1,0 +1,163 @@
+package gitstore
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// Destination is where "git push" would send a branch.
+type Destination struct {
+	Remote, Branch string
+	// URL is the remote's address as it is configured, and can hold a password.
+	URL string
+
+	local  string
+	listAt string // the remote or, if it has one of its own, its address for pushes
+}
+
+// Destination follows the settings that git push follows.
+func (w *WorkTree) Destination(ctx context.Context, branch string) (Destination, error) {
+	out, err := w.run(ctx, nil, "remote")
+	if err != nil {
+		return Destination{}, err
+	}
+	remotes, fallback := strings.Fields(out), "origin"
+	if len(remotes) == 1 {
+		fallback = remotes[0]
+	}
+	upstream := strings.TrimPrefix(w.Setting(ctx, "branch."+branch+".remote"), ".")
+	d := Destination{local: branch, Branch: branch}
+	d.Remote = cmp.Or(w.Setting(ctx, "branch."+branch+".pushRemote"), w.Setting(ctx, "remote.pushDefault"), upstream, fallback)
+	switch {
+	case len(remotes) == 0:
+		return d, problem.New("the repository has no remote to publish to").
+			Hint("create an empty repository on your git host, then run: git remote add origin URL")
+	case !slices.Contains(remotes, d.Remote):
+		return d, problem.New("it is unclear which remote to publish %s to", branch).
+			Hint("choose one of %s with: git config branch.%s.pushRemote NAME", strings.Join(remotes, ", "), branch)
+	}
+	if mode := w.Setting(ctx, "push.default"); d.Remote == upstream && (mode == "upstream" || mode == "tracking") {
+		d.Branch = cmp.Or(strings.TrimPrefix(w.Setting(ctx, "branch."+branch+".merge"), "refs/heads/"), branch)
+	}
+
+	fetchURL, err := w.run(ctx, nil, "remote", "get-url", "--", d.Remote)
+	if err != nil {
+		return d, err
+	}
+	pushURLs, err := w.run(ctx, nil, "remote", "get-url", "--push", "--all", "--", d.Remote)
+	if err != nil {
+		return d, err
+	}
+	if strings.Count(pushURLs, "\n") > 1 {
+		return d, problem.New("remote %s pushes to several addresses, and so cannot take a release whole or not at all", d.Remote).
+			Hint("choose a remote with one address: git config branch.%s.pushRemote NAME", branch)
+	}
+	if d.listAt = d.Remote; pushURLs != fetchURL {
+		d.listAt = strings.TrimSpace(pushURLs)
+	}
+	d.URL = w.Setting(ctx, "remote."+d.Remote+".url")
+	return d, nil
+}
+
+// RemoteRefs asks the destination what it has. Remote-tracking branches cannot
+// say: they may be stale, or of an address that the remote had before.
+func (w *WorkTree) RemoteRefs(ctx context.Context, d Destination) (*Refs, error) {
+	out, err := w.run(ctx, nil, "ls-remote", "--symref", "--", d.listAt, "HEAD", "refs/heads/*", "refs/tags/*")
+	if err != nil {
+		return nil, problem.New("%w", err).Hint("check the address and your access to it with: git ls-remote %s", d.Remote)
+	}
+	return parseRefs(out)
+}
+
+// Outgoing is a commit that a push would send.
+type Outgoing struct {
+	ID blob.ID
+	// Files holds the files and links that no parent has at the same path,
+	// without sizes. A submodule is there as a name with the zero ID.
+	Files blob.Tree
+}
+
+// Outgoing lists, oldest first, the commits up to tip that a remote with these
+// refs lacks. Between them they hold every file that it would receive.
+func (w *WorkTree) Outgoing(ctx context.Context, tip blob.ID, remote *Refs) ([]Outgoing, error) {
+	if tip.IsZero() {
+		return nil, nil
+	}
+	revs := fmt.Appendln(nil, tip)
+	for _, ref := range slices.Concat(remote.Branches, remote.Tags) {
+		revs = fmt.Appendf(revs, "^%s\n", ref.Commit)
+	}
+	ids, err := w.run(ctx, revs, "rev-list", "--topo-order", "--reverse", "--ignore-missing", "--stdin")
+	if err != nil {
+		return nil, err
+	}
+	out, err := w.run(ctx, []byte(ids), "diff-tree", "--stdin", "--always", "--root", "-r", "-c", "--raw", "-z",
+		"--no-renames", "--no-abbrev", "--ignore-submodules=none")
+	if err != nil {
+		return nil, err
+	}
+	var commits []Outgoing
+	for fields := nulSeparated(out); len(fields) > 0; fields = fields[1:] {
+		// A change has a colon for each parent; their modes and the new one;
+		// their ids and the new one; a status; and then, apart, the path.
+		change := strings.Fields(strings.TrimLeft(fields[0], ":"))
+		if len(change) == 1 {
+			id, err := blob.ParseID(change[0])
+			if err != nil {
+				return nil, err
+			}
+			commits = append(commits, Outgoing{id, blob.Tree{}})
+			continue
+		}
+		if len(commits) == 0 || len(fields) < 2 || len(change) < 5 {
+			return nil, problem.New("git diff-tree gave an answer of an unknown form")
+		}
+		fields = fields[1:]
+		id, err := blob.ParseID(change[len(change)-2])
+		if err != nil {
+			return nil, err
+		}
+		switch files := commits[len(commits)-1].Files; change[len(change)/2-1] {
+		case "000000":
+		case "160000":
+			files[fields[0]] = blob.File{}
+		default:
+			files[fields[0]] = blob.File{ID: id}
+		}
+	}
+	return commits, nil
+}
+
+// Push sends a commit to the destination's branch and a tag, both or neither,
+// and nothing else. Either may be zero. They go by id, so that what is sent is
+// what the caller has looked at.
+func (w *WorkTree) Push(ctx context.Context, d Destination, commit blob.ID, tag Ref) error {
+	args := []string{"push", "--atomic", "--no-follow-tags", "--recurse-submodules=no", "--", d.Remote}
+	if !commit.IsZero() {
+		args = append(args, commit.String()+":refs/heads/"+d.Branch)
+	}
+	if tag.Exists() {
+		args = append(args, tag.ID.String()+":refs/tags/"+tag.Name)
+	}
+	_, err := w.run(ctx, nil, args...)
+	return err
+}
+
+// Track makes the destination the upstream of its branch, if that has none.
+func (w *WorkTree) Track(ctx context.Context, d Destination) error {
+	section := "branch." + d.local
+	if w.Setting(ctx, section+".remote") != "" {
+		return nil
+	}
+	if _, err := w.run(ctx, nil, "config", section+".merge", "refs/heads/"+d.Branch); err != nil {
+		return err
+	}
+	_, err := w.run(ctx, nil, "config", section+".remote", d.Remote)
+	return err
+}
