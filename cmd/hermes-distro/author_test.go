@@ -1,0 +1,5 @@
+package main
+
+import "testing"
+
+func TestAuthorScripts(t *testing.T) { runScripts(t, "testdata/author", nil) }

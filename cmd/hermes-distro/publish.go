@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/distro/publish"
+)
+
+func (a *app) publishCmd() *cobra.Command {
+	var (
+		opts  publish.Options
+		flags planFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "publish [DIR]",
+		Short: "Check, tag and push a release",
+		Long: `Check the distribution in DIR, scan everything that a push would send for secrets, set the
+version, commit, tag, and push the branch and the tag together. Without --bump it publishes
+the manifest's version. A refusal or a failed push leaves the repository as it was.
+
+If the last commit carries the manifest's tag already, only what is missing is pushed.`,
+		Example: `  hermes-distro publish --all
+  hermes-distro publish ~/src/research-bot --bump minor -m "Checks claims before it cites them."`,
+		Args:              takes(0, 1),
+		ValidArgsFunction: completeDirectory,
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			plan, err := publish.Prepare(ctx, a.home, directoryOf(args), opts)
+			if err != nil {
+				return err
+			}
+			done, err := a.publish(ctx, plan, flags.dryRun)
+			if err != nil {
+				return err
+			}
+			return a.show(done, func() { a.printPublished(done) })
+		}),
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&opts.Bump, "bump", "", "raise the version by one `step`: major, minor or patch")
+	cmd.Flags().BoolVar(&opts.All, "all", false, "commit the uncommitted changes in DIR too")
+	cmd.Flags().StringVarP(&opts.Message, "message", "m", "", "put `text` above the list of changes in the release notes")
+	cmd.Flags().BoolVar(&opts.Sign, "sign", false, "sign the tag, as your git is configured to")
+	completeFlag(cmd, "bump", cobra.FixedCompletions([]string{"major", "minor", "patch"}, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+// publication is what publish reports.
+type publication struct {
+	// Status is "published", "unchanged" (it was already) or "planned" (a dry run).
+	Status  string           `json:"status"`
+	Release *publish.Release `json:"release"`
+	Plan    *publish.Plan    `json:"plan"`
+}
+
+// publish shows a plan, has it confirmed and carries it out.
+func (a *app) publish(ctx context.Context, plan *publish.Plan, dryRun bool) (*publication, error) {
+	a.warn(plan.Warnings...)
+	if plan.Empty() {
+		return &publication{"unchanged", &plan.Release, plan}, nil
+	}
+	if !a.json || !a.yes && !dryRun {
+		a.printRelease(a.screen(), plan)
+	}
+	if dryRun {
+		return &publication{"planned", &plan.Release, plan}, nil
+	}
+	if err := a.confirm(ctx, "Proceed?"); err != nil {
+		return nil, err
+	}
+	release, err := plan.Apply(ctx)
+	return &publication{"published", release, plan}, err
+}
+
+func (a *app) printRelease(p *printer, plan *publish.Plan) {
+	version := plan.Version
+	if plan.Previous != "" {
+		version = plan.Previous + " → " + version
+	}
+	p.line("%s", bold("Publish "+plan.Name+" "+version))
+	var rows []row
+	if files := plan.Files; len(files) > 3 && !a.verbose {
+		rows = append(rows, row{dim("commit"), count(len(files), "file") + "; -v lists them"})
+	} else if len(files) > 0 {
+		rows = append(rows, row{dim("commit"), strings.Join(files, ", ")})
+	}
+	tag, push := plan.Tag, plan.Branch+" to "+plan.Remote+" ("+plan.Source+")"
+	if plan.Tagged {
+		tag += ", which exists already"
+	}
+	if plan.Commits > 0 {
+		push += ", with " + count(plan.Commits, "unpushed commit")
+	}
+	p.table("  ", append(rows, row{dim("tag"), tag}, row{dim("push"), push}))
+	if plan.Notes != "" {
+		p.line("\n%s", bold("Release notes"))
+		p.paragraph("  ", plan.Notes)
+	}
+	p.line("")
+}
+
+func (a *app) printPublished(done *publication) {
+	r := done.Release
+	switch done.Status {
+	case "planned":
+		return
+	case "unchanged":
+		a.out.line("%s %s is published already, as %s on %s.", bold(r.Name), r.Version, r.Tag, r.Commit[:7])
+	default:
+		a.out.line("Published %s %s as %s on %s.", bold(r.Name), r.Version, r.Tag, r.Commit[:7])
+	}
+	a.out.line("To install it: hermes-distro install %s", distro.Source{Location: r.Source, Dir: r.Path})
+}

@@ -1,0 +1,196 @@
+package publish
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+)
+
+// migrated is what Hermes adds to a config file that does not say otherwise.
+var migrated = keyed.Of(
+	"agent", keyed.Of("verify_on_stop", false),
+	"display", keyed.Of("tool_progress", "all"),
+	"plugins", keyed.Of("enabled", []any{}),
+)
+
+func (c *capturer) profileConfig() (*keyed.Map, *yamldoc.Doc, error) {
+	data, err := c.profile.Read(hermes.ConfigFile)
+	if err != nil {
+		return nil, nil, err
+	}
+	doc, err := yamldoc.Parse(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	return doc.Root(), doc, nil
+}
+
+// changes returns the edits that turn before into after. A list is one value.
+func changes(at keyed.Path, before, after *keyed.Map) (edits []keyed.Edit) {
+	for key, value := range after.All() {
+		old, had := before.Get(key)
+		oldMap, wasMap := old.(*keyed.Map)
+		if newMap, isMap := value.(*keyed.Map); isMap && (wasMap || !had && newMap.Len() > 0) {
+			edits = append(edits, changes(at.Child(key), oldMap, newMap)...)
+		} else if !had || !keyed.Equal(old, value) {
+			edits = append(edits, keyed.Edit{Path: at.Child(key), Value: value})
+		}
+	}
+	for key := range before.All() {
+		if _, has := after.Get(key); !has {
+			edits = append(edits, keyed.Edit{Path: at.Child(key), Delete: true})
+		}
+	}
+	return edits
+}
+
+// takeConfig makes the profile's changes of value in the author's own text: in
+// config.yaml, or in mcp.json for a server that came from there.
+func (c *capturer) takeConfig() error {
+	if !c.profile.Files[hermes.ConfigFile].Exists() {
+		return nil
+	}
+	live, liveDoc, err := c.profileConfig()
+	if err != nil {
+		return err
+	}
+	for _, server := range hermes.Servers(live) {
+		c.has = append(c.has, "server:"+server.Name)
+	}
+	if !c.now.Files[hermes.ConfigFile].Exists() && !c.base.Files[hermes.ConfigFile].Exists() && !c.related {
+		c.files[hermes.ConfigFile], c.uses = c.profile.Files[hermes.ConfigFile], append(c.uses, live)
+		return nil
+	}
+	if c.now.BadConfig {
+		return problem.At(c.onDisk(hermes.ConfigFile), 0, "does not parse, so the profile's changes cannot be made in it").Hint("correct it, or remove it")
+	}
+	text, err := read(c.now.written, hermes.ConfigFile)
+	if err != nil {
+		return err
+	}
+	doc, err := yamldoc.Parse(text)
+	if err != nil {
+		return err
+	}
+	serverText, err := read(c.now.written, hermes.MCPFile)
+	if err != nil {
+		return err
+	}
+	apart, _ := hermes.ParseMCP(serverText) // a file that cannot be read installs no server
+	for name := range keyed.As[*keyed.Map](doc.Root(), hermes.ServersKey).All() {
+		if apart.Len() > 0 {
+			apart.Delete(name)
+		}
+	}
+
+	var inConfig, inServers []keyed.Edit
+	for _, edit := range c.configEdits(live, apart) {
+		c.uses = append(c.uses, edit.Value)
+		if name, ok := serverOf(edit); ok && slices.Contains(apart.Keys(), name) {
+			inServers = append(inServers, keyed.Edit{Path: edit.Path[1:], Value: edit.Value, Delete: edit.Delete})
+		} else {
+			inConfig = append(inConfig, edit)
+		}
+	}
+	if len(inServers) > 0 {
+		if serverText, err = editServers(serverText, apart, inServers); err != nil {
+			return err
+		}
+		c.put(c.spelling(hermes.MCPFile), serverText)
+	}
+	if len(inConfig) > 0 {
+		if text, err = doc.Edit(liveDoc, inConfig...); err != nil {
+			return err
+		}
+		c.put(c.spelling(hermes.ConfigFile), text)
+	}
+	return nil
+}
+
+// serverOf names the MCP server that an edit is in.
+func serverOf(edit keyed.Edit) (string, bool) {
+	if len(edit.Path) < 2 || edit.Path[0] != hermes.ServersKey {
+		return "", false
+	}
+	return edit.Path[1], true
+}
+
+// configEdits returns the changes that somebody made in the profile, and that
+// the source lacks. apart holds the servers that the source has in mcp.json.
+func (c *capturer) configEdits(live, apart *keyed.Map) (edits []keyed.Edit) {
+	base, now := c.profile.Portable(configOf(c.base.Payload)), c.profile.Portable(configOf(c.now.Payload))
+	if _, has := live.Get(hermes.ServersKey); !has && keyed.As[*keyed.Map](base, hermes.ServersKey) != nil {
+		live.Set(hermes.ServersKey, &keyed.Map{}) // so that each server is judged by itself
+	}
+	for _, edit := range changes(nil, base, live) {
+		was, inBase := base.Get(edit.Path...)
+		is, inSource := now.Get(edit.Path...)
+		stock, isStock := migrated.Get(edit.Path...)
+		_, cleanedAway := c.rawConfig.Get(edit.Path...)
+		name, _ := serverOf(edit)
+		// Hermes's own installer leaves the servers of mcp.json in that file.
+		neverThere := len(edit.Path) == 2 && slices.Contains(apart.Keys(), name) && (c.inProfile(hermes.MCPFile) || !c.wasRemoved("server:"+name, true))
+		switch {
+		case hermes.ConfigRules{}.Local(edit.Path), !inBase && isStock && keyed.Equal(stock, edit.Value):
+		case edit.Delete && (!inSource || cleanedAway || neverThere):
+		case !edit.Delete && inSource && keyed.Equal(is, edit.Value):
+		default:
+			if inBase != inSource || !keyed.Equal(was, is) {
+				c.warnBothChanged("setting " + edit.Path.String())
+			}
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
+// editServers makes edits, whose paths start with a server's name, in an mcp.json
+// of any shape. servers holds them as Hermes would see them.
+func editServers(text []byte, servers *keyed.Map, edits []keyed.Edit) ([]byte, error) {
+	root, err := keyed.ParseJSON(text)
+	if err != nil {
+		return nil, err
+	}
+	file, want := keyed.Of("", root), servers.Clone()
+	want.Apply(edits...)
+	edited := map[string]bool{}
+	for _, edit := range edits {
+		file.Apply(keyed.Edit{Path: slices.Concat(serverPath(file, edit.Path[0]), edit.Path[1:]), Value: edit.Value, Delete: edit.Delete})
+		edited[edit.Path[0]] = true
+	}
+	root, _ = file.Get("")
+	got, err := hermes.ParseMCP(keyed.JSON(root))
+	if err != nil {
+		return nil, err
+	}
+	// Another client's spelling, such as "disabled", may override an edit.
+	for _, name := range slices.Sorted(maps.Keys(edited)) {
+		if server := keyed.As[*keyed.Map](want, name); server != nil && !keyed.Equal(server, keyed.As[*keyed.Map](got, name)) {
+			at := serverPath(file, name)
+			if _, inList := keyed.Index(at[len(at)-1]); inList {
+				server = keyed.Overlay(keyed.Of("name", name), server)
+			}
+			file.Apply(keyed.Edit{Path: at, Value: server})
+		}
+	}
+	root, _ = file.Get("")
+	return restyle(text, root), nil
+}
+
+// serverPath finds a server in an mcp.json that is wrapped under the key "".
+func serverPath(file *keyed.Map, name string) keyed.Path {
+	for _, group := range []keyed.Path{{"", hermes.ServersKey}, {"", "mcpServers"}, {"", "servers"}, {""}} {
+		servers, _ := file.Get(group...)
+		for key, server := range members(servers) {
+			_, inList := servers.([]any)
+			if inList && keyed.As[string](server, "name") == name || !inList && key == name {
+				return group.Child(key)
+			}
+		}
+	}
+	return keyed.Path{"", name}
+}

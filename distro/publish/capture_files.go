@@ -1,0 +1,243 @@
+package publish
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/merge"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+	"github.com/hermesdistro/hermes-distro/manifest"
+)
+
+const hasExecBit = runtime.GOOS != "windows"
+
+// isPlain reports whether a file is copied as it is, rather than value by value
+// or, like the variable template that installers make, not at all.
+func isPlain(name string) bool {
+	return name != hermes.ConfigFile && name != hermes.JobsFile && !hermes.IsEnvTemplate(name)
+}
+
+// takeFiles copies the plain files that the profile changed, and removes those
+// that it lost.
+func (c *capturer) takeFiles() error {
+	for _, name := range c.profile.Files.Paths() {
+		if isPlain(name) {
+			c.has = append(c.has, name)
+			if err := c.takeFile(name); err != nil {
+				return err
+			}
+		}
+	}
+
+	// A skill that the profile lacks goes whole or stays whole.
+	lost := map[string][]string{}
+	for name := range c.now.Files {
+		if !isPlain(name) || c.inProfile(name) {
+			continue
+		}
+		unit := name
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			if c.now.Files[dir+"/"+hermes.SkillFile].Exists() && !c.inProfile(dir) {
+				unit = dir
+			}
+		}
+		lost[unit] = append(lost[unit], name)
+	}
+	for _, unit := range slices.Sorted(maps.Keys(lost)) {
+		gone := !slices.ContainsFunc(lost[unit], func(name string) bool { return !c.wasRemoved(name, c.base.Files[name] == c.now.Files[name]) })
+		if gone {
+			for _, name := range lost[unit] {
+				c.files[c.spelling(name)] = blob.File{}
+			}
+		} else if unit != lost[unit][0] && (!c.related || c.base.Files[unit+"/"+hermes.SkillFile].Exists()) {
+			c.warn("%s is not in the profile, and stays; remove it with git rm if it is retired", unit)
+		}
+	}
+	return nil
+}
+
+func (c *capturer) inProfile(name string) bool {
+	_, err := os.Lstat(filepath.Join(c.profileDir, filepath.FromSlash(name)))
+	return err == nil
+}
+
+// wasRemoved reports whether something that the profile lacks was taken out of
+// it, rather than never there. asInBase says that the source has it as it was.
+func (c *capturer) wasRemoved(what string, asInBase bool) bool {
+	return c.had[what] || c.related && asInBase
+}
+
+// spelling returns the source's own name for a path that install gave another
+// letter case.
+func (c *capturer) spelling(name string) string {
+	if _, ok := c.tree[name]; !ok && c.now.written.Files[name].Exists() {
+		for other := range c.tree {
+			if strings.EqualFold(other, name) {
+				return other
+			}
+		}
+	}
+	return name
+}
+
+func (c *capturer) takeFile(name string) error {
+	live, now := c.profile.Files[name], c.now.written.Files[name]
+	base := cmp.Or(c.base.Files[name], c.base.written.Files[name])
+	if !hasExecBit || base.Exists() && live.Exec == base.Exec {
+		live.Exec = now.Exec
+	}
+	unedited := live.ID == base.ID || live.ID == c.base.written.Files[name].ID
+	switch {
+	case live == now, unedited && (!now.Exists() || live.Exec == now.Exec):
+		return nil
+	case max(live.Size, base.Size, now.Size) > merge.MaxText, !base.Exists() && name != hermes.SoulFile && name != hermes.MCPFile:
+		c.files[c.spelling(name)] = live
+		return nil
+	}
+
+	data, err := c.profile.Read(name)
+	if err != nil || name == hermes.SoulFile && hermes.IsStockSoul(data) {
+		return err
+	}
+	if name == hermes.MCPFile {
+		servers, _ := hermes.ParseMCP(data) // check reports a fault
+		c.uses = append(c.uses, servers)
+	}
+	if base.Exists() && now.Exists() {
+		before, err := blob.Read(c.base, base.ID)
+		if err != nil {
+			return err
+		}
+		current, err := read(c.now.written, name)
+		if err != nil {
+			return err
+		}
+		if merge.IsText(before) && merge.IsText(current) && merge.IsText(data) {
+			var conflicts int
+			if data, conflicts = merge.Text(before, current, endingsLike(before, data), merge.Theirs); conflicts > 0 {
+				c.warnBothChanged(name)
+			}
+		} else if base.ID != now.ID {
+			c.warnBothChanged(name)
+		}
+	}
+	merged := c.made.Add(data)
+	if merged.Exec = live.Exec; merged != now {
+		c.files[c.spelling(name)] = merged
+	}
+	return nil
+}
+
+// endingsLike gives data the line endings of model, if the two differ in having CRLF.
+func endingsLike(model, data []byte) []byte {
+	crlf, lf := []byte("\r\n"), []byte("\n")
+	switch want, has := bytes.Contains(model, crlf), bytes.Contains(data, crlf); {
+	case want && !has:
+		return bytes.ReplaceAll(data, lf, crlf)
+	case has && !want:
+		return bytes.ReplaceAll(data, crlf, lf)
+	}
+	return data
+}
+
+func (c *capturer) warnBothChanged(what string) {
+	c.warn("%s was changed in the source too since the profile was installed; the profile's side was taken", what)
+}
+
+// writeManifest declares the variables that the new settings use. For a new
+// distribution it first makes the manifest, and the other files of Init.
+func (c *capturer) writeManifest() error {
+	name := c.spellingOfManifest()
+	data, err := os.ReadFile(c.onDisk(name))
+	installed := c.profileManifest()
+	var (
+		edits []keyed.Edit
+		add   []manifest.Variable
+	)
+	if isNew := !c.hasManifest(); isNew {
+		files := starter(c.result.Name)
+		for _, file := range []string{ignoreFile, readmeFile, hermes.SoulFile} {
+			if !c.files[file].Exists() && !c.current(file).Exists() {
+				c.put(file, files[file])
+			}
+		}
+		data, add = files[hermes.ManifestFile], installed.EnvRequires
+		c.put(name, data)
+		for _, field := range [][2]string{
+			{"description", installed.Description}, {"hermes_requires", installed.HermesRequires}, {"author", installed.Author}, {"license", installed.License},
+		} {
+			if field[1] != "" {
+				edits = append(edits, keyed.Edit{Path: keyed.Path{field[0]}, Value: field[1]})
+			}
+		}
+	} else if err != nil {
+		return err
+	}
+
+	for _, used := range undeclared(&manifest.Manifest{EnvRequires: slices.Concat(c.now.Manifest.EnvRequires, add)}, c.uses) {
+		if hermes.CheckEnvName(used) == nil {
+			add = append(add, c.describe(used, installed))
+		}
+	}
+	if len(add)+len(edits) == 0 {
+		return nil
+	}
+	doc, err := yamldoc.Parse(data)
+	if err != nil {
+		return err
+	}
+	declared := len(keyed.As[[]any](doc.Root(), "env_requires"))
+	var entries []any
+	for i, v := range add {
+		entry := keyed.Of("name", v.Name, "description", v.Description, "required", v.Required)
+		if v.Default != "" {
+			entry.Set("default", v.Default)
+		}
+		if entries = append(entries, entry); declared > 0 {
+			edits = append(edits, keyed.Edit{Path: keyed.Path{"env_requires", strconv.Itoa(declared + i)}, Value: entry})
+		}
+		c.result.Variables = append(c.result.Variables, v.Name)
+	}
+	if declared == 0 && entries != nil {
+		edits = append(edits, keyed.Edit{Path: keyed.Path{"env_requires"}, Value: entries})
+	}
+	if data, err = doc.Edit(nil, edits...); err != nil {
+		return err
+	}
+	c.put(name, data)
+	return nil
+}
+
+func (c *capturer) spellingOfManifest() string {
+	for name := range c.tree {
+		if strings.EqualFold(name, hermes.ManifestFile) {
+			return name
+		}
+	}
+	return hermes.ManifestFile
+}
+
+// describe says what is known of a variable that has to be declared.
+func (c *capturer) describe(name string, installed *manifest.Manifest) manifest.Variable {
+	if i := slices.IndexFunc(installed.EnvRequires, func(v manifest.Variable) bool { return v.Name == name }); i >= 0 {
+		return installed.EnvRequires[i]
+	}
+	for _, v := range c.profile.Variables {
+		if v.Name == name {
+			return manifest.Variable{Name: name, Description: fmt.Sprintf("The key for %s", v.Key), Required: true}
+		}
+	}
+	return manifest.Variable{Name: name, Description: "Used in the profile's settings", Required: true}
+}

@@ -1,0 +1,242 @@
+package publish
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+)
+
+// jobFile is one of the source's files of jobs, in whatever shape the author gave it.
+type jobFile struct {
+	name string
+	text []byte
+	// values holds the file's root under the key "", where the edits' paths start.
+	values  *keyed.Map
+	list    keyed.Path // of the records; nil if the root is the one job
+	records []jobRecord
+	edits   []keyed.Edit
+}
+
+type jobRecord struct {
+	id     string
+	path   keyed.Path
+	fields *keyed.Map
+}
+
+func (c *capturer) readJobFile(name string) (*jobFile, error) {
+	text, err := read(c.now.written, name)
+	if err != nil {
+		return nil, err
+	}
+	f := &jobFile{name: name, text: text}
+	parse := yamldoc.ParseValue
+	if f.isJSON() {
+		parse = keyed.ParseJSON
+	}
+	root, _ := parse(text) // a file that cannot be read installs no job
+	f.values = keyed.Of("", root)
+	if _, ok := f.values.Get("", "jobs"); ok {
+		f.list = keyed.Path{"", "jobs"}
+	} else if _, ok := root.([]any); ok {
+		f.list = keyed.Path{""}
+	}
+	var all []jobRecord
+	if list, _ := f.values.Get(f.list...); f.list != nil {
+		for key, fields := range members(list) {
+			all = append(all, jobRecord{path: f.list.Child(key), fields: fields})
+		}
+	} else {
+		all = []jobRecord{{path: keyed.Path{""}, fields: keyed.As[*keyed.Map](f.values, "")}}
+	}
+	jobs, _, _ := hermes.ShippedJobs(name, text)
+	for i, job := range jobs {
+		if len(jobs) != len(all) { // some are not installed, so places say nothing
+			i = slices.IndexFunc(all, func(r jobRecord) bool { return hermes.Job{Map: r.fields}.ID() == job.ID() })
+		}
+		if i >= 0 {
+			f.records = append(f.records, jobRecord{job.ID(), all[i].path, all[i].fields})
+		}
+	}
+	return f, nil
+}
+
+func (f *jobFile) isJSON() bool { return strings.EqualFold(path.Ext(f.name), ".json") }
+
+// takeJobs makes the profile's changes in the files that its jobs came from. New
+// jobs go into cron/jobs.json.
+func (c *capturer) takeJobs() error {
+	data, err := c.profile.Read(hermes.JobsFile)
+	if err != nil || data == nil {
+		return err
+	}
+	live, base, now := jobsByID(data), c.base.jobs(), c.now.jobs()
+	for _, jobs := range []map[string]hermes.Job{base, now} {
+		for _, job := range jobs {
+			c.profile.PortableJob(job)
+		}
+	}
+	inOrder, _ := hermes.ParseJobs(data)
+	added := slices.DeleteFunc(inOrder, func(job hermes.Job) bool {
+		c.has = append(c.has, "job:"+job.ID())
+		return now[job.ID()].Map != nil || base[job.ID()].Map != nil && len(jobEdits(base[job.ID()], job)) == 0
+	})
+
+	for _, name := range c.now.jobFiles() {
+		f, err := c.readJobFile(name)
+		if err != nil {
+			return err
+		}
+		removed := c.editJobs(f, base, now, live)
+		if name == hermes.JobsFile && f.list != nil {
+			f.add(added)
+			added = nil
+		}
+		if err := c.putJobs(f, removed); err != nil {
+			return err
+		}
+	}
+	if len(added) > 0 {
+		if len(now) > 0 && c.now.written.Files[hermes.JobsFile].Exists() {
+			return problem.At(c.onDisk(hermes.JobsFile), 0, "has no list to add the profile's jobs to").Hint(`write it as {"jobs": [...]}`)
+		}
+		c.put(c.spelling(hermes.JobsFile), hermes.EncodeJobs(added, time.Time{}))
+	}
+	return nil
+}
+
+// editJobs records the changes to a file's jobs, and returns those to remove.
+func (c *capturer) editJobs(f *jobFile, base, now, live map[string]hermes.Job) (removed []jobRecord) {
+	renamed := false
+	for _, r := range f.records {
+		was, is, job := base[r.id], now[r.id], live[r.id]
+		if job.Map == nil {
+			// Hermes's own installer leaves a loose job in its file.
+			unloaded := f.name != hermes.JobsFile && c.inProfile(f.name)
+			if !unloaded && c.wasRemoved("job:"+r.id, was.Map != nil && len(jobEdits(was, is)) == 0) {
+				removed = append(removed, r)
+			}
+			continue
+		}
+		if was.Map == nil {
+			was = is
+		}
+		for _, edit := range jobEdits(was, job) {
+			key := edit.Path[0]
+			if current, _ := is.Get(key); keyed.Equal(current, edit.Value) {
+				continue
+			}
+			_, asText := valueOf(r.fields, key).(string)
+			if key == "schedule" && asText && keyed.As[string](job.Map, key, "kind") != "once" {
+				edit.Value = job.ScheduleText()
+			}
+			f.edits = append(f.edits, keyed.Edit{Path: r.path.Child(key), Value: edit.Value, Delete: edit.Delete})
+			if mirror := mirrors[key]; valueOf(r.fields, mirror) != nil {
+				f.edits = append(f.edits, keyed.Edit{Path: r.path.Child(mirror), Delete: true})
+			}
+			renamed = renamed || key == "name"
+		}
+	}
+	// An id that is not written down comes from the job's name and neighbours.
+	if len(f.records) > 1 && (renamed || len(removed) > 0) {
+		f.pinIDs()
+	}
+	return removed
+}
+
+// mirrors are the fields that repeat another, and go when that one changes.
+var mirrors = map[string]string{"skills": "skill", "schedule": "schedule_display"}
+
+func valueOf(m *keyed.Map, key string) any {
+	v, _ := m.Get(key)
+	return v
+}
+
+// jobEdits returns the authored fields in which job differs from was, both as
+// hermes.ShippedJobs gives them.
+func jobEdits(was, job hermes.Job) (edits []keyed.Edit) {
+	seen := map[string]bool{}
+	for _, change := range changes(nil, was.Authored(), job.Authored()) {
+		keys := change.Path[:1]
+		if _, isField := keyed.Overlay(was.Map, job.Map).Get(keys...); !isField {
+			keys = []string{"model", "provider", "base_url"} // Authored gathers these
+		}
+		for _, key := range keys {
+			value, has := job.Get(key)
+			// These are missing where they named the recipient's chat or folder.
+			cleanedAway := !has && (strings.HasSuffix(key, "deliver") || key == "workdir")
+			if !seen[key] && !cleanedAway && !keyed.Equal(value, valueOf(was.Map, key)) {
+				edits = append(edits, keyed.Edit{Path: keyed.Path{key}, Value: value, Delete: !has})
+			}
+			seen[key] = true
+		}
+	}
+	return edits
+}
+
+func (f *jobFile) pinIDs() {
+	for _, r := range f.records {
+		if valueOf(r.fields, "id") == nil {
+			f.edits = append(f.edits, keyed.Edit{Path: r.path.Child("id"), Value: r.id})
+		}
+	}
+}
+
+func (f *jobFile) add(jobs []hermes.Job) {
+	if len(jobs) == 0 {
+		return
+	}
+	f.pinIDs()
+	f.values.Apply(f.edits...)
+	list, _ := f.values.Get(f.list...)
+	if byID, ok := list.(*keyed.Map); ok {
+		for _, job := range jobs {
+			byID.Set(job.ID(), job.Map)
+		}
+	} else {
+		records, _ := list.([]any)
+		for _, job := range jobs {
+			records = append(records, job.Map)
+		}
+		list = records
+	}
+	f.edits = []keyed.Edit{{Path: f.list, Value: list}}
+}
+
+// putJobs writes a file with its edits made, and without the removed jobs.
+func (c *capturer) putJobs(f *jobFile, removed []jobRecord) error {
+	name := c.spelling(f.name)
+	if len(removed) > 0 && (f.list == nil || f.name != hermes.JobsFile && len(removed) == len(f.records)) {
+		c.files[name] = blob.File{}
+		return nil
+	}
+	for _, r := range slices.Backward(removed) {
+		f.edits = append(f.edits, keyed.Edit{Path: r.path, Delete: true})
+	}
+	if len(f.edits) == 0 {
+		return nil
+	}
+	f.values.Apply(f.edits...)
+	root := valueOf(f.values, "")
+	if f.isJSON() {
+		c.put(name, restyle(f.text, root))
+		return nil
+	}
+	doc, err := yamldoc.Parse(f.text)
+	if err != nil { // a bare list, which cannot be edited in place
+		c.put(name, yamldoc.Encode(keyed.Of("jobs", root)))
+		return nil //nolint:nilerr // the file is written anew instead
+	}
+	for i := range f.edits {
+		f.edits[i].Path = f.edits[i].Path[1:]
+	}
+	text, err := doc.Edit(nil, f.edits...)
+	c.put(name, text)
+	return err
+}

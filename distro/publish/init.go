@@ -1,0 +1,106 @@
+package publish
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+)
+
+//go:embed starter
+var starterFiles embed.FS
+
+const (
+	ignoreFile   = ".gitignore"
+	readmeFile   = "README.md"
+	starterSkill = "skills/summarise/SKILL.md"
+)
+
+// starter returns the files of a new distribution. They are embedded under other
+// names, so that neither git nor an installer takes them for this repository's.
+func starter(name string) map[string][]byte {
+	fill := strings.NewReplacer(
+		"name: {name}\n", string(yamldoc.Encode(keyed.Of("name", name))), // quoted where YAML would read a number
+		"{name}", name)
+	files := map[string][]byte{}
+	for path, embedded := range map[string]string{
+		hermes.ManifestFile: "manifest.yaml", hermes.SoulFile: "soul.md", readmeFile: "readme.md", ignoreFile: "gitignore", starterSkill: "summarise.md",
+	} {
+		data, _ := starterFiles.ReadFile("starter/" + embedded)
+		files[path] = []byte(fill.Replace(string(data)))
+	}
+	return files
+}
+
+// Result says what [Init] or [Capture] did to a source directory.
+type Result struct {
+	// Dir is absolute, and Name is the distribution's.
+	Dir  string `json:"dir"`
+	Name string `json:"name"`
+	// Files are those that were "added", "changed" or "removed", by path.
+	Files []Note `json:"files"`
+	// LeftOut says why each file, folder or setting was not copied.
+	LeftOut []Note `json:"left_out"`
+	// Variables were added to env_requires.
+	Variables []string `json:"variables"`
+	Warnings  []string `json:"warnings"`
+}
+
+// Note is a remark on a path, which is relative and in slash form.
+type Note struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
+}
+
+func newResult(dir string) *Result {
+	return &Result{Dir: dir, Files: []Note{}, LeftOut: []Note{}, Variables: []string{}, Warnings: []string{}}
+}
+
+// Init starts a distribution in dir, which it makes if need be. Name is the
+// directory's if it is "". Files that exist are kept. The directory becomes a
+// git repository unless it is in one; nothing is committed.
+func Init(ctx context.Context, home *distro.Home, dir, name string) (*Result, error) {
+	s, err := locate(ctx, home, dir)
+	if err != nil {
+		return nil, err
+	}
+	if s.hasManifest() {
+		return nil, problem.New("%s is a distribution already", s.dir).Hint("check it with: hermes-distro check %s", dir)
+	}
+	result := newResult(s.dir)
+	if result.Name, err = s.newName(name); err != nil {
+		return nil, err
+	}
+	out := newOutput(s)
+	for path, data := range starter(result.Name) {
+		if _, err := os.Lstat(s.onDisk(path)); errors.Is(err, fs.ErrNotExist) {
+			out.put(path, data)
+		} else if path == ignoreFile {
+			result.Warnings = append(result.Warnings, ".gitignore exists already; make sure that it names .env and the rest of a profile's private files")
+		}
+	}
+	result.Files, err = out.write(ctx, blob.Memory{}, record{Had: []string{starterSkill}})
+	return result, err
+}
+
+// newName returns name, or else the directory's, as the name of a distribution.
+func (s *source) newName(name string) (string, error) {
+	if name == "" {
+		name = strings.Join(strings.FieldsFunc(filepath.Base(s.dir), func(r rune) bool { return r == ' ' || r == '.' }), "-")
+	}
+	normal, err := hermes.NormalName(name)
+	if err != nil {
+		return "", problem.Usage("%s", err).Hint("give the distribution another name with --name")
+	}
+	return normal, nil
+}

@@ -1,0 +1,272 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
+)
+
+// Options adjust [Prepare].
+type Options struct {
+	// Bump is "major", "minor" or "patch", or "" for the manifest's version as it is.
+	Bump string
+	// All commits the uncommitted changes in the distribution's folder too.
+	All bool
+	// Message heads the tag's notes, above the list of what changed.
+	Message string
+	// Sign signs the tag as the author's git is configured to.
+	Sign bool
+}
+
+// Release says where a version of a distribution is published.
+type Release struct {
+	// Source is the remote's address, without any password.
+	Source string `json:"source"`
+	// Path is the distribution's folder in it; empty for the top.
+	Path    string `json:"path"`
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	Tag     string `json:"tag"`
+	// Commit is empty in a plan that has yet to make it.
+	Commit string `json:"commit"`
+}
+
+// Plan is a release that has passed every check and is not yet pushed. Its
+// fields are for showing; changing them has no effect on [Plan.Apply].
+type Plan struct {
+	Release
+	// Previous is the version that Notes compare with; empty for the first.
+	Previous string `json:"previous,omitempty"`
+	Remote   string `json:"remote"`
+	Branch   string `json:"branch"`
+	// Files are the paths that a new commit will change.
+	Files []string `json:"files"`
+	// Commits counts the existing commits that the push will send.
+	Commits int `json:"commits"`
+	// Tagged says that the tag exists already, and is used as it is.
+	Tagged   bool     `json:"tagged"`
+	Notes    string   `json:"notes"`
+	Warnings []string `json:"warnings"`
+
+	job *job
+}
+
+// job is what Apply acts on.
+type job struct {
+	Release
+	home    *distro.Home
+	dir     string
+	repo    *gitstore.WorkTree
+	branch  string
+	to      gitstore.Destination
+	remote  *gitstore.Refs
+	scanner *secrets.Scanner
+	seen    scanned
+
+	head, tree blob.ID
+	tag        gitstore.Ref // zero if it is to be made
+	notes      string
+	sign       bool
+
+	bump, commit, pushBranch, pushTag bool
+}
+
+// Empty reports whether the release is published already.
+func (p *Plan) Empty() bool { return !p.job.pushBranch && !p.job.pushTag }
+
+// Prepare plans a release of the distribution in dir. It checks it as [Check]
+// does, asks the remote what it has, and scans all that it lacks for secrets. It
+// changes nothing.
+//
+// If HEAD carries the tag of the manifest's version and nothing is uncommitted,
+// that is the release whatever Bump says, so a command can safely be repeated.
+func Prepare(ctx context.Context, home *distro.Home, dir string, opts Options) (*Plan, error) {
+	if opts.Bump != "" && !slices.Contains(bumps, opts.Bump) {
+		return nil, problem.Usage("a bump is major, minor or patch")
+	}
+	s, err := open(ctx, home, dir)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	if s.repo == nil {
+		return nil, problem.New("%s is not in a git repository", s.dir).Hint("make it one with: git init %s", s.dir)
+	}
+	j := &job{home: home, dir: s.dir, repo: s.repo, tree: s.root, seen: scanned{}, sign: opts.Sign}
+	c, err := s.check(ctx, j.seen)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.refusal(); err != nil {
+		return nil, err
+	}
+	p := &Plan{job: j}
+	if err := p.prepare(ctx, c, opts); err != nil {
+		return nil, redacted(c.scanner, err)
+	}
+	p.Files, p.Warnings = redactAll(c.scanner, p.Files), redactAll(c.scanner, p.Warnings)
+	p.Release, p.Remote, p.Branch, p.Notes = j.Release, j.to.Remote, j.to.Branch, j.notes
+	return p, nil
+}
+
+func (p *Plan) warn(format string, args ...any) {
+	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (p *Plan) prepare(ctx context.Context, c *checker, opts Options) (err error) {
+	j := p.job
+	for _, f := range c.report.Findings {
+		p.warn("%s", f)
+	}
+	if p.Files, err = c.draft.Uncommitted(ctx); err != nil {
+		return err
+	}
+	if j.commit = len(p.Files) > 0; j.commit && !opts.All {
+		return problem.New("there are uncommitted changes").Detail(abridged(p.Files)...).Hint("commit them, or pass --all to include them in the release")
+	}
+	if err := j.findDestination(ctx); err != nil {
+		return err
+	}
+	j.Path, j.Name = c.folder, c.Manifest.Name
+	tags, err := j.versionTags(ctx)
+	if err != nil {
+		return err
+	}
+	version, err := j.chooseVersion(c, tags, opts.Bump)
+	if err != nil {
+		return err
+	}
+	if name := c.fromTop(hermes.ManifestFile); j.bump && !slices.Contains(p.Files, name) {
+		p.Files = append(p.Files, name)
+	}
+	if err := j.compareWithRemote(ctx); err != nil {
+		return err
+	}
+	if p.Tagged = j.tag.Exists(); p.Tagged {
+		err = p.reuseTag(c, opts)
+	} else {
+		err = p.writeNotes(ctx, c, tags, version, opts.Message)
+	}
+	if err != nil || p.Empty() {
+		return err
+	}
+	if main := j.remote.Default; main.Exists() && main.Name != j.to.Branch {
+		p.warn("the release is made on %s, not on the default branch %s; recipients get it all the same", j.to.Branch, main.Name)
+	}
+	if j.scanner, err = c.historyScanner(); err != nil {
+		return err
+	}
+	p.Commits, err = j.scanOutgoing(ctx, c.objects, j.head)
+	return err
+}
+
+func abridged(paths []string) []string {
+	const most = 10
+	if len(paths) <= most {
+		return paths
+	}
+	return append(slices.Clone(paths[:most]), fmt.Sprintf("and %d more", len(paths)-most))
+}
+
+func (j *job) findDestination(ctx context.Context) (err error) {
+	if operation := j.repo.Unfinished(); operation != "" {
+		return problem.New("git is in the middle of a %s", operation).Hint("finish it, or run: git %s --abort", operation)
+	}
+	if j.branch, err = j.repo.Branch(ctx); err != nil {
+		return err
+	} else if j.branch == "" {
+		return problem.New("no branch is checked out").Hint("switch to the branch that the release belongs on")
+	}
+	if j.head, err = j.repo.Resolve(ctx, "HEAD"); err != nil {
+		return err
+	}
+	if j.to, err = j.repo.Destination(ctx, j.branch); err != nil {
+		return err
+	}
+	if j.Source = (distro.Source{Location: j.to.URL}).String(); !strings.Contains(j.Source, ":") && !filepath.IsAbs(j.Source) {
+		j.Source = filepath.Join(j.repo.Top, j.Source)
+	}
+	j.remote, err = j.repo.RemoteRefs(ctx, j.to)
+	return err
+}
+
+// versionTag is a local or remote tag of the distribution.
+type versionTag struct {
+	gitstore.Ref
+	version *semver.Version
+}
+
+// versionTags lists the highest version first, and the remote's tag before a local one.
+func (j *job) versionTags(ctx context.Context) (tags []versionTag, err error) {
+	local, err := j.repo.Tags(ctx)
+	for _, ref := range slices.Concat(j.remote.Tags, local) {
+		if version := distro.VersionOf(ref, j.Path, j.Name); version != nil {
+			tags = append(tags, versionTag{ref, version})
+		}
+	}
+	slices.SortStableFunc(tags, func(a, b versionTag) int { return b.version.Compare(a.version) })
+	return tags, err
+}
+
+// strictVersion returns nil for text that a tag cannot carry as a version.
+func strictVersion(text string) *semver.Version {
+	version, err := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
+	if err != nil {
+		return nil
+	}
+	return version
+}
+
+func (j *job) chooseVersion(c *checker, tags []versionTag, bump string) (*semver.Version, error) {
+	version := strictVersion(c.Manifest.Version)
+	onHead := func(t versionTag) bool { return version != nil && t.version.Equal(version) && t.Commit == j.head }
+	if i := slices.IndexFunc(tags, onHead); i >= 0 && !j.commit {
+		j.tag = tags[i].Ref
+	} else if bump != "" {
+		if e, ok := c.tree[hermes.ManifestFile]; !ok || e.Kind == blob.Link {
+			return nil, problem.New("the version can be set only in a plain file named %s", hermes.ManifestFile).Hint("set it yourself, and leave out --bump")
+		}
+		version, j.bump, j.commit = bumped(c.Manifest.Version, bump), true, true
+	}
+	if version == nil {
+		return nil, problem.At(hermes.ManifestFile, 0, "%q is not a semantic version", c.Manifest.Version).Hint(`write three numbers, such as "1.2.0"`)
+	}
+	j.Version, j.Tag = version.String(), cmp.Or(j.tag.Name, path.Join(j.Path, "v"+version.String()))
+	if !j.commit {
+		j.Commit = j.head.String()
+	}
+	for _, t := range tags {
+		if t.version.Equal(version) && (j.commit || t.Commit != j.head) {
+			return nil, problem.Refused("version %s is already tagged on another commit, as %s on %.7s", version, t.Name, t.Commit).
+				Hint("a version never changes: pass --bump, or set a version above %s in %s", tags[0].version, hermes.ManifestFile)
+		}
+	}
+	return version, nil
+}
+
+// compareWithRemote settles what has to be pushed.
+func (j *job) compareWithRemote(ctx context.Context) error {
+	tip := j.remote.Branch(j.to.Branch)
+	behind := tip.Exists() && !j.repo.Contains(ctx, j.head, tip.Commit)
+	j.pushTag = !j.remote.Tag(j.Tag).Exists()
+	j.pushBranch = j.commit || !behind && tip.Commit != j.head
+	// An existing tag stands on its own once it, or its commit, has reached the remote.
+	if behind && (!j.tag.Exists() || j.pushTag && !j.repo.Contains(ctx, tip.Commit, j.head)) {
+		return problem.New("%s on %s has commits that yours lacks", j.to.Branch, j.to.Remote).
+			Hint("bring them in first: git pull %s %s", j.to.Remote, j.to.Branch)
+	}
+	return nil
+}

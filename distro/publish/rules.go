@@ -1,0 +1,207 @@
+package publish
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+	"github.com/hermesdistro/hermes-distro/manifest"
+)
+
+// errorRules are those under which a recipient does not get what the author
+// meant. Any other rule warns. docs/check.md describes them all.
+var errorRules = strings.Fields(`
+	release-unreadable waiver-syntax
+	manifest-unknown-key manifest-duplicate-key manifest-key-case manifest-name manifest-requires-date
+	manifest-variable-name manifest-duplicate-variable manifest-required-value
+	owned-missing owned-omits-standard name-invalid name-collision
+	config-syntax duplicate-key profile-syntax mcp-syntax mcp-not-merged mcp-server
+	cron-syntax cron-duplicate-id cron-invalid-job cron-missing-script
+	skill-frontmatter skill-duplicate soul-encoding soul-blocked`)
+
+// judge applies every rule but those of the secret scan.
+func (c *checker) judge() {
+	for _, f := range c.Findings {
+		if f.Rule != "cron-dropped" { // checkJobs knows the job's line
+			c.add(f.Rule, f.Path, f.Line, f.Message, f.Hint)
+		}
+	}
+	c.checkManifest()
+	c.checkFiles()
+	c.checkConfig()
+	c.checkJobs(c.checkSkills())
+	if soul := c.text(c.Payload, hermes.SoulFile); soul != nil {
+		c.addAll(hermes.ScanSoul(soul, int(keyed.As[int64](configOf(c.Payload), "context_file_max_chars"))))
+	}
+}
+
+// configOf returns the values of a payload's config.yaml: none if it does not parse.
+func configOf(p *payload.Payload) *keyed.Map {
+	doc, err := yamldoc.Parse(p.Rendered[p.Files[hermes.ConfigFile].ID])
+	if err != nil {
+		return &keyed.Map{}
+	}
+	return doc.Root()
+}
+
+// lineFinder returns the line of a key in a YAML or JSON file, or 0.
+func lineFinder(data []byte) func(key ...string) int {
+	if doc, err := yamldoc.Parse(data); err == nil {
+		return doc.Line
+	}
+	return func(...string) int { return 0 }
+}
+
+// lineOf returns the first line that holds text and is no comment, or 0.
+func lineOf(data []byte, text string) int {
+	return 1 + slices.IndexFunc(strings.Split(string(data), "\n"), func(line string) bool {
+		return strings.Contains(line, text) && !strings.HasPrefix(strings.TrimSpace(line), "#")
+	})
+}
+
+var datedRequirement = regexp.MustCompile(`^(?:>=?|==)?\s*v?20\d\d\b`)
+
+func (c *checker) checkManifest() {
+	name := hermes.ManifestFile
+	var data []byte
+	if e, ok := c.tree[name]; ok && e.Kind != blob.Link {
+		data, c.err = blob.Read(c.objects, e.ID)
+		c.addAll(manifest.Quirks(name, data))
+	}
+	m, line := c.Manifest, lineFinder(data)
+	if _, err := hermes.NormalName(m.Name); err != nil {
+		c.add("manifest-name", name, line("name"), err.Error(), "choose a name such as research-bot; with this one, every recipient needs --name")
+	}
+	if strictVersion(m.Version) == nil {
+		c.add("manifest-version", name, line("version"), fmt.Sprintf("%q is not a semantic version, so it cannot be published", m.Version),
+			`write three numbers, such as "1.2.0"`)
+	}
+	if datedRequirement.MatchString(m.HermesRequires) {
+		c.add("manifest-requires-date", name, line("hermes_requires"), "no Hermes meets a date, since only its 0.x number is compared",
+			`write a version such as ">=0.18.0"`)
+	}
+	for key, value := range map[string]string{"source": m.Source, "installed_at": m.InstalledAt} {
+		if value != "" {
+			c.add("manifest-stamp", name, line(key), fmt.Sprintf("%q is set by the installer, which overwrites this", key), "remove the key")
+		}
+	}
+}
+
+// agentFolders hold what an agent is made of, unlike docs/ or tests/.
+var agentFolders = []string{hermes.SkillsDir, hermes.CronDir, "scripts", "plugins", "hooks", "skins"}
+
+func (c *checker) checkFiles() {
+	c.addAll(payload.CheckNames(c.Files, "windows"))
+	c.addAll(payload.CheckNames(c.Files, "darwin"))
+	for _, o := range c.LeftOut {
+		top, _, _ := strings.Cut(o.Path, "/")
+		switch class := hermes.Classify(o.Path); {
+		case o.Reason == payload.NotOwned && slices.Contains(agentFolders, top) && o.Path != hermes.SkillsDir && o.Path != hermes.CronDir:
+			c.add("owned-omits", o.Path, 0, "is not installed, because distribution_owned does not list it", "add it to distribution_owned, or remove it")
+		case o.Reason == class.String() && class != hermes.Credential && c.holdsContent(o.Path):
+			c.add("never-installed", o.Path, 0, "is never installed ("+o.Reason+")", "move it to another name if the agent needs it; otherwise add it to .gitignore")
+		case o.Reason == payload.SpareTemplate:
+			c.add("env-template-spare", o.Path, 0, "is not installed, because "+o.Reason, "keep one template")
+		}
+	}
+	for name, e := range c.tree {
+		if e.Kind == blob.Link {
+			c.add("hermes-link", name, 0, "Hermes's own installer refuses a distribution that holds a link", "replace it with a copy, or have recipients use hermes-distro")
+		}
+	}
+	for name, f := range c.written.Files {
+		if (name == hermes.SoulFile || path.Base(name) == hermes.SkillFile) && c.Files[name].ID != f.ID {
+			c.add("text-encoding", name, 1, "starts with a byte order mark, which Hermes's own installer leaves in and Hermes misreads",
+				"save it as UTF-8 without a byte order mark")
+		}
+	}
+}
+
+// holdsContent reports whether a file or folder is more than a placeholder for git.
+func (c *checker) holdsContent(folder string) bool {
+	for name := range c.tree {
+		if strings.HasPrefix(name+"/", folder+"/") && !slices.Contains([]string{".gitkeep", ".keep", ".gitignore"}, path.Base(name)) {
+			return true
+		}
+	}
+	return false
+}
+
+// givenVariables are set by the system or by Hermes, and need no declaring.
+var givenVariables = strings.Fields("HOME USER PATH PWD TMPDIR TEMP SHELL LANG USERPROFILE APPDATA LOCALAPPDATA HERMES_HOME")
+
+// undeclared returns the variables that v uses and nobody is asked to set.
+func undeclared(m *manifest.Manifest, v any) []string {
+	return slices.DeleteFunc(hermes.References(v), func(name string) bool {
+		return slices.Contains(givenVariables, name) ||
+			slices.ContainsFunc(m.EnvRequires, func(v manifest.Variable) bool { return v.Name == name })
+	})
+}
+
+var shellDefault = regexp.MustCompile(`\$\{(\w+):?[-=?]`)
+
+func (c *checker) checkConfig() {
+	var config *keyed.Map
+	data := c.text(c.written, hermes.ConfigFile)
+	if doc, err := yamldoc.Parse(data); err == nil {
+		config = doc.Root()
+		c.checkVariables(hermes.ConfigFile, data, config)
+		if _, ok := config.Get("mcpServers"); ok {
+			c.add("mcp-server", hermes.ConfigFile, doc.Line("mcpServers"), "Hermes ignores mcpServers", "rename it to "+hermes.ServersKey)
+		}
+		servers, _ := config.Get(hermes.ServersKey)
+		if byName, ok := servers.(*keyed.Map); ok {
+			c.checkServers(hermes.ConfigFile, byName, func(name string) int { return doc.Line(hermes.ServersKey, name) })
+		} else if servers != nil && !keyed.Equal(servers, []any{}) {
+			c.add("mcp-server", hermes.ConfigFile, doc.Line(hermes.ServersKey), "mcp_servers is not a mapping, so Hermes starts no server", "put each server under its name")
+		}
+	}
+
+	data = c.text(c.written, hermes.MCPFile)
+	servers, _ := hermes.ParseMCP(data) // the payload has reported a fault
+	c.checkVariables(hermes.MCPFile, data, servers)
+	line := func(name string) int { return lineOf(data, `"`+name+`"`) }
+	c.checkServers(hermes.MCPFile, servers, line)
+	for name, server := range servers.All() {
+		if own, ok := config.Get(hermes.ServersKey, name); !ok {
+			c.add("hermes-mcp-file", hermes.MCPFile, line(name), fmt.Sprintf("Hermes does not read mcp.json, so its own installer loses server %q", name),
+				"move the server under mcp_servers in config.yaml")
+		} else if !keyed.Equal(own, server) {
+			c.add("mcp-shadowed", hermes.MCPFile, line(name), fmt.Sprintf("server %q is not used, because config.yaml has another of that name", name), "keep one of them")
+		}
+	}
+}
+
+func (c *checker) checkServers(file string, servers *keyed.Map, line func(name string) int) {
+	for name, v := range servers.All() {
+		entry, _ := v.(*keyed.Map)
+		enabled, _ := entry.Get("enabled")
+		args, _ := entry.Get("args")
+		_, argsAsText := args.(string)
+		switch {
+		case enabled == false:
+		case keyed.As[string](entry, "command") == "" && keyed.As[string](entry, "url") == "":
+			c.add("mcp-server", file, line(name), fmt.Sprintf("server %q has neither a command nor a url", name), "give it one, or remove it")
+		case argsAsText:
+			c.add("mcp-server", file, line(name), fmt.Sprintf("the args of server %q are not a list", name), `write them as ["-y", "NAME"]`)
+		}
+	}
+}
+
+func (c *checker) checkVariables(file string, data []byte, values *keyed.Map) {
+	for _, name := range undeclared(c.Manifest, values) {
+		c.add("env-undeclared", file, lineOf(data, name+"}"), fmt.Sprintf("${%s} is not declared, so recipients are not asked for it", name),
+			"add it to env_requires in "+hermes.ManifestFile)
+	}
+	for _, m := range shellDefault.FindAllSubmatch(keyed.JSON(values), -1) {
+		c.add("env-default", file, lineOf(data, string(m[0])), fmt.Sprintf("Hermes does not expand %s, as it knows no ${NAME:-default}", m[1]),
+			fmt.Sprintf("write ${%s}, and give the default in env_requires", m[1]))
+	}
+}

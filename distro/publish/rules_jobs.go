@@ -1,0 +1,91 @@
+package publish
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+)
+
+// jobFiles returns the files whose jobs install, cron/jobs.json first.
+func (e edition) jobFiles() (files []string) {
+	if e.written.Files[hermes.JobsFile].Exists() {
+		files = append(files, hermes.JobsFile)
+	}
+	for _, name := range e.written.Files.Paths() {
+		if path.Dir(name) == hermes.CronDir && !e.Files[name].Exists() { // the conversion took it
+			files = append(files, name)
+		}
+	}
+	return files
+}
+
+// jobs returns the jobs that install, by id.
+func (e edition) jobs() map[string]hermes.Job {
+	return jobsByID(e.Rendered[e.Files[hermes.JobsFile].ID])
+}
+
+// jobsByID reads a jobs.json that this program made.
+func jobsByID(data []byte) map[string]hermes.Job {
+	jobs, _ := hermes.ParseJobs(data)
+	byID := map[string]hermes.Job{}
+	for _, job := range jobs {
+		byID[job.ID()] = job
+	}
+	return byID
+}
+
+func (c *checker) checkJobs(skills map[string]bool) {
+	for _, file := range c.jobFiles() {
+		data := c.text(c.written, file)
+		jobs, dropped, _ := hermes.ShippedJobs(file, data) // the payload has reported a fault
+		line := func(id string) int { return cmp.Or(lineOf(data, `"`+id+`"`), lineOf(data, id)) }
+		for _, sentence := range dropped {
+			id, what, _ := strings.Cut(strings.TrimPrefix(sentence, "job "), ": dropped ")
+			if cause, whole := strings.CutPrefix(what, "the whole job: "); whole {
+				c.add("cron-invalid-job", file, line(id), fmt.Sprintf("job %s is not installed: %s", id, cause), `give it an id of its own, a prompt and a schedule such as "0 9 * * *"`)
+			} else {
+				c.add("cron-dropped", file, line(id), fmt.Sprintf("job %s is installed without %s", id, what), "remove that from the file, where anyone can still read it")
+			}
+		}
+		for _, job := range jobs {
+			c.checkJob(file, data, job, skills)
+		}
+		if file != hermes.JobsFile {
+			if len(jobs) > 0 {
+				c.add("hermes-job-file", file, 0, "Hermes reads jobs from cron/jobs.json only, so its own installer loses these", "move them there")
+			}
+			continue
+		}
+		records, _ := hermes.ParseJobs(data)
+		for _, job := range records {
+			if job.Enabled() {
+				c.add("hermes-job-enabled", file, line(job.ID()), fmt.Sprintf("job %q runs unreviewed where Hermes's own installer copies it", job.Name()), `set "enabled": false`)
+			}
+			if repeat, _ := job.Get("repeat"); keyed.As[*keyed.Map](job.Map, "schedule") == nil || repeat != nil && keyed.As[*keyed.Map](job.Map, "repeat") == nil {
+				c.add("hermes-job-shape", file, line(job.ID()), fmt.Sprintf("older Hermes crashes on job %q as its own installer copies it", job.Name()),
+					`write "schedule" as {"kind": "cron", "expr": "0 9 * * *"}, and "repeat" as {"times": 3}`)
+			}
+		}
+	}
+}
+
+func (c *checker) checkJob(file string, data []byte, job hermes.Job, skills map[string]bool) {
+	for _, key := range []string{"script", "monitor_script"} {
+		script := keyed.As[string](job.Map, key)
+		if script != "" && (!c.Files[path.Join("scripts", script)].Exists() || path.IsAbs(script) || slices.Contains(strings.Split(script, "/"), "..")) {
+			c.add("cron-missing-script", file, lineOf(data, script), fmt.Sprintf("job %s runs %q, which the release does not install in scripts/", job.ID(), script),
+				"ship the script in scripts/, and name it relative to that folder")
+		}
+	}
+	for _, v := range keyed.As[[]any](job.Map, "skills") {
+		if name := fmt.Sprint(v); !skills[name] {
+			c.add("cron-missing-skill", file, cmp.Or(lineOf(data, `"`+name+`"`), lineOf(data, name)), fmt.Sprintf("job %s loads skill %q, which the release does not install", job.ID(), name),
+				"ship the skill or correct its name, unless it is bundled with Hermes")
+		}
+	}
+}
