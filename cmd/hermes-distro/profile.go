@@ -2,11 +2,9 @@ package main
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
 )
 
@@ -30,23 +28,4 @@ func (a *app) runPlan(flags *planFlags, plan func(context.Context, *install.Prof
 		}
 		return a.applyOne(ctx, made, *flags)
 	})
-}
-
-// completeProfiles offers profile names for the first most arguments, or with
-// -1 for all of them.
-func (a *app) completeProfiles(most int) cobra.CompletionFunc {
-	return func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-		home, err := distro.Open(distro.Config{Environ: a.environ})
-		if err != nil || most >= 0 && len(args) >= most {
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		names, _ := install.Names(home) // a completion has nowhere to report
-		return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(args, name) }), cobra.ShellCompDirectiveNoFileComp
-	}
-}
-
-func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
-	if err := cmd.RegisterFlagCompletionFunc(flag, complete); err != nil {
-		panic(err) // the flag's name is misspelt
-	}
 }

@@ -8,6 +8,14 @@ import (
 	"github.com/spf13/cobra"
 )
 
+//go:generate go test -run ^TestReferenceIsCurrent$ -write-reference
+
+const recipientsGroup = "recipients"
+
+// hermesVerbs are the verbs of "hermes profile" that stay Hermes's work. This
+// program has a list too, but it shows other things.
+var hermesVerbs = []string{"list", "create", "delete", "rename", "use", "show", "alias", "describe"}
+
 func (a *app) rootCmd() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "hermes-distro",
@@ -23,6 +31,7 @@ It merges your edits, and never touches memories, sessions or keys.`,
 		SilenceUsage:  true,
 
 		SuggestionsMinimumDistance: 2,
+		PersistentPreRun:           hushCompletion,
 	}
 	flags := root.PersistentFlags()
 	flags.BoolVarP(&a.yes, "yes", "y", false, "do not ask for confirmation")
@@ -38,15 +47,15 @@ It merges your edits, and never touches memories, sessions or keys.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("recipients", "Use profiles:",
+	group(recipientsGroup, "Use profiles:",
 		a.installCmd(), a.updateCmd(), a.uninstallCmd(), a.listCmd(), a.infoCmd(), a.versionsCmd(), a.outdatedCmd(),
 		a.statusCmd(), a.diffCmd(), a.restoreCmd(), a.historyCmd(), a.rollbackCmd(), a.envCmd())
 	group("authors", "Publish profiles:", append(a.authorCmds(), a.archiveCmds()...)...)
 	group("teams", "Run a team:", slices.Concat(a.registryCmds(), a.syncCmds(), a.doctorCmds())...)
 	group("tooling", "Tooling:",
-		a.schemaCmd(), a.versionCmd())
+		a.schemaCmd(), a.completionCmd(), a.shellInitCmd(), a.versionCmd())
 	root.SetHelpCommandGroupID("tooling")
-	root.SetCompletionCommandGroupID("tooling")
+	a.addCompletions(root)
 	return root
 }
 
@@ -55,7 +64,7 @@ func unknownCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	if !cmd.HasParent() && slices.Contains([]string{"create", "delete", "rename", "use", "show", "alias", "describe"}, args[0]) {
+	if !cmd.HasParent() && slices.Contains(hermesVerbs, args[0]) {
 		return fmt.Errorf("unknown command %q; that one is Hermes's own: hermes profile %s", args[0], args[0])
 	}
 	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {

@@ -7,9 +7,15 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// version is the module's version, which the go command takes from the git tag
-// when it builds.
+// releaseVersion is set by the linker in a release build.
+var releaseVersion string
+
+// version is that of the release or else of the module, which the go command
+// takes from git when it builds.
 func version() string {
+	if releaseVersion != "" {
+		return releaseVersion
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}

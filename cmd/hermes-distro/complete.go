@@ -1,0 +1,196 @@
+package main
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/install"
+)
+
+// completionLimit is how long a press of Tab waits for a remote or a lock.
+const completionLimit = 2 * time.Second
+
+// question is one press of Tab.
+type question struct {
+	home *distro.Home
+	cmd  *cobra.Command
+	args []string // the arguments before the word
+	word string   // what has been typed of it
+}
+
+// answer gives the candidates for a question, in the order in which to show
+// them. It has nowhere to report an error, and gives none instead.
+type answer func(ctx context.Context, q question) []cobra.Completion
+
+// addCompletions gives cmd and the commands below it the completions that they
+// do not bring themselves.
+func (a *app) addCompletions(cmd *cobra.Command) {
+	flags := map[string]cobra.CompletionFunc{
+		"name": cobra.NoFileCompletions, "path": cobra.NoFileCompletions, "hermes-version": cobra.NoFileCompletions,
+	}
+	switch strings.TrimPrefix(cmd.CommandPath(), cmd.Root().Name()+" ") {
+	case "install":
+		cmd.ValidArgsFunction, flags["ref"] = a.completeSource, a.completer(refsOfSource)
+	case "update", "diff":
+		flags["ref"] = a.completer(ofProfile(refsOfProfile))
+	case "rollback":
+		flags["to"] = a.completer(ofProfile(historyNumbers))
+	case "env":
+		flags["set"] = a.completer(ofProfile(variableNames))
+	case "restore":
+		cmd.ValidArgsFunction = a.completer(func(ctx context.Context, q question) []cobra.Completion {
+			if len(q.args) == 0 {
+				return profileNames(ctx, q)
+			}
+			return ofProfile(shippedPaths)(ctx, q)
+		})
+	}
+	if cmd.Use == cmd.Name() && cmd.ValidArgsFunction == nil { // it takes no argument
+		cmd.ValidArgsFunction = cobra.NoFileCompletions
+	}
+	for name, complete := range flags {
+		if _, has := cmd.GetFlagCompletionFunc(name); !has && cmd.Flag(name) != nil {
+			completeFlag(cmd, name, complete)
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		a.addCompletions(sub)
+	}
+}
+
+// hushCompletion drops cobra's remarks on a completion, which PowerShell would
+// print across the command line.
+func hushCompletion(cmd *cobra.Command, _ []string) {
+	if cmd.Name() == cobra.ShellCompRequestCmd {
+		cmd.Root().SetErr(io.Discard)
+	}
+}
+
+func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	if err := cmd.RegisterFlagCompletionFunc(flag, complete); err != nil {
+		panic(err) // the flag's name is misspelt
+	}
+}
+
+// completer runs an answer within the time limit, on a home that never prompts.
+func (a *app) completer(give answer) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		directive := cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+		// An editor's terminal sets GIT_ASKPASS to a program that opens a dialog.
+		home, err := distro.Open(distro.Config{Environ: slices.Concat(a.environ, []string{"GIT_ASKPASS="})})
+		if err != nil {
+			return nil, directive
+		}
+		defer home.Close()
+		ctx, cancel := context.WithTimeout(cmd.Context(), completionLimit)
+		defer cancel()
+
+		var offered []cobra.Completion
+		for _, candidate := range give(ctx, question{home, cmd, args, word}) {
+			value, _, _ := strings.Cut(candidate, "\t")
+			if !strings.HasPrefix(value, word) || strings.ContainsFunc(value, isControl) {
+				continue
+			}
+			if strings.HasSuffix(value, "/") {
+				directive |= cobra.ShellCompDirectiveNoSpace
+			}
+			offered = append(offered, candidate)
+		}
+		return offered, directive
+	}
+}
+
+// described is a candidate with a note, which may be a release's text.
+func described(value, note string) cobra.Completion {
+	if note = escape(oneLine(note)); note == "" {
+		return value
+	}
+	return cobra.CompletionWithDesc(value, note)
+}
+
+// completeProfiles offers profile names for the first most arguments, or with
+// -1 for all of them.
+func (a *app) completeProfiles(most int) cobra.CompletionFunc {
+	return a.completer(func(ctx context.Context, q question) []cobra.Completion {
+		if most >= 0 && len(q.args) >= most {
+			return nil
+		}
+		return profileNames(ctx, q)
+	})
+}
+
+func profileNames(ctx context.Context, q question) []cobra.Completion {
+	names, _ := install.Names(q.home)
+	if q.cmd.GroupID == recipientsGroup && q.cmd.Name() != "env" { // a library has no variables
+		for _, pattern := range []string{"team/*", "team/*/*"} {
+			folders, _ := fs.Glob(os.DirFS(q.home.Root()), pattern)
+			for _, name := range folders {
+				if p, err := install.Open(ctx, q.home, name); err == nil && p.Receipt != nil {
+					names = append(names, name)
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(q.args, name) })
+}
+
+// ofProfile makes an answer about the profile that the first argument names.
+func ofProfile(give func(context.Context, question, *install.Profile) []cobra.Completion) answer {
+	return func(ctx context.Context, q question) []cobra.Completion {
+		if len(q.args) == 0 {
+			return nil
+		}
+		p, err := install.Open(ctx, q.home, q.args[0])
+		if err != nil {
+			return nil
+		}
+		return give(ctx, q, p)
+	}
+}
+
+func historyNumbers(_ context.Context, _ question, p *install.Profile) (numbers []cobra.Completion) {
+	entries, _ := p.History()
+	for _, e := range slices.Backward(entries) {
+		numbers = append(numbers, described(strconv.Itoa(e.Number), string(e.Action)+" "+step(e.From, e.To)))
+	}
+	return numbers
+}
+
+func variableNames(_ context.Context, _ question, p *install.Profile) (names []cobra.Completion) {
+	variables, _ := p.Variables()
+	for _, v := range variables {
+		names = append(names, described(v.Name, v.Description))
+	}
+	return names
+}
+
+// shippedPaths goes one folder at a time, as a shell does. It knows the files
+// that were deleted, too.
+func shippedPaths(_ context.Context, q question, p *install.Profile) []cobra.Completion {
+	files, _ := p.Shipped()
+	paths := map[string]bool{}
+	for name := range files {
+		rest, ok := strings.CutPrefix(name, q.word)
+		if !ok || strings.Contains(name, "\t") { // a tab would start a note
+			continue
+		}
+		if next, _, deeper := strings.Cut(rest, "/"); deeper {
+			name = q.word + next + "/"
+		}
+		paths[name] = true
+	}
+	for _, given := range q.args[1:] {
+		delete(paths, given)
+	}
+	return slices.Sorted(maps.Keys(paths))
+}
