@@ -1,0 +1,38 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_call:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+
+      # .ci/run installs system packages only as root.
+      - name: Install the shells
+        if: runner.os == 'Linux'
+        run: sudo apt-get update -qq && sudo apt-get install -qq -y --no-install-recommends zsh fish bash-completion
+      - name: Run the tests, linters and cross-builds
+        if: runner.os == 'Linux'
+        run: .ci/run
+
+      - name: Run the tests
+        if: runner.os != 'Linux'
+        run: go test -timeout 20m ./...
