@@ -45,7 +45,8 @@ func (r *resolver) verify(ctx context.Context, next *Origin) error {
 	}
 	trust, listed := r.opts.Trust, r.listedSigners()
 	demanded := trust.RequireSigned || trust.AllowedSigners != ""
-	unchanged := next.Commit == old.Commit && next.Path == old.Path && next.Version == old.Version
+	// Accepting reads the tag anew, since an author may sign a commit again.
+	unchanged := next.Commit == old.Commit && next.Path == old.Path && next.Version == old.Version && !trust.AcceptSigner
 
 	var sig signature
 	switch {

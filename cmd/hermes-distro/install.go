@@ -25,7 +25,8 @@ func (a *app) installCmd() *cobra.Command {
 SOURCE is host/owner/repo, a git URL or a directory, optionally followed by
 //FOLDER and #REF. REF is a tag, branch, commit or range such as ^1.2. Without
 one, the highest stable version tag is installed or, if there is none, the
-default branch. Nothing from the release is run, and its cron jobs arrive paused.`,
+default branch. [REGISTRY/]NAME, with or without #REF, installs from a registry.
+Nothing from the release is run, and its cron jobs arrive paused.`,
 		Example: `  hermes-distro install github.com/you/research-bot --alias
   hermes-distro install 'git@git.example.com:team/agents.git//writer#^1.2'
   hermes-distro install ./my-bot --name trial --dry-run`,
@@ -52,6 +53,7 @@ default branch. Nothing from the release is run, and its cron jobs arrive paused
 	cmd.Flags().StringVar(&source.ref, "ref", "", "the tag, branch, range or commit to install, as `REF` after # would say")
 	source.register(cmd)
 	release.register(cmd)
+	registerTrust(cmd, &opts.Trust)
 	plan.registerMerge(cmd)
 	return cmd
 }

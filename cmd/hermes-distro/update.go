@@ -54,6 +54,7 @@ fails does not stop the others.`,
 	cmd.Flags().BoolVar(&all, "all", false, "update every profile that has a source")
 	cmd.Flags().StringVar(&opts.Ref, "ref", "", "follow this `REF` from now on: a tag, branch, range, commit or latest")
 	release.register(cmd)
+	registerTrust(cmd, &opts.Trust)
 	plan.registerMerge(cmd)
 	return cmd
 }

@@ -64,6 +64,9 @@ func (a *app) printVersions(v *distro.Versions, installed *distro.Origin) {
 	}
 	for _, tag := range v.Tags {
 		var notes []string
+		if tag.Yanked {
+			notes = append(notes, "yanked")
+		}
 		switch {
 		case tag.Unusable != "":
 			notes = append(notes, "unusable: "+tag.Unusable)
