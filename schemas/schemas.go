@@ -7,6 +7,7 @@ package schemas
 
 import (
 	"embed"
+	"slices"
 	"strings"
 )
 
@@ -22,6 +23,7 @@ func Names() []string {
 	for i, entry := range entries {
 		names[i] = strings.TrimSuffix(entry.Name(), suffix)
 	}
+	slices.Sort(names) // as file names, team-lock comes before team
 	return names
 }
 

@@ -61,6 +61,22 @@ func TestDistributionIsStrict(t *testing.T) {
 	}
 }
 
+func TestTeam(t *testing.T) {
+	example := must[[]byte](t)(os.ReadFile("../examples/team/hermes-team.yaml"))
+	if err := validate(t, "team", example); err != nil {
+		t.Error(err)
+	}
+	for yaml, want := range map[string]string{
+		"profiles: {a: {ref: 1.10}}":              "missing property 'source'",
+		"profiles: {a: {source: ./a, into: x}}":   "'into' not allowed",
+		"profiles: {a: {source: ./a, config: 1}}": "/profiles/a/config",
+	} {
+		if err := validate(t, "team", []byte(yaml)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", yaml, err, want)
+		}
+	}
+}
+
 func TestEveryPropertyIsDescribed(t *testing.T) {
 	for _, name := range schemas.Names() {
 		for key, property := range compile(t, name).Properties {

@@ -14,14 +14,23 @@ import (
 
 	"github.com/invopop/jsonschema"
 
+	"github.com/hermesdistro/hermes-distro/distro/registry"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/manifest"
+	"github.com/hermesdistro/hermes-distro/update/team"
 )
 
 const module = "github.com/hermesdistro/hermes-distro"
 
+var teamFile, teamLock any = team.Formats()
+
 // table gives each schema's name and the type that it describes.
 var table = map[string]reflect.Type{
-	"distribution": reflect.TypeFor[manifest.Manifest](),
+	"team":           reflect.TypeOf(teamFile),
+	"team-lock":      reflect.TypeOf(teamLock),
+	"distribution":   reflect.TypeFor[manifest.Manifest](),
+	"registry":       reflect.TypeFor[registry.Info](),
+	"registry-entry": reflect.TypeFor[registry.Entry](),
 }
 
 func main() {
@@ -50,10 +59,18 @@ func run(args []string) error {
 	return nil
 }
 
+// openMapping lets keyed data, such as a piece of config.yaml, have any keys.
+func openMapping(t reflect.Type) *jsonschema.Schema {
+	if t == reflect.TypeFor[keyed.Map]() {
+		return &jsonschema.Schema{Type: "object"}
+	}
+	return nil
+}
+
 // generate returns the schema of t. It reads the descriptions from the source
 // of t's package, so the working directory must be the module's root.
 func generate(t reflect.Type) ([]byte, error) {
-	r := jsonschema.Reflector{Anonymous: true, ExpandedStruct: true, RequiredFromJSONSchemaTags: true}
+	r := jsonschema.Reflector{Anonymous: true, ExpandedStruct: true, RequiredFromJSONSchemaTags: true, Mapper: openMapping}
 	if err := r.AddGoComments(module, strings.TrimPrefix(t.PkgPath(), module+"/")); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,215 @@
+package team
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
+)
+
+// toRoot leads from a profile to the Hermes root. An entry of external_dirs
+// that starts so holds on every machine.
+const toRoot = "../../"
+
+// entry is one library or profile of the team file, and what becomes of it.
+type entry struct {
+	section, name string
+	target        string // its name to package install
+	src           distro.Source
+	asked         string // src as the lock records it
+	sources       *sourceReader
+	overrides     payload.Overrides
+
+	upgrade, named bool // it is to be upgraded; that was asked for by name
+
+	// pin is from the lock, and nil if that has none of this source. Planning
+	// replaces it by the one to write.
+	pin  *teamfile.Pin
+	plan *install.Plan // stays nil if a rollback is in force
+}
+
+// entries has the libraries first, so that no profile names one that is missing.
+type entries []*entry
+
+func readEntries(ctx context.Context, home *distro.Home, at paths) (entries, error) {
+	data, err := os.ReadFile(at.file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, problem.New("there is no team file %s", at.file).
+			Hint("name another file, or write one from what is installed with: hermes-distro sync --init")
+	} else if err != nil {
+		return nil, err
+	}
+	t, place, err := teamfile.ParseTeam(at.file, data)
+	if err != nil {
+		return nil, err
+	}
+	sources := &sourceReader{home: home, place: place, dir: at.dir}
+	if err := sources.attach(t.Registries); err != nil {
+		return nil, err
+	}
+
+	var all entries
+	for _, name := range slices.Sorted(maps.Keys(t.Shared)) {
+		e := &entry{section: teamfile.Shared, name: name, target: t.Folder(name)}
+		if err := sources.read(e, t.Shared[name].Source, t.Shared[name].Ref); err != nil {
+			return nil, err
+		}
+		all = append(all, e)
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Profiles)) {
+		profile := t.Profiles[name]
+		e := &entry{section: teamfile.Profiles, name: name, target: name, overrides: payload.Overrides{Config: profile.Config}}
+		if err := sources.read(e, profile.Source, profile.Ref); err != nil {
+			return nil, err
+		}
+		if err := e.refuseSecrets(ctx, place); err != nil {
+			return nil, err
+		}
+		for _, library := range profile.Uses {
+			e.overrides.SkillDirs = append(e.overrides.SkillDirs, toRoot+t.Folder(library))
+		}
+		all = append(all, e)
+	}
+	return all, nil
+}
+
+// refuseSecrets keeps keys out of the overrides, which a receipt stores.
+func (e *entry) refuseSecrets(ctx context.Context, place teamfile.Place) error {
+	if e.overrides.Config.Len() == 0 {
+		return nil
+	}
+	scanner, err := secrets.New(secrets.Options{})
+	if err != nil {
+		return err
+	}
+	findings, err := scanner.File(ctx, hermes.ConfigFile, bytes.NewReader(yamldoc.Encode(e.overrides.Config)))
+	for _, f := range findings {
+		if f.Blocks {
+			return problem.Refused("%w", place.At(keyed.Path{e.section, e.name, "config"}, "the config of %s holds a secret", e.name)).
+				Detail(f.Message).Hint("write ${NAME} in its place, and on each machine run: hermes-distro env %s --set NAME", e.name)
+		}
+	}
+	return err
+}
+
+// compare gives each entry its pin from lock, which may be nil, and says which
+// are to be upgraded. Under Frozen, any difference from the lock is an error.
+func (all entries) compare(lock *teamfile.Lock, at paths, opts Options) error {
+	const relock = "run sync without --frozen, and commit the lock that it writes"
+	if lock == nil && opts.Frozen {
+		return problem.Refused("there is no lock %s", at.lock).Hint(relock)
+	} else if lock == nil {
+		lock = teamfile.NewLock()
+	}
+	var names, differences []string
+	for _, e := range all {
+		names = append(names, e.name)
+		e.named = slices.ContainsFunc(opts.Upgrade, e.isCalled)
+		e.upgrade = e.named || opts.UpgradeAll
+
+		pin, ok := lock.Section(e.section)[e.name]
+		switch {
+		case !ok:
+			differences = append(differences, e.name+" is not in the lock")
+		case pin.Source != e.asked:
+			differences = append(differences, e.name+" is locked from "+pin.Source+", but the file asks for "+e.asked)
+		}
+		if ok && withoutRef(pin.Source) == withoutRef(e.asked) {
+			e.pin = &pin
+			if e.src.Name != "" { // a bare name keeps to the registry in which it was found
+				e.src.Registry = cmp.Or(e.src.Registry, pin.Registry)
+			}
+		}
+	}
+	for _, name := range opts.Upgrade {
+		if !slices.ContainsFunc(all, func(e *entry) bool { return e.isCalled(name) }) {
+			return problem.Usage("%s has no entry %q%s", at.file, name, teamfile.DidYouMean(name, names))
+		}
+	}
+	for _, section := range []string{teamfile.Shared, teamfile.Profiles} {
+		for _, name := range slices.Sorted(maps.Keys(lock.Section(section))) {
+			if !slices.ContainsFunc(all, func(e *entry) bool { return e.section == section && e.name == name }) {
+				differences = append(differences, name+" is in the lock, but not in the file")
+			}
+		}
+	}
+	if opts.Frozen && differences != nil {
+		return problem.Refused("%s and its lock disagree", at.file).Detail(differences...).Hint(relock)
+	}
+	return nil
+}
+
+func (e *entry) isCalled(name string) bool {
+	return strings.EqualFold(name, e.name) || strings.EqualFold(name, e.target)
+}
+
+// unlisted names the installations that are no entry. A library among them may
+// not be in the way of one that is.
+func (all entries) unlisted(ctx context.Context, home *distro.Home) ([]string, error) {
+	found, err := installed(ctx, home, func(name string) bool {
+		return !slices.ContainsFunc(all, func(e *entry) bool { return e.target == name })
+	})
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, p := range found {
+		if i := slices.IndexFunc(all, func(e *entry) bool { return teamfile.Overlap(e.target, p.Name) }); i >= 0 && p.IsLibrary() && all[i].section == teamfile.Shared {
+			return nil, problem.New("the folder of %s (%s) overlaps %s, which is still installed", all[i].name, all[i].target, p.Name).
+				Hint("choose another folder, or first run: hermes-distro uninstall %s", p.Name)
+		}
+		names = append(names, p.Name)
+	}
+	return names, nil
+}
+
+// installed opens those libraries and profiles with a source that are wanted.
+// One that is damaged is passed over: it need be no part of the team.
+func installed(ctx context.Context, home *distro.Home, wanted func(name string) bool) ([]*install.Profile, error) {
+	var found []*install.Profile
+	add := func(name string) bool {
+		p, err := install.Open(ctx, home, name)
+		if err != nil || p.Receipt == nil && (p.Manifest == nil || p.Manifest.Source == "") {
+			return false
+		}
+		if wanted(name) {
+			found = append(found, p)
+		}
+		return true
+	}
+	var search func(folder string, depth int)
+	search = func(folder string, depth int) {
+		children, _ := os.ReadDir(filepath.Join(home.Root(), folder)) // there may be none
+		for _, child := range children {
+			if name := path.Join(folder, child.Name()); hermes.ValidName(child.Name()) && !add(name) && depth < teamfile.MaxDepth {
+				search(name, depth+1)
+			}
+		}
+	}
+	search(teamfile.Root, 1)
+	names, err := install.Names(home)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		add(name)
+	}
+	return found, ctx.Err()
+}

@@ -1,0 +1,187 @@
+// Package teamfile reads and writes hermes-team.yaml and its lock file.
+package teamfile
+
+import (
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+)
+
+// The sections that both files have.
+const (
+	Shared   = "shared"
+	Profiles = "profiles"
+)
+
+// Registries is the section that the team file alone has.
+const Registries = "registries"
+
+const (
+	// Root is the folder, in the Hermes root, of all shared files.
+	Root = "team"
+	// Libraries is the folder, in Root, of those without an Into.
+	Libraries = "libraries"
+	// MaxDepth is the most folders that an Into may name.
+	MaxDepth = 4
+)
+
+// Team lists the profiles of a team and the files that they share.
+type Team struct {
+	// The version of this file's format. It may be left out.
+	Format int `json:"format,omitempty" jsonschema:"enum=1"`
+	// Registries that the sources here may name, each with its git URL or path.
+	// They are not added to the user's own list.
+	Registries map[string]string `json:"registries,omitempty"`
+	// Skill libraries and other shared files, by name.
+	Shared map[string]Library `json:"shared,omitempty"`
+	// The profiles, by the name under which each is installed.
+	Profiles map[string]Profile `json:"profiles,omitempty"`
+}
+
+// Library is a folder of shared files. It needs no manifest.
+type Library struct {
+	// A git URL, host/owner/repo, or a path that starts with . or / and is
+	// relative to this file; then optionally //FOLDER.
+	Source string `json:"source" jsonschema:"required"`
+	// A tag, branch, range or commit. The default is the latest version.
+	Ref string `json:"ref,omitempty" jsonschema:"oneof_type=string;number"`
+	// The folder under team/ in the Hermes root that gets the files. The default
+	// is libraries/NAME.
+	Into string `json:"into,omitempty"`
+}
+
+// Profile is one agent of the team.
+type Profile struct {
+	// A git URL, host/owner/repo, REGISTRY/NAME, or a path that starts with . or /
+	// and is relative to this file; then optionally //FOLDER.
+	Source string `json:"source" jsonschema:"required"`
+	// A tag, branch, range or commit. The default is the latest version.
+	Ref string `json:"ref,omitempty" jsonschema:"oneof_type=string;number"`
+	// The entries of "shared" whose skills the profile gets.
+	Uses []string `json:"uses,omitempty"`
+	// Settings that are laid over the release's config.yaml. Write a secret as ${NAME}.
+	Config *keyed.Map `json:"config,omitempty"`
+}
+
+// Folder returns the path of the named library from the Hermes root.
+func (t *Team) Folder(name string) string {
+	if into := t.Shared[name].Into; into != "" {
+		return path.Join(Root, into)
+	}
+	return path.Join(Root, Libraries, name)
+}
+
+// Overlap reports whether two folders are the same, or one holds the other.
+func Overlap(a, b string) bool {
+	return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b+"/", a+"/")
+}
+
+// ParseTeam reads a team file, whose name is for messages. Names come back in
+// lower case.
+func ParseTeam(file string, data []byte) (*Team, Place, error) {
+	t := &Team{}
+	place, err := decode(file, data, t, `indent with spaces, and quote a value that holds ": " or starts with a sign, as in ">=1.2"`)
+	if err != nil {
+		return nil, place, err
+	}
+	if len(t.Shared)+len(t.Profiles) == 0 {
+		return nil, place, place.At(nil, "the file names no profile").Hint("add one, as in: profiles: {writer: {source: github.com/you/writer}}")
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Shared)) {
+		if err := t.checkLibrary(place, name); err != nil {
+			return nil, place, err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Profiles)) {
+		if err := t.checkProfile(place, name); err != nil {
+			return nil, place, err
+		}
+	}
+	return t, place, nil
+}
+
+const nameRule = "a name is 1 to 64 of a-z, 0-9, - and _, and starts with a letter or digit"
+
+func isFolderName(name string) bool { return hermes.ValidName(name) && payload.CheckPath(name) == nil }
+
+func (t *Team) checkLibrary(place Place, name string) error {
+	at, library := keyed.Path{Shared, name}, t.Shared[name]
+	if !isFolderName(name) {
+		return place.At(at, "%q is not a valid name for a library", name).Detail(nameRule)
+	}
+	if library.Into == "" {
+		return nil
+	}
+	at = at.Child("into")
+	library.Into = path.Clean(strings.ReplaceAll(library.Into, `\`, "/"))
+	t.Shared[name] = library
+	switch parts := strings.Split(library.Into, "/"); {
+	case slices.Contains([]string{"", ".", "..", "~"}, parts[0]) || strings.HasSuffix(parts[0], ":"):
+		return place.At(at, "%q is not a folder inside %s/", library.Into, Root).Hint("name one, as in: into: handoffs")
+	case slices.ContainsFunc(parts, func(part string) bool { return !isFolderName(part) }):
+		return place.At(at, "%q holds an invalid name for a folder", library.Into).Detail(nameRule)
+	case len(parts) > MaxDepth:
+		return place.At(at, "%q is more than %d folders deep", library.Into, MaxDepth)
+	case parts[0] == Libraries:
+		return place.At(at, "%s/%s is kept for the entries that have no into", Root, Libraries).Hint("leave into out, or name another folder")
+	}
+	for _, other := range slices.Sorted(maps.Keys(t.Shared)) {
+		if other < name && Overlap(t.Folder(name), t.Folder(other)) {
+			return place.At(at, "the folders of %s (%s) and %s (%s) overlap", name, t.Folder(name), other, t.Folder(other)).
+				Hint("give each a folder of its own")
+		}
+	}
+	return nil
+}
+
+func (t *Team) checkProfile(place Place, name string) error {
+	at, profile := keyed.Path{Profiles, name}, t.Profiles[name]
+	if _, err := hermes.NormalName(name); err != nil {
+		return place.At(at, "%w", err)
+	}
+	for i, typed := range profile.Uses {
+		profile.Uses[i] = strings.ToLower(typed)
+		if _, ok := t.Shared[profile.Uses[i]]; !ok {
+			return place.At(at.Child("uses").Child(strconv.Itoa(i)), "%s uses %q, which is not under shared%s",
+				name, typed, DidYouMean(profile.Uses[i], slices.Sorted(maps.Keys(t.Shared)))).
+				Hint("uses is a list of names from shared, as in: uses: [one, two]")
+		}
+	}
+	if stored, err := keyed.ParseJSON(keyed.JSON(profile.Config)); err != nil || !keyed.Equal(stored, profile.Config) {
+		return place.At(at.Child("config"), "the config of %s holds a value that cannot be stored, such as .inf or .nan", name).
+			Hint("write an ordinary number")
+	}
+	for _, key := range profile.Config.Keys() {
+		if outer, inner, dotted := strings.Cut(key, "."); dotted {
+			return place.At(at.Child("config"), "Hermes does not read a dotted key such as %q in config.yaml", key).
+				Hint("nest it, as in: %s: {%s: ...}", outer, inner)
+		}
+	}
+	return nil
+}
+
+// Marshal returns the team as YAML.
+func (t *Team) Marshal() []byte {
+	return encode("# The agents of a team. To install or update them, run: hermes-distro sync\n", t)
+}
+
+// encode writes fields in the order of their struct, and names sorted.
+func encode(comment string, v any) []byte {
+	root := &keyed.Map{}
+	data, err := json.Marshal(v)
+	if err == nil {
+		err = root.UnmarshalJSON(data)
+	}
+	if err != nil {
+		panic(err) // both files' types hold nothing that JSON cannot
+	}
+	return append([]byte(comment), yamldoc.Encode(root)...)
+}

@@ -1,0 +1,215 @@
+// Package team keeps a set of profiles, and the files that they share, at the
+// versions that a team file asks for and its lock file records.
+//
+// [Sync] makes every plan before anything is written, and [Plan.Apply] carries
+// them out. [Init] describes what is installed as a new team file.
+package team
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
+	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
+)
+
+const (
+	defaultFile = "hermes-team.yaml"
+	lockSuffix  = ".lock"
+	// parallel bounds the entries that are planned at once.
+	parallel = 8
+)
+
+// Options adjust [Sync].
+type Options struct {
+	// Frozen installs exactly the lock and never writes it. If that cannot be
+	// done, the error wraps [distro.ErrRefused].
+	Frozen bool
+	// UpgradeAll chooses every version anew, but leaves a rollback in force.
+	UpgradeAll bool
+	// Upgrade does so for the named entries, and ends a rollback of theirs.
+	Upgrade []string
+	// AcceptMovedTag allows a tag to name another commit than the one that is
+	// installed or, for an entry that is upgraded, than the one that is locked.
+	AcceptMovedTag bool
+	// Trust says whose signature each release must bear. Its AcceptSigner changes
+	// a locked signer only for an entry that is upgraded.
+	Trust distro.Trust
+}
+
+// Plan is a sync that has not been made yet.
+type Plan struct {
+	// File and Lock are the absolute paths of the team file and its lock.
+	File, Lock string
+	// LockChanges says that the lock is to be written.
+	LockChanges bool
+	// Members has a plan for each library and then each profile, by name. Replace
+	// one that has conflicts by the result of its Resolve.
+	Members []*install.Plan
+	// RolledBack names the entries that have no plan, because it would undo a rollback.
+	RolledBack []string
+	// Unlisted names what is installed from a source but is not in the file. It
+	// is left alone.
+	Unlisted []string
+
+	lock *teamfile.Lock
+}
+
+// Sync plans whatever takes the home to the team that file describes. A folder,
+// or "" for the working directory, stands for the hermes-team.yaml in it. If
+// any entry cannot be planned, the error names each one and there is no plan.
+// Where the lock is current and installed, Sync uses no network. From then on,
+// home resolves names through the file's registries and the user's.
+func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*Plan, error) {
+	if opts.Frozen && (opts.UpgradeAll || len(opts.Upgrade) > 0) {
+		return nil, problem.Usage("--frozen keeps the lock as it is, so it cannot go with --upgrade")
+	}
+	at, err := locate(file)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := readEntries(ctx, home, at)
+	if err != nil {
+		return nil, err
+	}
+	old, err := readLock(at.lock)
+	if err != nil {
+		return nil, err
+	}
+	if err := entries.compare(old, at, opts); err != nil {
+		return nil, err
+	}
+	plan := &Plan{File: at.file, Lock: at.lock, lock: teamfile.NewLock()}
+	if plan.Unlisted, err = entries.unlisted(ctx, home); err != nil {
+		return nil, err
+	}
+
+	var group errgroup.Group
+	group.SetLimit(parallel)
+	failures := make([]error, len(entries))
+	for i, e := range entries {
+		group.Go(func() error {
+			if err := e.makePlan(ctx, home, at, opts); err != nil {
+				failures[i] = fmt.Errorf("%s: %w", e.name, err)
+			}
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	if err := joined(failures); err != nil {
+		return nil, err
+	}
+	for _, e := range entries {
+		plan.lock.Section(e.section)[e.name] = *e.pin
+		if e.plan == nil {
+			plan.RolledBack = append(plan.RolledBack, e.target)
+		} else {
+			plan.Members = append(plan.Members, e.plan)
+		}
+	}
+	plan.LockChanges = old == nil || !plan.lock.Equal(old)
+	return plan, nil
+}
+
+// joined gives the first failure, with the others as its details.
+func joined(failures []error) error {
+	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
+	if len(failures) == 0 {
+		return nil
+	}
+	all := problem.New("%w", failures[0])
+	for _, err := range failures[1:] {
+		all = all.Detail("also " + err.Error())
+	}
+	return all
+}
+
+// Empty reports whether there is nothing to do.
+func (p *Plan) Empty() bool {
+	return !p.LockChanges && !slices.ContainsFunc(p.Members, func(m *install.Plan) bool { return !m.Empty() })
+}
+
+// Conflicts returns an error that wraps [install.ErrConflict] if any member has
+// a conflict.
+func (p *Plan) Conflicts() error { return p.check((*install.Plan).Conflicts) }
+
+// RefuseCapabilities returns an error that wraps [distro.ErrRefused] if any
+// member has a capability.
+func (p *Plan) RefuseCapabilities() error { return p.check((*install.Plan).RefuseCapabilities) }
+
+func (p *Plan) check(fault func(*install.Plan) error) error {
+	var failures []error
+	for _, m := range p.Members {
+		failures = append(failures, fault(m))
+	}
+	return joined(failures)
+}
+
+// Apply writes the lock and then carries out each member's plan, unless any has
+// a conflict. In that order, the next sync finishes one that was interrupted,
+// even an upgrade. There is a result for each member that was dealt with, also
+// beside an error; the results are nil if nothing was written, not even the lock.
+func (p *Plan) Apply(ctx context.Context) ([]*install.Result, error) {
+	if err := p.Conflicts(); err != nil {
+		return nil, err
+	}
+	if p.LockChanges {
+		if err := txn.WriteFile(p.Lock, p.lock.Marshal(), 0o644); err != nil {
+			return nil, problem.New("cannot write the lock, so nothing was changed: %w", err)
+		}
+	}
+	results := []*install.Result{}
+	for _, m := range p.Members {
+		result, err := m.Apply(ctx)
+		if err != nil {
+			return results, problem.New("%s: %w", m.Profile, err).Hint("to finish the rest, run sync again")
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}
+
+// Formats returns the types from which the schemas of the team file and the
+// lock are generated. It is not API.
+func Formats() (teamfile.Team, teamfile.Lock) { return teamfile.Team{}, teamfile.Lock{} }
+
+// paths are the absolute paths of a team file, its lock and their folder.
+type paths struct{ file, lock, dir string }
+
+func locate(file string) (paths, error) {
+	file, err := filepath.Abs(file)
+	if err != nil {
+		return paths{}, err
+	}
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		file = filepath.Join(file, defaultFile)
+	}
+	if strings.EqualFold(filepath.Ext(file), lockSuffix) {
+		return paths{}, problem.Usage("%s is a lock", file).Hint("name the team file; its lock is found beside it")
+	}
+	return paths{file, strings.TrimSuffix(file, filepath.Ext(file)) + lockSuffix, filepath.Dir(file)}, nil
+}
+
+// readLock returns nil if there is none.
+func readLock(file string) (*teamfile.Lock, error) {
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return teamfile.ParseLock(file, data)
+}
