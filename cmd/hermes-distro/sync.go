@@ -1,0 +1,196 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/update/team"
+)
+
+func (a *app) syncCmd() *cobra.Command {
+	var (
+		opts     team.Options
+		upgrade  upgradeFlag
+		plan     planFlags
+		describe bool
+	)
+	cmd := &cobra.Command{
+		Use:   "sync [FILE] [--upgrade [NAME...]]",
+		Short: "Install and update a team of profiles from one file",
+		Long: `Install and update the profiles and shared skills that hermes-team.yaml lists.
+
+Their exact commits are recorded in hermes-team.lock, and stay until --upgrade.
+Every plan is made before the first write, so one conflict or unreachable source
+changes nothing. Edits are merged as in an update. A profile that is no longer
+in the file is left alone. FILE is the team file or its folder.`,
+		Example: `  hermes-distro sync --init
+  hermes-distro sync
+  hermes-distro sync --upgrade researcher
+  hermes-distro sync /etc/agents/hermes-team.yaml --frozen -y --json`,
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			file, err := upgrade.split(args, &opts)
+			switch {
+			case err != nil:
+				return err
+			case describe:
+				return a.initTeam(ctx, file, plan.dryRun)
+			}
+			return a.sync(ctx, file, opts, plan)
+		}),
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&opts.Frozen, "frozen", false, "install exactly the lock, and refuse if the file disagrees with it")
+	flags.VarPF(&upgrade, "upgrade", "", "lock the newest versions that the file allows, of all entries or of those named").NoOptDefVal = "true"
+	flags.BoolVar(&describe, "init", false, "write the team file and its lock from what is installed")
+	flags.BoolVar(&opts.AcceptMovedTag, "accept-moved-tag", false, "go on although a tag now names another commit")
+	registerTrust(cmd, &opts.Trust)
+	plan.registerMerge(cmd)
+	cmd.MarkFlagsMutuallyExclusive("init", "frozen")
+	cmd.MarkFlagsMutuallyExclusive("init", "upgrade")
+	return cmd
+}
+
+// upgradeFlag is a switch that also takes a name, as --upgrade=NAME.
+type upgradeFlag struct {
+	on    bool
+	names []string
+}
+
+func (u *upgradeFlag) String() string { return "" }
+func (u *upgradeFlag) Type() string   { return "bool" }
+
+func (u *upgradeFlag) Set(value string) error {
+	if u.on = value != "false"; u.on && value != "true" {
+		u.names = append(u.names, strings.Split(value, ",")...)
+	}
+	return nil
+}
+
+// split tells the file from the names to upgrade, which have no dot or slash,
+// except that a library may be called by its folder.
+func (u *upgradeFlag) split(args []string, opts *team.Options) (file string, err error) {
+	opts.Upgrade = u.names
+	for _, arg := range args {
+		switch {
+		case u.on && (!strings.ContainsAny(arg, `./\`) || strings.HasPrefix(arg, "team/") && !strings.Contains(arg, ".")):
+			opts.Upgrade = append(opts.Upgrade, strings.Split(arg, ",")...)
+		case file != "":
+			return "", problem.Usage("sync takes one team file").Hint("names of entries go with --upgrade")
+		default:
+			file = arg
+		}
+	}
+	opts.UpgradeAll = u.on && len(opts.Upgrade) == 0
+	return file, nil
+}
+
+// syncJSON is the result of a sync.
+type syncJSON struct {
+	File string `json:"file"`
+	Lock string `json:"lock"`
+	// Changed says that the lock or a member was written, or in a dry run would be.
+	Changed     bool       `json:"changed"`
+	LockChanged bool       `json:"lock_changed"`
+	Profiles    []*outcome `json:"profiles"`
+	RolledBack  []string   `json:"rolled_back"`
+	Unlisted    []string   `json:"unlisted"`
+	Error       *failure   `json:"error,omitempty"`
+}
+
+func (a *app) sync(ctx context.Context, file string, opts team.Options, flags planFlags) error {
+	plan, err := team.Sync(ctx, a.home, file, opts)
+	if err != nil {
+		return err
+	}
+	var results []*install.Result
+	if err = a.reviewTeam(ctx, plan, flags); err == nil && !flags.dryRun {
+		results, err = plan.Apply(ctx)
+	}
+	out := syncJSON{
+		File: plan.File, Lock: plan.Lock, LockChanged: plan.LockChanges && (err == nil || results != nil),
+		RolledBack: append([]string{}, plan.RolledBack...), Unlisted: append([]string{}, plan.Unlisted...), Profiles: []*outcome{},
+	}
+	out.Changed = out.LockChanged
+	for i, m := range plan.Members {
+		o := &outcome{Profile: m.Profile, Plan: m, Status: "planned"}
+		switch {
+		case m.Empty():
+			o.Status = "unchanged"
+		case i < len(results):
+			o.Status, o.Result, out.Changed = "applied", results[i], true
+		case results != nil && i == len(results):
+			o.Status, o.Error = "failed", failureOf(err)
+		case err == nil:
+			out.Changed = true
+		}
+		out.Profiles = append(out.Profiles, o)
+	}
+	if results != nil {
+		a.printSynced(out, err == nil)
+	}
+	if err != nil {
+		out.Error = a.failed(ctx, &outcome{}, err).Error
+	}
+	return a.conclude(out, out.Error)
+}
+
+// reviewTeam takes a plan up to the point of writing, with one question for all.
+func (a *app) reviewTeam(ctx context.Context, plan *team.Plan, flags planFlags) error {
+	for _, m := range plan.Members {
+		for _, warning := range m.Warnings {
+			a.warn(m.Profile + ": " + warning)
+		}
+	}
+	for _, name := range plan.RolledBack {
+		a.warn(name + " was rolled back, and is skipped; to end that, run: hermes-distro sync --upgrade " + name)
+	}
+	for i, m := range plan.Members {
+		settled, err := a.settle(ctx, m, flags)
+		if err != nil {
+			return err
+		}
+		plan.Members[i] = settled
+	}
+	asks := !a.yes && !flags.dryRun && !plan.Empty()
+	if !a.json || asks {
+		a.printTeamPlan(a.screen(), plan)
+	}
+	if err := plan.Conflicts(); err != nil {
+		return err
+	}
+	if err := plan.RefuseCapabilities(); err != nil && flags.noCapabilities {
+		return err
+	}
+	if asks {
+		return a.confirm(ctx, "Proceed?")
+	}
+	return nil
+}
+
+func (a *app) initTeam(ctx context.Context, file string, dryRun bool) error {
+	draft, err := team.Init(ctx, a.home, file)
+	if err != nil {
+		return err
+	}
+	a.warn(draft.Warnings...)
+	if !dryRun {
+		if err := draft.Write(); err != nil {
+			return err
+		}
+	}
+	return a.show(struct {
+		File    string `json:"file"`
+		Lock    string `json:"lock"`
+		Text    string `json:"text"`
+		Written bool   `json:"written"`
+	}{draft.File, draft.Lock, draft.Text, !dryRun}, func() {
+		a.out.paragraph("", draft.Text)
+		if !dryRun {
+			a.out.line("\n%s", green("Wrote "+draft.File+" and its lock."))
+		}
+	})
+}

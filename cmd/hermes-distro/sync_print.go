@@ -1,0 +1,80 @@
+package main
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/update/team"
+)
+
+// printTeamPlan shows each change in full, and then the whole team in a table.
+func (a *app) printTeamPlan(p *printer, plan *team.Plan) {
+	var rows []row
+	for _, m := range plan.Members {
+		state, note := dim("up to date"), ""
+		if !m.Empty() {
+			a.printPlan(p, m)
+			state = green(string(m.Action))
+		}
+		if m.Conflicts() != nil {
+			state = red("conflict")
+		}
+		if m.Newer != "" {
+			note = m.Newer + " is out, but the ref " + m.To.Ref + " excludes it"
+		}
+		rows = append(rows, row{m.Profile, cmp.Or(strings.TrimSpace(versionStep(m)), short(m.To.Commit)), state, dim(note)})
+	}
+	for _, name := range plan.RolledBack {
+		rows = append(rows, row{name, "", yellow("rolled back"), dim("skipped")})
+	}
+	for _, name := range plan.Unlisted {
+		rows = append(rows, row{name, "", yellow("not in " + filepath.Base(plan.File)), dim("left alone")})
+	}
+	if plan.LockChanges {
+		rows = append(rows, row{filepath.Base(plan.Lock), "", green("write")})
+	}
+	p.table("", rows)
+	if plan.Empty() {
+		p.line("\nNothing to do.")
+	}
+}
+
+// printSynced says what was done, and what the user may want to do next.
+func (a *app) printSynced(out syncJSON, complete bool) {
+	var done []string
+	var next []row
+	for _, o := range out.Profiles {
+		if o.Result == nil {
+			continue
+		}
+		done = append(done, o.Profile)
+		for _, path := range o.Result.Skipped {
+			a.warn(o.Profile + ": " + path + " changed meanwhile and was left as it is; the next sync merges it")
+		}
+		for _, v := range o.Plan.Variables {
+			if v.Required && !v.Set {
+				next = append(next, row{"set a required variable", "hermes-distro env " + o.Profile + " --set " + v.Name})
+			}
+		}
+		if slices.ContainsFunc(o.Plan.Capabilities, func(c install.Capability) bool { return c.Kind == "cron-job" && c.Change == "new" }) {
+			next = append(next, row{"review the paused jobs", "hermes -p " + o.Profile + " cron list --all"})
+		}
+	}
+	if a.json || !out.Changed {
+		return
+	}
+	a.out.line("")
+	if len(done) > 0 {
+		a.out.line("%s", green("Synced "+strings.Join(done, ", ")+"."))
+	}
+	if out.LockChanged {
+		a.out.line("Wrote %s; commit it with the team file.", out.Lock)
+	}
+	if complete && len(next) > 0 {
+		a.out.line("\n%s", bold("Next"))
+		a.out.table("  ", next)
+	}
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/hermesdistro/hermes-distro/internal/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+	"github.com/hermesdistro/hermes-distro/schemas"
+)
+
+func TestSync(t *testing.T) {
+	example, err := filepath.Abs("../../examples/team")
+	if err != nil {
+		t.Fatal(err)
+	}
+	runScripts(t, "testdata/sync", map[string]scriptCommand{
+		// example FOLDER copies the example team.
+		"example": func(ts *testscript.TestScript, neg bool, args []string) {
+			usage(ts, neg || len(args) != 1, "example FOLDER")
+			ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS(example)))
+		},
+		// stall PROFILE FILE TEXT PROGRAM ARG... runs a program that cannot get
+		// PROFILE's lock, and kills it once FILE holds TEXT.
+		"stall": func(ts *testscript.TestScript, neg bool, args []string) {
+			usage(ts, neg || len(args) < 4, "stall PROFILE FILE TEXT PROGRAM ARG...")
+			held, err := txn.Open(t.Context(), args[0], "local/hermes-distro")
+			ts.Check(err)
+			defer held.Close()
+			killWhen(ts, args[3:], func() bool { return strings.Contains(ts.ReadFile(args[1]), args[2]) })
+		},
+		"conforms": conformsToSchema,
+	})
+}
+
+func killWhen(ts *testscript.TestScript, argv []string, ready func() bool) {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env = ts.MkAbs("."), gittest.Environ(ts.Getenv("HOME"))
+	ts.Check(cmd.Start())
+	defer func() {
+		_ = cmd.Process.Kill() // Wait tells whether it was still running
+		if cmd.Wait() == nil {
+			ts.Fatalf("the program ended before it was killed")
+		}
+	}()
+	for deadline := time.Now().Add(time.Minute); !ready(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			ts.Fatalf("the program never got that far")
+		}
+	}
+}
+
+// conforms SCHEMA FILE validates a YAML file.
+func conformsToSchema(ts *testscript.TestScript, neg bool, args []string) {
+	usage(ts, neg || len(args) != 2, "conforms SCHEMA FILE")
+	parse := func(data []byte) any {
+		v, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
+		ts.Check(err)
+		return v
+	}
+	text, _ := schemas.Get(args[0])
+	compiler := jsonschema.NewCompiler()
+	ts.Check(compiler.AddResource(args[0], parse(text)))
+	schema, err := compiler.Compile(args[0])
+	ts.Check(err)
+	v, err := yamldoc.ParseValue([]byte(ts.ReadFile(args[1])))
+	ts.Check(err)
+	ts.Check(schema.Validate(parse(keyed.JSON(v))))
+}
