@@ -22,16 +22,19 @@ import (
 
 const module = "github.com/hermesdistro/hermes-distro"
 
-var teamFile, teamLock any = team.Formats()
+var teamFile, teamLock = team.Formats()
 
 // table gives each schema's name and the type that it describes.
 var table = map[string]reflect.Type{
-	"team":           reflect.TypeOf(teamFile),
-	"team-lock":      reflect.TypeOf(teamLock),
+	"team":           typeOf(teamFile),
+	"team-lock":      typeOf(teamLock),
 	"distribution":   reflect.TypeFor[manifest.Manifest](),
 	"registry":       reflect.TypeFor[registry.Info](),
 	"registry-entry": reflect.TypeFor[registry.Entry](),
 }
+
+// typeOf names a type that is internal to another package.
+func typeOf[T any](T) reflect.Type { return reflect.TypeFor[T]() }
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {
