@@ -47,6 +47,13 @@ func (a *app) addCompletions(cmd *cobra.Command) {
 		flags["to"] = a.completer(ofProfile(historyNumbers))
 	case "env":
 		flags["set"] = a.completer(ofProfile(variableNames))
+	case "sync":
+		cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			if cmd.Flags().Changed("upgrade") {
+				return a.completeProfiles(-1)(cmd, args, word)
+			}
+			return nil, cobra.ShellCompDirectiveDefault // the team file
+		}
 	case "restore":
 		cmd.ValidArgsFunction = a.completer(func(ctx context.Context, q question) []cobra.Completion {
 			if len(q.args) == 0 {

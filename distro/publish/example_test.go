@@ -10,7 +10,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro/publish"
 )
 
-// Start a distribution, misspell a key in its manifest, and check it.
+// Start a distribution, put an unknown key in its manifest, and check it.
 func ExampleCheck() {
 	ctx := context.Background()
 	root, err := os.MkdirTemp("", "hermes")
@@ -28,7 +28,7 @@ func ExampleCheck() {
 	if _, err := publish.Init(ctx, home, dir, "bot"); err != nil {
 		panic(err)
 	}
-	text := "name: bot\nversion: 1.0.0\nautor: Me\n"
+	text := "name: bot\nversion: 1.0.0\nmaintainer: Me\n"
 	if err := os.WriteFile(filepath.Join(dir, "distribution.yaml"), []byte(text), 0o644); err != nil {
 		panic(err)
 	}
