@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
 // fields holds the values of one mapping, with aliases followed.
@@ -26,8 +28,8 @@ func (r *reader) fields(mapping *yaml.Node, known []string) fields {
 			merged = append(merged, value)
 		case !slices.Contains(known, name):
 			message, hint := fmt.Sprintf("unknown key %q is ignored", key.Value), "the known keys are "+strings.Join(known, ", ")
-			if meant := closest(name, known); meant != "" {
-				message, hint = fmt.Sprintf("%s; did you mean %q?", message, meant), "rename it to "+meant
+			if meant := problem.Closest(name, known); meant != "" {
+				message, hint = message+problem.DidYouMean(name, known), "rename it to "+meant
 			}
 			r.warn("manifest-unknown-key", key.Line, message, hint)
 		default:
@@ -122,40 +124,4 @@ func scalar(n *yaml.Node) string {
 		return ""
 	}
 	return n.Value
-}
-
-// closest returns the known key that name is probably a slip or short for, or "".
-func closest(name string, known []string) string {
-	best, least := "", min(len(name)/3+2, 4)
-	for _, key := range known {
-		if len(name) >= 4 && strings.HasPrefix(key, name) {
-			return key
-		}
-		if len(name) >= len(key)+least {
-			continue
-		}
-		if d := distance(name, key); d < least {
-			best, least = key, d
-		}
-	}
-	return best
-}
-
-// distance is the Levenshtein distance between the bytes of a and b.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -37,9 +37,9 @@ func (a *app) printApplied(plan *install.Plan) {
 	a.printNext(plan)
 }
 
-func (a *app) printNext(plan *install.Plan) {
+// setUpSteps are what the user must still do for a plan's variables and jobs.
+func setUpSteps(plan *install.Plan) (next []row) {
 	name := plan.Profile
-	var next []row
 	for _, v := range plan.Variables {
 		if v.Required && !v.Set {
 			next = append(next, row{"set a required variable", "hermes-distro env " + name + " --set " + v.Name})
@@ -48,6 +48,11 @@ func (a *app) printNext(plan *install.Plan) {
 	if slices.ContainsFunc(plan.Capabilities, func(c install.Capability) bool { return c.Kind == "cron-job" && c.Change == "new" }) {
 		next = append(next, row{"review the paused jobs", "hermes -p " + name + " cron list --all"})
 	}
+	return next
+}
+
+func (a *app) printNext(plan *install.Plan) {
+	name, next := plan.Profile, setUpSteps(plan)
 	switch {
 	case plan.Action == install.ActionInstall && plan.Alias != "":
 		next = append(next, row{"start the agent", name + " chat"})

@@ -16,12 +16,15 @@ func step(from, to *distro.Origin) string {
 	case from == nil && to == nil:
 		return ""
 	case from == nil || to == nil || from.Commit == to.Commit:
-		return cmp.Or(to, from).Version
-	case from.Version == to.Version:
+		return versionOf(cmp.Or(to, from))
+	case versionOf(from) == versionOf(to):
 		return fmt.Sprintf("%s (%s → %s)", to.Version, short(from.Commit), short(to.Commit))
 	}
-	return from.Version + " → " + to.Version
+	return versionOf(from) + " → " + versionOf(to)
 }
+
+// versionOf gives the commit for a library that has no version.
+func versionOf(o *distro.Origin) string { return cmp.Or(o.Version, short(o.Commit)) }
 
 func short(commit string) string { return commit[:min(len(commit), 7)] }
 

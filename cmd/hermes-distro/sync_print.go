@@ -3,10 +3,8 @@ package main
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/update/team"
 )
 
@@ -54,14 +52,7 @@ func (a *app) printSynced(out syncJSON, complete bool) {
 		for _, path := range o.Result.Skipped {
 			a.warn(o.Profile + ": " + path + " changed meanwhile and was left as it is; the next sync merges it")
 		}
-		for _, v := range o.Plan.Variables {
-			if v.Required && !v.Set {
-				next = append(next, row{"set a required variable", "hermes-distro env " + o.Profile + " --set " + v.Name})
-			}
-		}
-		if slices.ContainsFunc(o.Plan.Capabilities, func(c install.Capability) bool { return c.Kind == "cron-job" && c.Change == "new" }) {
-			next = append(next, row{"review the paused jobs", "hermes -p " + o.Profile + " cron list --all"})
-		}
+		next = append(next, setUpSteps(o.Plan)...)
 	}
 	if a.json || !out.Changed {
 		return

@@ -212,7 +212,8 @@ func classReason(path string, credentialsOnly bool) string {
 	if !isASCII(path) {
 		path = fold(path) // macOS takes "ſessions" for "sessions"
 	}
-	if class := hermes.Classify(path); class == hermes.Credential || class != hermes.Shippable && !credentialsOnly {
+	ours := strings.HasPrefix(strings.ToLower(path)+"/", hermes.DistroState+"/")
+	if class := hermes.Classify(path); ours || class == hermes.Credential || class != hermes.Shippable && !credentialsOnly {
 		return class.String()
 	}
 	return ""

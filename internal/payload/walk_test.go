@@ -145,11 +145,11 @@ func TestBadLinks(t *testing.T) {
 func TestLibrary(t *testing.T) {
 	all := files{
 		"lib/tools/SKILL.md": "\ufeffa", "lib/mcp.json": "{}", "lib/Config.yaml": "***", "lib/.env.example": "A=",
-		"lib/.env": "x", "lib/tools/auth.json": "x", "lib/mcp-tokens/a": "x",
+		"lib/.env": "x", "lib/tools/auth.json": "x", "lib/mcp-tokens/a": "x", "lib/local/Hermes-Distro/lock": "x",
 	}
 	p := render(t, all, "lib", Options{Library: true})
 	equal(t, contents(t, p), files{"tools/SKILL.md": "\ufeffa", "mcp.json": "{}", "Config.yaml": "***", ".env.example": "A="})
-	equal(t, leftOut(p), ".env mcp-tokens tools/auth.json")
+	equal(t, leftOut(p), ".env local/Hermes-Distro mcp-tokens tools/auth.json")
 	if p.Manifest != nil || len(p.Rendered) > 0 {
 		t.Errorf("manifest %v, %d rendered files", p.Manifest, len(p.Rendered))
 	}

@@ -140,7 +140,7 @@ func (all entries) compare(lock *teamfile.Lock, at paths, opts Options) error {
 	}
 	for _, name := range opts.Upgrade {
 		if !slices.ContainsFunc(all, func(e *entry) bool { return e.isCalled(name) }) {
-			return problem.Usage("%s has no entry %q%s", at.file, name, teamfile.DidYouMean(name, names))
+			return problem.Usage("%s has no entry %q%s", at.file, name, problem.DidYouMean(name, names))
 		}
 	}
 	for _, section := range []string{teamfile.Shared, teamfile.Profiles} {

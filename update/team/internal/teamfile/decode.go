@@ -12,7 +12,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
-	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
@@ -158,7 +157,7 @@ func (d decoder) mapping(n *yaml.Node, path keyed.Path, v reflect.Value) error {
 		if v.Kind() == reflect.Map {
 			target = reflect.New(v.Type().Elem()).Elem()
 		} else if !ok {
-			return d.fail(at, "unknown key %q%s", typed, DidYouMean(key, known)).Hint("the keys here are %s", strings.Join(known, ", "))
+			return d.fail(at, "unknown key %q%s", typed, problem.DidYouMean(key, known)).Hint("the keys here are %s", strings.Join(known, ", "))
 		}
 		if err := d.value(&member, at, target); err != nil {
 			return err
@@ -181,17 +180,4 @@ func fieldsOf(v reflect.Value) map[string]reflect.Value {
 		}
 	}
 	return fields
-}
-
-// DidYouMean returns the end of a message that offers the known word for which
-// word is probably a slip, or "".
-func DidYouMean(word string, known []string) string {
-	letters := func(s string) []byte { return []byte(strings.Join(strings.Split(s, ""), "\n") + "\n") }
-	ending, least := "", min(len(word)/2+2, 5)
-	for _, other := range known {
-		if d := merge.Distance(letters(word), letters(other)); d < least {
-			ending, least = "; did you mean "+strconv.Quote(other)+"?", d
-		}
-	}
-	return ending
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
@@ -151,7 +152,7 @@ func (t *Team) checkProfile(place Place, name string) error {
 		profile.Uses[i] = strings.ToLower(typed)
 		if _, ok := t.Shared[profile.Uses[i]]; !ok {
 			return place.At(at.Child("uses").Child(strconv.Itoa(i)), "%s uses %q, which is not under shared%s",
-				name, typed, DidYouMean(profile.Uses[i], slices.Sorted(maps.Keys(t.Shared)))).
+				name, typed, problem.DidYouMean(profile.Uses[i], slices.Sorted(maps.Keys(t.Shared)))).
 				Hint("uses is a list of names from shared, as in: uses: [one, two]")
 		}
 	}
