@@ -100,5 +100,8 @@ func (p *Plan) change(ctx context.Context) (*Result, error) {
 	if len(numbers) >= historyLength || p.profile.scrubbed != nil {
 		_ = p.profile.prune(dir) // the change is made; the next one tries again
 	}
+	if p.brings {
+		_ = pruneStore(ctx, p.profile.home, p.after.Source) // likewise
+	}
 	return &Result{Change: c.entry.Number, Skipped: skipped}, nil
 }

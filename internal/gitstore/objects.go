@@ -80,7 +80,12 @@ func (p *readers) reset() {
 
 // read runs f on a storage of its own. A missing object gives fs.ErrNotExist.
 func (r *Repo) read(id blob.ID, f func(*filesystem.Storage, plumbing.Hash) error) error {
-	err := r.readers.use(r.dir, func(s *filesystem.Storage) error { return f(s, plumbing.Hash(id)) })
+	use := func(s *filesystem.Storage) error { return f(s, plumbing.Hash(id)) }
+	err := r.readers.use(r.dir, use)
+	if err != nil && !errors.Is(err, plumbing.ErrObjectNotFound) {
+		r.readers.reset() // another process may have pruned the packs
+		err = r.readers.use(r.dir, use)
+	}
 	if errors.Is(err, plumbing.ErrObjectNotFound) {
 		err = fs.ErrNotExist
 	}

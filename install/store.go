@@ -1,0 +1,68 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+)
+
+// pruneStore drops, from time to time, the fetched releases that no profile,
+// library or history entry names. It drops nothing unless it can read them all.
+func pruneStore(ctx context.Context, home *distro.Home, source string) error {
+	if !home.Store().PruneIsDue(source) {
+		return nil
+	}
+	names, err := Names(home)
+	if err != nil {
+		return err
+	}
+	libraries, err := libraryNames(home)
+	if err != nil {
+		return err
+	}
+	needed := map[string][]blob.ID{}
+	for _, name := range append(names, libraries...) {
+		p := &Profile{Name: name, Dir: folderOf(home, name), home: home}
+		current, errReceipt := p.readReceipt()
+		entries, errHistory := p.entries()
+		if err := errors.Join(errReceipt, errHistory); err != nil {
+			return err
+		}
+		receipts := []*receipt{current}
+		for _, e := range entries {
+			receipts = append(receipts, e.Before, e.After)
+		}
+		for _, r := range receipts {
+			if r == nil {
+				continue
+			}
+			if id, err := blob.ParseID(r.Commit); err == nil {
+				needed[r.Source] = append(needed[r.Source], id)
+			}
+		}
+	}
+	return home.Store().Prune(ctx, needed)
+}
+
+func libraryNames(home *distro.Home) (names []string, err error) {
+	root := os.DirFS(home.Root())
+	err = fs.WalkDir(root, path.Clean(teamPrefix), func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		if _, err := fs.Stat(root, name+"/"+stateDir); err == nil && folderOf(home, name) != "" {
+			names = append(names, name)
+			return fs.SkipDir
+		}
+		return nil
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return names, err
+}

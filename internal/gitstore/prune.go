@@ -1,0 +1,117 @@
+package gitstore
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+)
+
+const (
+	// prunedFile has the time at which the store was last pruned.
+	prunedFile = "pruned"
+	// maxPacks is how many fetches a repository takes before it is pruned.
+	maxPacks = 16
+	// grace is how long a commit is kept for a plan that may yet be applied.
+	grace = 24 * time.Hour
+)
+
+// PruneIsDue reports whether a day has passed since the last Prune, or the
+// repository of a location has had many fetches.
+func (s *Store) PruneIsDue(location string) bool {
+	info, err := os.Stat(filepath.Join(s.dir, prunedFile))
+	return err != nil || time.Since(info.ModTime()) > grace || s.Repo(location, nil).packs() >= maxPacks
+}
+
+func (r *Repo) packs() int {
+	packs, _ := fs.Glob(os.DirFS(r.dir), packDir+"/*.pack")
+	return len(packs)
+}
+
+// Prune drops all but the needed commits, given by location, and repositories
+// that are left with none. It also spares what this Store has used, the last
+// tip of a branch, and what another process may have fetched for a plan.
+func (s *Store) Prune(ctx context.Context, needed map[string][]blob.ID) error {
+	entries, err := os.ReadDir(s.dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for location := range needed {
+		s.Repo(location, nil)
+	}
+	known := map[string]*Repo{}
+	s.mu.Lock()
+	for _, r := range s.repos {
+		known[r.dir] = r
+	}
+	s.mu.Unlock()
+
+	for _, entry := range entries {
+		dir := filepath.Join(s.dir, entry.Name())
+		r := known[dir]
+		if r == nil {
+			r = &Repo{dir: dir, git: s.git}
+		}
+		if entry.IsDir() {
+			err = errors.Join(err, r.prune(ctx, needed[r.location]))
+		}
+		r.readers.reset()
+	}
+	return errors.Join(err, os.WriteFile(filepath.Join(s.dir, prunedFile), nil, 0o600))
+}
+
+func (r *Repo) prune(ctx context.Context, needed []blob.ID) error {
+	if tip, _, ok := r.LastTip(); ok {
+		needed = append(slices.Clip(needed), tip.ID)
+	}
+	if len(r.spare(needed)) == 0 && r.packs() < maxPacks {
+		return nil
+	}
+	return r.change(ctx, func() error {
+		for _, id := range r.spare(needed) {
+			if err := os.Remove(r.path(keptRefs + "/" + id.String())); err != nil {
+				return err
+			}
+		}
+		if kept, _ := os.ReadDir(r.path(keptRefs)); len(kept) == 0 {
+			return nil // change removes the repository
+		}
+		defer r.readers.reset()
+		_, err := r.git.Run(ctx, nil, slices.Concat([]string{"--git-dir=" + r.dir}, settings,
+			[]string{"repack", "-a", "-d", "-n", "-q", "--window=0", "--no-write-bitmap-index"})...)
+		return err
+	})
+}
+
+// spare lists the kept commits and tags that can go. One that arrived after all
+// the needed ones has its day of grace.
+func (r *Repo) spare(needed []blob.ID) []blob.ID {
+	arrived := map[blob.ID]time.Time{}
+	cutOff := time.Now().Add(-grace)
+	refs, _ := os.ReadDir(r.path(keptRefs))
+	for _, ref := range refs {
+		id, errID := blob.ParseID(ref.Name())
+		info, errInfo := ref.Info()
+		switch _, used := r.complete.Load(id); {
+		case errID != nil || errInfo != nil:
+		case slices.Contains(needed, id) || slices.Contains(needed, r.peel(id)):
+			if info.ModTime().After(cutOff) {
+				cutOff = info.ModTime()
+			}
+		case !used:
+			arrived[id] = info.ModTime()
+		}
+	}
+	var spare []blob.ID
+	for id, at := range arrived {
+		if at.Before(cutOff) {
+			spare = append(spare, id)
+		}
+	}
+	return spare
+}
