@@ -58,6 +58,9 @@ func (a *app) printCaptured(profile string, r *publish.Result) {
 		omissions[i] = install.Omission{Path: note.Path, Reason: note.Text}
 	}
 	a.printOmissions(a.out, omissions)
+	for _, note := range r.Cleaned {
+		a.out.line("  %s %s", dim("in "+note.Path+":"), note.Text)
+	}
 	if len(r.Variables) > 0 {
 		a.out.line("\n%s %s", bold("Declared in env_requires:"), strings.Join(r.Variables, ", "))
 	}

@@ -51,7 +51,7 @@ func (p *Plan) Apply(ctx context.Context) (*Release, error) {
 	return &j.Release, nil
 }
 
-// release names each step's undoing before it takes the step.
+// release takes the steps, and tells onFailure how to undo each.
 func (j *job) release(ctx context.Context, onFailure func(func(context.Context) error)) error {
 	if err := j.unchanged(ctx); err != nil {
 		return err

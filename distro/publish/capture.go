@@ -67,7 +67,7 @@ func Capture(ctx context.Context, home *distro.Home, profile, dir string, opts C
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = s.close() }()
+	defer func() { s.close() }() // loading sets it
 	c := &capturer{output: newOutput(s), result: newResult(s.dir), work: map[string]bool{}, had: map[string]bool{}}
 	if err := c.findProfile(profile); err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func Capture(ctx context.Context, home *distro.Home, profile, dir string, opts C
 	}
 	r := c.result
 	for i, note := range r.LeftOut {
-		r.LeftOut[i] = Note{c.scanner.Redact(note.Path), c.scanner.Redact(note.Text)}
+		r.LeftOut[i].Path = c.scanner.Redact(note.Path)
 	}
 	slices.SortStableFunc(r.LeftOut, byPath)
 	r.Warnings = redactAll(c.scanner, r.Warnings)
@@ -275,8 +275,11 @@ func (c *capturer) readProfile(ctx context.Context) error {
 	if err := c.profile.Clean(c.scanner); err != nil {
 		return err
 	}
-	for _, o := range slices.Concat(c.profile.LeftOut, c.profile.Changes) {
+	for _, o := range c.profile.LeftOut {
 		c.leaveOut(o.Path, o.Reason)
+	}
+	for _, o := range c.profile.Changes {
+		c.result.Cleaned = append(c.result.Cleaned, Note{o.Path, c.scanner.Redact(o.Reason)})
 	}
 	return nil
 }

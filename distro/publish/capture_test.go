@@ -220,7 +220,8 @@ func TestCaptureLeaksNothing(t *testing.T) {
 	}
 	planted["distribution.yaml"] = manifestText
 	a.Commit(planted)
-	output := said(refusal) + said(a.refused("", publish.Options{})) + string(a.check(a.Dir).SARIF())
+	told, _ := a.refused("", publish.Options{}, "secret scan")
+	output := said(refusal) + told + string(a.check(a.Dir).SARIF())
 	for name := range planted {
 		if name != "distribution.yaml" {
 			wantAll(t, said(refusal), name)
@@ -231,6 +232,7 @@ func TestCaptureLeaksNothing(t *testing.T) {
 	if report := a.check(dir); len(report.Findings) > 0 || len(result.Variables) != len(all) || result.Name != "my-agent" {
 		t.Errorf("%s has %d variables, and: %s", result.Name, len(result.Variables), summary(report))
 	}
+	wantAll(t, fmt.Sprint(result.Cleaned), "terminal.cwd", "TELEGRAM_HOME_CHANNEL", "dropped origin")
 	a.Dir = dir
 	a.Git("remote", "add", "origin", a.remote)
 	plan, _ := a.mustPublish("", publish.Options{All: true})
@@ -245,4 +247,31 @@ func TestCaptureLeaksNothing(t *testing.T) {
 	if kinds := secretstest.Leaked(output+pushed+string(must(json.Marshal([]any{result, plan}))), all); kinds != nil || len(all) < 30 {
 		t.Errorf("of %d kinds, leaked %v", len(all), kinds)
 	}
+}
+
+func TestCaptureAddsAJobBesideTheAuthors(t *testing.T) {
+	a := newAuthor(t)
+	a.Release("v1.0.0", files{"distribution.yaml": manifestText, "cron/jobs.json": `{
+  "jobs": [
+    {
+      "id": "a",
+      "prompt": "A.",
+      "skills": ["x"],
+      "schedule": {"kind": "interval", "minutes": 5}
+    }
+  ]
+}
+`})
+	opts := a.install()
+	files{"cron/jobs.json": `[{"id": "a", "name": "a", "prompt": "A.", "skills": ["x", "y"], "model": "m", "schedule": "every 5m"},
+		{"id": "b", "name": "b", "prompt": "B.", "schedule": "every 5m", "enabled": true}]`}.Write(t, a.profile())
+	a.capture(opts)
+	text := readFile(a.Dir, "cron/jobs.json")
+	wantAll(t, text, `      "skills": ["x", "y"],
+      "schedule": {"kind": "interval", "minutes": 5},
+      "model": "m"
+    },
+    {
+      "id": "b",
+`, `      "enabled": false,`)
 }

@@ -38,7 +38,7 @@ func TestCheckRules(t *testing.T) {
 		"": {"docs/keys.md": "sk-... YOUR_API_KEY xxxx ${KEY} https://user:password@host/", "skills/a/SKILL.md": skill("a"), "skills/a/templates/SKILL.md": "x"},
 
 		"distribution.yaml:2 error release-unreadable":        {"distribution.yaml": "name: a\nauthor: a: b\n"},
-		"distribution.yaml:2 error manifest-unknown-key":      {"distribution.yaml": "name: a\nversoin: 1.0.0\n"},
+		"distribution.yaml:2 error manifest-unknown-key":      {"distribution.yaml": "name: a\nverzion: 1.0.0\n"},
 		"distribution.yaml:1 error manifest-name":             {"distribution.yaml": "name: My Bot\n"},
 		"distribution.yaml:2 warning manifest-version":        {"distribution.yaml": "name: a\nversion: '1.2'\n"},
 		"distribution.yaml:2 error manifest-requires-date":    {"distribution.yaml": "name: a\nhermes_requires: '>=2026.5.7'\n"},

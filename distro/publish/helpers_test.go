@@ -1,6 +1,7 @@
 package publish_test
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -80,7 +81,7 @@ func (a *author) mustPublish(folder string, opts publish.Options) (*publish.Plan
 }
 
 // refused expects a publication to fail, and to leave both repositories as they were.
-func (a *author) refused(folder string, opts publish.Options, words ...string) error {
+func (a *author) refused(folder string, opts publish.Options, words ...string) (told string, forSafety bool) {
 	a.t.Helper()
 	state := func() string {
 		return fmt.Sprint(a.Git("for-each-ref"), a.Git("ls-files", "--stage"), a.onRemote("for-each-ref"), listing(a.Dir, ".git"))
@@ -94,7 +95,7 @@ func (a *author) refused(folder string, opts publish.Options, words ...string) e
 		a.t.Errorf("the state changed from\n%s\nto\n%s", before, after)
 	}
 	wantAll(a.t, said(err), words...)
-	return err
+	return said(err), errors.Is(err, distro.ErrRefused)
 }
 
 func (a *author) hook(gitDir, name, script string) {

@@ -49,8 +49,10 @@ type Result struct {
 	Name string `json:"name"`
 	// Files are those that were "added", "changed" or "removed", by path.
 	Files []Note `json:"files"`
-	// LeftOut says why each file, folder or setting was not copied.
+	// LeftOut says why each file or folder was not copied, and Cleaned what was
+	// taken out of the settings and jobs that were.
 	LeftOut []Note `json:"left_out"`
+	Cleaned []Note `json:"cleaned"`
 	// Variables were added to env_requires.
 	Variables []string `json:"variables"`
 	Warnings  []string `json:"warnings"`
@@ -63,7 +65,7 @@ type Note struct {
 }
 
 func newResult(dir string) *Result {
-	return &Result{Dir: dir, Files: []Note{}, LeftOut: []Note{}, Variables: []string{}, Warnings: []string{}}
+	return &Result{Dir: dir, Files: []Note{}, LeftOut: []Note{}, Cleaned: []Note{}, Variables: []string{}, Warnings: []string{}}
 }
 
 // Init starts a distribution in dir, which it makes if need be. Name is the

@@ -2,7 +2,6 @@ package publish_test
 
 import (
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -23,7 +22,7 @@ func TestPublishBumpsAndExplains(t *testing.T) {
 	a.mustPublish("", publish.Options{})
 
 	a.Commit(files{"distribution.yaml": manifestText + "env_requires:\n  - name: API_KEY\n", "skills/c/SKILL.md": skill("c")}, "skills/b")
-	if err := a.refused("", publish.Options{}, "already tagged on another commit"); !errors.Is(err, distro.ErrRefused) {
+	if _, forSafety := a.refused("", publish.Options{}, "already tagged on another commit"); !forSafety {
 		t.Error("moving a tag is not refused for safety")
 	}
 	plan, release := a.mustPublish("", publish.Options{Bump: "minor", Message: "# News"})
@@ -109,8 +108,8 @@ func TestPublishScansAllThatIsPushed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			a := newAuthor(t)
 			a.Commit(files{"bot/distribution.yaml": manifestText})
-			err := a.refused("bot", publish.Options{Bump: "patch"}, plant(a))
-			if !errors.Is(err, distro.ErrRefused) || secretstest.Leaked(said(err), []secretstest.Secret{key, own}) != nil {
+			told, forSafety := a.refused("bot", publish.Options{Bump: "patch"}, plant(a))
+			if !forSafety || secretstest.Leaked(told, []secretstest.Secret{key, own}) != nil {
 				t.Errorf("not a refusal, or it shows the value")
 			}
 		})

@@ -65,7 +65,7 @@ func restyleValue(old string, v any, space string) string {
 	_, isObject := v.(*keyed.Map)
 	_, isArray := v.([]any)
 	items, tail := splitItems(old)
-	if len(items) == 0 || !(isObject && old[0] == '{' || isArray && old[0] == '[') {
+	if sameKind := isObject && strings.HasPrefix(old, "{") || isArray && strings.HasPrefix(old, "["); len(items) == 0 || !sameKind {
 		return freshJSON(v, space)
 	}
 	spaces := []string{items[0].space, items[len(items)-1].space}

@@ -5,9 +5,13 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 )
+
+// braces escapes what SARIF would take for a placeholder in a message.
+var braces = strings.NewReplacer("{", "{{", "}", "}}")
 
 // SARIF returns the report as a SARIF 2.1.0 log for code scanning services. Its
 // paths start at the top of the repository.
@@ -26,7 +30,7 @@ func (r *Report) SARIF() []byte {
 			level = "warning"
 		}
 		result := keyed.Of("ruleId", f.Rule, "ruleIndex", int64(slices.Index(ids, f.Rule)), "level", level,
-			"message", keyed.Of("text", f.Message+"\nhint: "+f.Hint))
+			"message", keyed.Of("text", braces.Replace(f.Message+"\nhint: "+f.Hint)))
 		if !filepath.IsAbs(f.Path) { // a credential store that could not be read is not in the repository
 			file := url.URL{Path: path.Join(r.Path, f.Path)}
 			result.Set("locations", []any{keyed.Of("physicalLocation", keyed.Of(

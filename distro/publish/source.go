@@ -36,12 +36,12 @@ type source struct {
 
 	objects blob.Objects
 	root    blob.ID
-	close   func() error
+	close   func() // removes the temporary folder
 }
 
 // locate finds the repository of a directory, which need not exist yet.
 func locate(ctx context.Context, home *distro.Home, dir string) (*source, error) {
-	s := &source{home: home, close: func() error { return nil }}
+	s := &source{home: home, close: func() {}}
 	s.dir, s.git = home.Locate(dir)
 	info, err := os.Stat(s.dir)
 	switch {
@@ -103,7 +103,7 @@ func (s *source) load(ctx context.Context) (err error) {
 		if s.draft, err = s.repo.Draft(ctx); err != nil {
 			return err
 		}
-		s.objects, s.root, s.close = s.draft, s.draft.Tree, s.draft.Close
+		s.objects, s.root, s.close = s.draft, s.draft.Tree, func() { s.draft.Close() }
 		return nil
 	}
 	scratch, err := os.MkdirTemp("", "hermes-distro-")
@@ -111,7 +111,10 @@ func (s *source) load(ctx context.Context) (err error) {
 		return err
 	}
 	store := gitstore.New(scratch, s.git)
-	s.close = func() error { return errors.Join(store.Close(), os.RemoveAll(scratch)) }
+	s.close = func() {
+		store.Close()
+		os.RemoveAll(scratch)
+	}
 	repo := store.Repo(s.dir, nil)
 	id, err := repo.Snapshot(ctx, gitstore.Selection{
 		Keep:     func(string) bool { return true },
@@ -123,9 +126,9 @@ func (s *source) load(ctx context.Context) (err error) {
 		s.objects, s.root = repo, commit.Tree
 	}
 	if err != nil {
-		return errors.Join(err, s.close())
+		s.close()
 	}
-	return nil
+	return err
 }
 
 func (s *source) onDisk(name string) string { return filepath.Join(s.dir, filepath.FromSlash(name)) }
