@@ -161,8 +161,8 @@ type flaw struct {
 
 // examine judges a candidate that the store has.
 func (r *resolver) examine(ctx context.Context, c candidate) (edition, *flaw, error) {
-	if err := r.disputed[c.Name]; err != nil {
-		return edition{}, &flaw{err.Error(), err}, nil
+	if dispute, ok := r.disputed[c.Name]; ok {
+		return edition{}, &flaw{dispute.Error(), dispute}, nil
 	}
 	found, err := r.read(c.Commit, c.Name)
 	c.shared = c.shared && found.dir != ""

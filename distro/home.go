@@ -47,7 +47,6 @@ type Home struct {
 	hermes hermes.Home
 	dir    string
 	log    *slog.Logger
-	git    gitstore.Git
 	store  *gitstore.Store
 
 	registries atomic.Pointer[Registries]
@@ -77,8 +76,8 @@ func Open(cfg Config) (*Home, error) {
 	if err := h.stateHermesVersion(cfg.HermesVersion); err != nil {
 		return nil, err
 	}
-	h.git = gitstore.Git{Dir: h.dir, Environ: slices.Clone(cfg.Environ), Interactive: cfg.Interactive}
-	h.store = gitstore.New(filepath.Join(h.stateDir(), "store"), h.git)
+	git := gitstore.Git{Dir: h.dir, Environ: slices.Clone(cfg.Environ), Interactive: cfg.Interactive}
+	h.store = gitstore.New(filepath.Join(h.stateDir(), "store"), git)
 	return h, nil
 }
 
@@ -90,9 +89,6 @@ func (h *Home) Hermes() hermes.Home { return h.hermes }
 
 // Repo returns the store's copy of a source's repository. It is not API.
 func (h *Home) Repo(src Source) *gitstore.Repo { return h.store.Repo(src.Location, src.login) }
-
-// Git returns the user's git. It is not API.
-func (h *Home) Git() gitstore.Git { return h.git }
 
 // Close releases the store's open files.
 func (h *Home) Close() error { return h.store.Close() }

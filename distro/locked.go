@@ -15,13 +15,15 @@ import (
 //
 // The safeguards of Resolve apply as to an explicit ref. Whatever opts accept,
 // a tag is refused that has another commit or signer than the locked one. If
-// the release is installed already, Locked uses no network.
+// the release is installed already, Locked uses no network, unless
+// opts demand a signature that has to be read.
 func (h *Home) Locked(ctx context.Context, src Source, locked Origin, opts ResolveOptions) (*Release, error) {
 	var installed Origin
 	if opts.Installed != nil {
 		installed = *opts.Installed
 	}
-	if installed.comesFrom(src, locked.RegistryURL) && installed.holds(locked) {
+	unproven := opts.Trust.AllowedSigners != "" || opts.Trust.RequireSigned && installed.Signer == ""
+	if installed.comesFrom(src, locked.RegistryURL) && installed.holds(locked) && !unproven {
 		return &Release{home: h, Origin: installed}, nil
 	}
 	if locked.Signer != "" {

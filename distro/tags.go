@@ -77,8 +77,8 @@ func isOwnPrefix(prefix, dir, name string) bool {
 // candidate returns tag as a version of the distribution, if it is one.
 func (r *resolver) candidate(tag gitstore.Ref) (candidate, bool) {
 	prefix, version := parseTag(tag.Name)
-	if r.listing != nil { // the registry has said whose version it is
-		return candidate{Ref: tag, version: version}, version != nil
+	if r.listing != nil { // a tag of another prefix may be from before the folder moved
+		return candidate{tag, version, r.dir != "" && !isOwnPrefix(prefix, r.dir, r.name)}, version != nil
 	}
 	if version == nil || prefix != "" && !isOwnPrefix(prefix, r.dir, r.name) {
 		return candidate{}, false

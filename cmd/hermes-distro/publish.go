@@ -12,8 +12,9 @@ import (
 
 func (a *app) publishCmd() *cobra.Command {
 	var (
-		opts  publish.Options
-		flags planFlags
+		opts    publish.Options
+		flags   planFlags
+		listing listingFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "publish [DIR]",
@@ -32,6 +33,9 @@ If the last commit carries the manifest's tag already, only what is missing is p
 			if err != nil {
 				return err
 			}
+			if listing != (listingFlags{}) {
+				return a.publishListed(ctx, plan, listing, opts.Sign, flags.dryRun)
+			}
 			done, err := a.publish(ctx, plan, flags.dryRun)
 			if err != nil {
 				return err
@@ -40,6 +44,7 @@ If the last commit carries the manifest's tag already, only what is missing is p
 		}),
 	}
 	flags.register(cmd)
+	a.registerListing(cmd, &listing)
 	cmd.Flags().StringVar(&opts.Bump, "bump", "", "raise the version by one `step`: major, minor or patch")
 	cmd.Flags().BoolVar(&opts.All, "all", false, "commit the uncommitted changes in DIR too")
 	cmd.Flags().StringVarP(&opts.Message, "message", "m", "", "put `text` above the list of changes in the release notes")
@@ -56,14 +61,15 @@ type publication struct {
 	Plan    *publish.Plan    `json:"plan"`
 }
 
-// publish shows a plan, has it confirmed and carries it out.
-func (a *app) publish(ctx context.Context, plan *publish.Plan, dryRun bool) (*publication, error) {
+// publish shows a plan, has it confirmed and carries it out. Steps are what
+// the caller will do afterwards.
+func (a *app) publish(ctx context.Context, plan *publish.Plan, dryRun bool, steps ...row) (*publication, error) {
 	a.warn(plan.Warnings...)
 	if plan.Empty() {
 		return &publication{"unchanged", &plan.Release, plan}, nil
 	}
 	if !a.json || !a.yes && !dryRun {
-		a.printRelease(a.screen(), plan)
+		a.printRelease(a.screen(), plan, steps)
 	}
 	if dryRun {
 		return &publication{"planned", &plan.Release, plan}, nil
@@ -75,7 +81,7 @@ func (a *app) publish(ctx context.Context, plan *publish.Plan, dryRun bool) (*pu
 	return &publication{"published", release, plan}, err
 }
 
-func (a *app) printRelease(p *printer, plan *publish.Plan) {
+func (a *app) printRelease(p *printer, plan *publish.Plan, steps []row) {
 	version := plan.Version
 	if plan.Previous != "" {
 		version = plan.Previous + " → " + version
@@ -94,7 +100,8 @@ func (a *app) printRelease(p *printer, plan *publish.Plan) {
 	if plan.Commits > 0 {
 		push += ", with " + count(plan.Commits, "unpushed commit")
 	}
-	p.table("  ", append(rows, row{dim("tag"), tag}, row{dim("push"), push}))
+	rows = append(rows, row{dim("tag"), tag}, row{dim("push"), push})
+	p.table("  ", append(rows, steps...))
 	if plan.Notes != "" {
 		p.line("\n%s", bold("Release notes"))
 		p.paragraph("  ", plan.Notes)

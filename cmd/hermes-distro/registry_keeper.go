@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -10,17 +9,15 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
-// checkout returns the DIR argument of a command that works on a registry's files.
-func checkout(args []string) string { return append(args, ".")[0] }
-
 func (a *app) registryInitCmd() *cobra.Command {
 	var name string
 	cmd := &cobra.Command{
-		Use:     "init DIR",
-		Short:   "Start a registry",
-		Long:    "Makes DIR a git repository with the files of an empty registry, for you to commit and push.",
-		Example: "  hermes-distro registry init ~/src/registry --name acme",
-		Args:    takes(1, 1),
+		Use:               "init DIR",
+		Short:             "Start a registry",
+		Long:              "Makes DIR a git repository with the files of an empty registry, for you to commit and push.",
+		Example:           "  hermes-distro registry init ~/src/registry --name acme",
+		Args:              takes(1, 1),
+		ValidArgsFunction: completeDirectory,
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			info, err := registry.Init(ctx, a.home, args[0], name)
 			if err != nil {
@@ -48,10 +45,11 @@ func (a *app) registryCheckCmd() *cobra.Command {
 		Short: "Check a registry's files, tags and signatures",
 		Long: `Reads every entry strictly, and asks each source whether its tags still name the
 recorded commits and are signed by the entry's signers. Meant for the registry's CI.`,
-		Example: "  hermes-distro registry check .",
-		Args:    takes(0, 1),
+		Example:           "  hermes-distro registry check .",
+		Args:              takes(0, 1),
+		ValidArgsFunction: completeDirectory,
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			report, err := registry.Check(ctx, a.home, checkout(args), offline)
+			report, err := registry.Check(ctx, a.home, directoryOf(args), offline)
 			if err != nil {
 				return err
 			}
@@ -90,20 +88,20 @@ have it are told. The tag stays, and the exact version can still be installed.`,
 			if err != nil {
 				return err
 			}
-			what := fmt.Sprintf("%s/%s %s", change.Registry, change.Name, change.Version)
+			what := subject(change)
 			status, message := "unchanged", what+" is yanked already."
 			if change.Needed {
 				a.screen().line("Yank %s, in %s", bold(what), destination(change))
 				status, message = "planned", "Dry run: nothing was pushed."
 			}
 			if change.Needed && !flags.dryRun {
-				if err := a.confirm(ctx, "Push this?"); err != nil {
+				if err := a.confirm(ctx, "Proceed?"); err != nil {
 					return err
 				}
 				if err := change.Apply(ctx); err != nil {
 					return err
 				}
-				status, message = "applied", "Yanked "+what+onceMerged(change)+"."
+				status, message = "applied", "Yanked "+what+onceMerged(change.Branch)+"."
 			}
 			return a.show(struct {
 				Status string           `json:"status"`
@@ -116,6 +114,8 @@ have it are told. The tag stays, and the exact version can still be installed.`,
 	return cmd
 }
 
+func subject(c *registry.Change) string { return c.Registry + "/" + c.Name + " " + c.Version }
+
 func destination(c *registry.Change) string {
 	if c.Branch == "" {
 		return c.URL
@@ -123,26 +123,27 @@ func destination(c *registry.Change) string {
 	return "branch " + c.Branch + " of " + c.URL
 }
 
-func onceMerged(c *registry.Change) string {
-	if c.Branch == "" {
+func onceMerged(branch string) string {
+	if branch == "" {
 		return ""
 	}
-	return ", once branch " + c.Branch + " is merged"
+	return ", once branch " + branch + " is merged"
 }
 
 func (a *app) registrySiteCmd() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
-		Use:     "site [DIR] -o OUT",
-		Short:   "Write a registry's catalogue as a web page",
-		Long:    "Writes one page that needs no other file and no network: OUT/index.html, or OUT if it ends in .html.",
-		Example: "  hermes-distro registry site . -o public",
-		Args:    takes(0, 1),
+		Use:               "site [DIR] -o OUT",
+		Short:             "Write a registry's catalogue as a web page",
+		Long:              "Writes one page that needs no other file and no network: OUT/index.html, or OUT if it ends in .html.",
+		Example:           "  hermes-distro registry site . -o public",
+		Args:              takes(0, 1),
+		ValidArgsFunction: completeDirectory,
 		RunE: a.run(func(_ context.Context, args []string) error {
 			if out == "" {
 				return problem.Usage("there is nowhere to write the page").Hint("name a folder with -o")
 			}
-			page, err := registry.Site(a.home, checkout(args), out)
+			page, err := registry.Site(a.home, directoryOf(args), out)
 			if err != nil {
 				return err
 			}

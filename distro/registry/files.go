@@ -49,6 +49,7 @@ func inCommit(home *distro.Home, repo *gitstore.Repo, tip gitstore.Commit) (*con
 }
 
 func inDirectory(home *distro.Home, root string) (*contents, error) {
+	root, _ = home.Locate(root)
 	return load(home, func(dir string) ([]file, error) {
 		entries, err := os.ReadDir(filepath.Join(root, dir))
 		files := make([]file, len(entries))

@@ -98,7 +98,9 @@ func TestInitAndTheExamplePassCheck(t *testing.T) {
 	w.equal([]string{info.Name, w.read(filepath.Join(dir, "README.md"))}, []string{"our-agents", "mine\n"})
 	w.fails(errOf(Init(t.Context(), home, dir, "")), "a registry already")
 
-	for dir, profiles := range map[string]int{dir: 0, "../../examples/registry": 4} {
+	example, err := filepath.Abs("../../examples/registry")
+	w.ok(err)
+	for dir, profiles := range map[string]int{dir: 0, example: 4} {
 		report, err := Check(t.Context(), home, dir, true)
 		w.ok(err)
 		w.equal([]any{report.Profiles, report.Errors, report.Warnings}, []any{profiles, []Finding{}, []Finding{}})

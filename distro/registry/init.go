@@ -32,10 +32,7 @@ var notInName = regexp.MustCompile(`[^a-z0-9_-]+`)
 // Init makes dir a git repository, unless it is one, with the files of an empty
 // registry. It overwrites and commits nothing. An empty name is taken from dir.
 func Init(ctx context.Context, home *distro.Home, dir, name string) (*Info, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
-	}
+	dir, git := home.Locate(dir)
 	if name = strings.ToLower(name); name == "" {
 		name = strings.Trim(notInName.ReplaceAllString(strings.ToLower(filepath.Base(dir)), "-"), "-_")
 	}
@@ -48,7 +45,7 @@ func Init(ctx context.Context, home *distro.Home, dir, name string) (*Info, erro
 		return nil, problem.New("%s is a registry already", dir)
 	}
 	if !gitstore.IsRepository(dir) {
-		if _, err := home.Git().Run(ctx, nil, "init", "--quiet", "--", dir); err != nil {
+		if _, err := git.Run(ctx, nil, "init", "--quiet", "--", dir); err != nil {
 			return nil, problem.New("cannot make a git repository in %s: %w", dir, err)
 		}
 	}

@@ -42,6 +42,26 @@ func TestAnUpdateWithNothingNewOnlyListsRefs(t *testing.T) {
 	w.equal(regexp.MustCompile(`git (ls-remote|fetch)\b`).FindAllString(w.read(trace), -1), []string{"git ls-remote", "git ls-remote"})
 }
 
+func TestAFolderThatMovesAndItsNeighbour(t *testing.T) {
+	w := newWorld(t)
+	publish := func(dir, version string, remove ...string) {
+		p := w.publication(version)
+		p.Source.Dir, p.Source.Ref = dir, dir+"/v"+version
+		w.bot.Release(p.Source.Ref, gittest.Files{dir + "/distribution.yaml": bot(version)["distribution.yaml"]}, remove...)
+		w.apply(w.set().PlanRelease(t.Context(), p))
+	}
+	publish("old", "1.0.0")
+	first := w.install("bot")
+	publish("new", "1.1.0", "old")
+	w.equal([]string{w.install("bot#1.0.0").Path, w.updated(first.Origin).Path}, []string{"old", "new"})
+
+	commit := w.bot.Release("other/v9.0.0", nil)
+	w.edit("releases:\n", "releases:\n  - {version: 9.0.0, tag: other/v9.0.0, commit: "+commit+"}\n")
+	r := w.install("bot")
+	w.equal(r.Version, "1.1.0")
+	w.mentions(r.Warnings, "skipped other/v9.0.0")
+}
+
 func TestYank(t *testing.T) {
 	w := newWorld(t)
 	w.publish("1.0.0", "")

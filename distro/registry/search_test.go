@@ -61,11 +61,11 @@ func BenchmarkSearch(b *testing.B) {
 			files := gittest.Files{}
 			for i := range n {
 				name := fmt.Sprint("agent-", i)
-				text := entryOf(name, fmt.Sprintf("description: Looks after topic %d\nskills: [triage, review-%d]\nreleases:", i, i%10))
+				text := []byte(entryOf(name, fmt.Sprintf("description: Looks after topic %d\nskills: [triage, review-%d]\nreleases:", i, i%10)))
 				for v := range 5 {
-					text += fmt.Sprintf("  - {version: 1.%d.0, tag: v1.%[1]d.0, commit: %040x}\n", v, i+1)
+					text = fmt.Appendf(text, "  - {version: 1.%d.0, tag: v1.%[1]d.0, commit: %040x}\n", v, i+1)
 				}
-				files[entryFile(name)] = text
+				files[entryFile(name)] = string(text)
 			}
 			w := worldWith(b, files)
 			for b.Loop() {

@@ -76,7 +76,8 @@ func Site(home *distro.Home, dir, out string) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return page, txn.WriteFile(page.File, html.Bytes(), 0o644)
+	file, _ := home.Locate(page.File)
+	return page, txn.WriteFile(file, html.Bytes(), 0o644)
 }
 
 func newCard(registry string, e *Entry) card {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -144,7 +145,10 @@ func TestRefsAndTags(t *testing.T) {
 	u.ok(r.Fetch(t.Context(), refs.Tag("other-name")))
 	tag, err := r.Tag(object)
 	u.ok(err)
-	u.equal(tag, Tag{Name: "v1.0.0", Target: id(first), Notes: "Release v1.0.0", Payload: []byte(remote.Git("cat-file", "tag", "v1.0.0") + "\n")})
+	u.equal(tag, Tag{
+		Name: "v1.0.0", Target: id(first), Tagger: Person{"Author", "author@example.com"}, Time: tag.Time,
+		Notes: "Release v1.0.0", Payload: []byte(remote.Git("cat-file", "tag", "v1.0.0") + "\n"),
+	})
 	u.fsck(r)
 }
 
@@ -164,7 +168,10 @@ func TestSignedTag(t *testing.T) {
 	u.ok(r.Fetch(t.Context(), Ref{"v1", id(object), id(commit)}))
 	tag, err := r.Tag(id(object))
 	u.ok(err)
-	u.equal(tag, Tag{Name: "v1", Target: id(commit), Notes: "Notes\n\nMore", Payload: []byte(payload), Signature: signature})
+	u.equal(tag, Tag{
+		Name: "v1", Target: id(commit), Tagger: Person{"A", "a@example.com"}, Time: time.Unix(1, 0),
+		Notes: "Notes\n\nMore", Payload: []byte(payload), Signature: signature,
+	})
 }
 
 func TestDefaultBranchOfAnUnbornHead(t *testing.T) {
