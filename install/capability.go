@@ -50,13 +50,17 @@ func newOrChanged(existed bool) string {
 // nothing is announced that a merge left out, and nothing that it let in is not.
 func capabilitiesOf(res *reconcile.Result, library bool) ([]Capability, error) {
 	found := []Capability{}
+	under := ""
+	if library {
+		under = hermes.SkillsDir + "/" // Hermes reads a library as more skills
+	}
 	for _, s := range res.Steps {
+		role := under + s.Path
+		if s.From != "" && !sameRole(under+s.From, role, s.Old.Exec) {
+			s.Old = blob.File{}
+		}
 		if s.Old == s.New {
 			continue
-		}
-		role := s.Path
-		if library {
-			role = hermes.SkillsDir + "/" + s.Path // Hermes reads a library as more skills
 		}
 		if kind := hermes.CodeKind(role, s.New.Exec); kind != "" && s.New.Exists() {
 			found = append(found, Capability{Kind: kind, Name: s.Path, Change: newOrChanged(s.Old.Exists())})
@@ -79,6 +83,13 @@ func capabilitiesOf(res *reconcile.Result, library bool) ([]Capability, error) {
 	order := []string{"mcp-server", "cron-job", "config", "plugin", "hook", "script", "variable"}
 	slices.SortStableFunc(found, func(a, b Capability) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
 	return found, nil
+}
+
+// sameRole reports whether a file that moves means to Hermes what it did before.
+// Outside the skills, a file's place decides whether and when it runs.
+func sameRole(from, to string, exec bool) bool {
+	const skills = hermes.SkillsDir + "/"
+	return strings.HasPrefix(from, skills) && strings.HasPrefix(to, skills) && hermes.CodeKind(from, exec) == hermes.CodeKind(to, exec)
 }
 
 // judges find the capabilities in the files whose content Hermes acts on. An
