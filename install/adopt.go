@@ -65,7 +65,7 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source) error {
 		if err != nil {
 			continue // a revision that cannot be installed was not
 		}
-		if previous = files.Files; search.Add(files.Files, files.Manifest.Version == p.Manifest.Version, rev.Snapshot) {
+		if previous = files.Files; search.Add(files.Files, p.stampedFrom(files.Manifest, src), rev.Snapshot) {
 			found = &receipt{Format: stateFormat, Adopted: true, Receipt: Receipt{
 				Origin: rev.Origin, InstalledAt: p.Manifest.InstalledAt,
 			}}
@@ -101,6 +101,17 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source) error {
 	}
 	p.state = found
 	return disk.Err()
+}
+
+// stampedFrom reports whether Hermes may have made the profile's manifest from
+// m. The version alone does not tell: two distributions can both be at 1.0.0.
+func (p *Profile) stampedFrom(m *manifest.Manifest, src distro.Source) bool {
+	stamp := p.Manifest
+	if m.Version != stamp.Version {
+		return false
+	}
+	own, err := p.home.ParseSource(stamp.Source)
+	return err == nil && own.Location == src.Location || m.Name == stamp.Name || m.Description != "" && m.Description == stamp.Description
 }
 
 // withoutLogin drops the password or token that Hermes records along with a URL.

@@ -10,6 +10,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
 // Diff is the difference in one file.
@@ -99,6 +100,14 @@ func shown(path string, data []byte) (text []byte, why string) {
 			byID.Set(job.ID(), job.Authored())
 		}
 		return masked(byID), ""
+	case hermes.ManifestFile:
+		m, err := manifest.Parse(data)
+		if err != nil {
+			return nil, unparsed
+		}
+		if clean, changed := withoutLogin(*m); changed {
+			return clean.Marshal(), ""
+		}
 	}
 	if !merge.IsText(data) {
 		return nil, "is not text"

@@ -39,11 +39,11 @@ type candidate struct {
 	files        blob.Tree
 }
 
-// Add takes the next older revision. sameVersion says that it declares the
-// version that the profile does. A snapshot is a directory as it stands now,
-// which may be nothing like what was installed from it, so only equal files
-// count there. Add reports whether the revision is the likeliest so far to be
-// the installed one.
+// Add takes the next older revision. sameVersion says that it is the
+// distribution and version that the profile declares. A snapshot is a directory
+// as it stands now, which may be nothing like what was installed from it, so
+// only equal files count there. Add reports whether the revision is the
+// likeliest so far to be the installed one.
 func (s *Search) Add(files blob.Tree, sameVersion, snapshot bool) bool {
 	if s.contents == nil {
 		s.contents = map[string][]*content{}
