@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 )
@@ -26,7 +28,9 @@ func (p *Profile) PlanRollback(ctx context.Context, to int) (*Plan, error) {
 	}
 	target := undone[0].Before
 	req := request{profile: p, after: restored(target, undone[len(undone)-1]), perms: map[string]fs.FileMode{}}
-	req.compare = reconcile.Input{Undo: true, Replace: p.generatedFiles(), Blobs: p.blobs(ctx, false, p.state, target)}
+	req.compare = reconcile.Input{
+		Undo: true, Replace: p.generatedFiles(), Blobs: p.blobs(ctx, false, p.state, target), Library: p.IsLibrary(), Now: time.Now(),
+	}
 	if err := req.undo(undone); err != nil {
 		return nil, err
 	}
@@ -84,15 +88,10 @@ func restored(target *receipt, last *entry) *receipt {
 	return &r
 }
 
-// trail is what a run of changes did to one path.
-type trail struct {
-	touch       // from before the first change to after the last
-	broken bool // the file changed in other ways between two of them
-}
-
 // undo sets the trees to compare: the files as the changes left them, and as
-// they found them. Where that record has a hole, because of an edit between two
-// changes or a change that is no longer kept, the releases stand in for it.
+// they would be without them. Where that cannot be told, because a change is no
+// longer kept or an edit between two changes overlaps one, the installed release
+// stands in for the first.
 func (req *request) undo(entries []*entry) error {
 	p := req.profile
 	now, err := p.bases(p.state)
@@ -101,10 +100,11 @@ func (req *request) undo(entries []*entry) error {
 	}
 	base, incoming := maps.Clone(now), maps.Clone(now)
 
-	trails := map[string]*trail{}
+	trails := map[string][]touch{}
 	complete := true
 	for i, e := range entries {
 		if complete = i == 0 || e.Number == entries[i-1].Number+1; !complete {
+			base = maps.Clone(now)
 			if incoming, err = p.bases(entries[0].Before); err != nil {
 				return err
 			}
@@ -115,25 +115,26 @@ func (req *request) undo(entries []*entry) error {
 			incoming.Set(name, f)
 		}
 		for _, t := range e.Files {
-			if known := trails[t.Path]; known == nil {
-				trails[t.Path] = &trail{touch: t}
-			} else {
-				known.broken = known.broken || known.After.ID != t.Before.ID
-				known.After = t.After
+			trails[t.Path] = append(trails[t.Path], t)
+		}
+	}
+
+	made := blob.Memory{}
+	req.compare.Blobs = blob.Sources{made, req.compare.Blobs}
+	for name, trail := range trails {
+		left := trail[len(trail)-1].After
+		without, ok := left, complete
+		for _, t := range slices.Backward(trail) {
+			if ok {
+				without, ok = reconcile.Revert(req.compare, made, name, without, t.Before, t.After)
 			}
 		}
-	}
-	if !complete {
-		base = maps.Clone(now)
-	}
-	for name, t := range trails {
-		left := t.After
-		if t.broken || !complete {
-			left = now[name]
+		if !ok {
+			left, without = now[name], trail[0].Before
 		}
 		base.Set(name, left)
-		incoming.Set(name, t.Before)
-		req.perms[name] = t.Perm
+		incoming.Set(name, without)
+		req.perms[name] = trail[0].Perm
 	}
 	req.compare.Base, req.compare.Incoming = base, incoming
 	return nil

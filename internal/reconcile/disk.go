@@ -37,6 +37,8 @@ type Disk struct {
 	mu   sync.Mutex
 	seen map[string]Found
 	err  error
+	// stored, if set, holds the contents in place of dir.
+	stored blob.Source
 }
 
 // NewDisk returns a view of dir, which need not exist.
@@ -144,6 +146,11 @@ func (d *Disk) Under(dir string, skip func(p string) bool) []string {
 func (d *Disk) Read(p string) []byte {
 	if !d.Look(p).Exists() {
 		return nil
+	}
+	if d.stored != nil {
+		data, err := blob.Read(d.stored, d.Look(p).ID)
+		d.err = cmp.Or(d.err, err)
+		return data
 	}
 	data, err := os.ReadFile(d.abs(p))
 	d.fail(err)
