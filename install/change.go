@@ -36,7 +36,7 @@ func (p *Plan) newChange(number int) *change {
 		after := *p.after
 		after.Change = number
 		if p.brings {
-			after.InstalledAt = hermes.StampTime(c.entry.Time)
+			after.InstalledAt, after.Unsettled = hermes.StampTime(c.entry.Time), p.result.Unsettled
 		}
 		c.entry.After = &after
 	}
@@ -134,6 +134,9 @@ func (c *change) liveSteps(ctx context.Context) ([]reconcile.Step, error) {
 		return nil, err
 	}
 	c.source = append(c.source, res)
+	if c.brings && res.Unsettled {
+		c.entry.After.Unsettled = true
+	}
 	for _, name := range slices.Concat(in.Base.Paths(), in.Incoming.Paths()) {
 		c.bases.Set(name, res.Bases[name])
 	}
@@ -157,9 +160,6 @@ func (c *change) operations(steps []reconcile.Step) []txn.Op {
 		}
 	}
 	for _, s := range steps {
-		if s.Postponed && c.brings {
-			c.entry.After.Unsettled = true
-		}
 		if !s.Writes() {
 			continue
 		}

@@ -148,11 +148,7 @@ func (p *Plan) changesProfile() bool {
 	if slices.ContainsFunc(p.result.Steps, func(s reconcile.Step) bool { return s.Writes() }) {
 		return true
 	}
-	return p.brings && (before.Unsettled != postponed(p.result.Steps) || !maps.Equal(p.compare.Base, p.result.Bases))
-}
-
-func postponed(steps []reconcile.Step) bool {
-	return slices.ContainsFunc(steps, func(s reconcile.Step) bool { return s.Postponed })
+	return p.brings && (before.Unsettled != p.result.Unsettled || !maps.Equal(p.compare.Base, p.result.Bases))
 }
 
 // Conflicts returns an error that wraps [ErrConflict] and names each path in

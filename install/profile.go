@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
@@ -61,6 +63,9 @@ func open(ctx context.Context, home *distro.Home, name string) (*Profile, error)
 	info, err := os.Stat(p.Dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		if target, err := os.Readlink(p.Dir); err == nil {
+			return nil, problem.New("%s is a link to %s, which does not exist", p.Dir, target).Hint("mend or remove the link")
+		}
 		return p, nil
 	case err != nil:
 		return nil, err
@@ -106,12 +111,22 @@ func (p *Profile) reinstalledByHermes() bool {
 func (p *Profile) lock(ctx context.Context) (*txn.Dir, error) {
 	dir, err := txn.Open(ctx, p.Dir, stateDir)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(p.linkedState(), err)
 	}
 	if err := p.recover(ctx, dir); err != nil {
 		return nil, errors.Join(err, dir.Close())
 	}
 	return dir, nil
+}
+
+// linkedState explains a failure to reach the state, if a link is in the way.
+func (p *Profile) linkedState() error {
+	link := reconcile.NewDisk(p.Dir).Look(stateDir).Link
+	if link == "" {
+		return nil
+	}
+	return problem.New("%s is a link, and the state of a profile must lie inside the profile", p.path(link)).
+		Hint("put the folder itself there; the other things in it may be links")
 }
 
 func (p *Profile) recover(ctx context.Context, dir *txn.Dir) error {

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -140,7 +141,7 @@ func (p *Profile) bases(r *receipt) (blob.Tree, error) {
 		err = json.Unmarshal(data, &bases)
 	}
 	if err != nil {
-		return nil, damaged(p.path(stateDir+"/"+txn.ObjectName(r.Bases)), err)
+		return nil, cmp.Or(p.linkedState(), damaged(p.path(stateDir+"/"+txn.ObjectName(r.Bases)), err))
 	}
 	return bases, nil
 }

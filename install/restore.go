@@ -27,7 +27,12 @@ func (p *Profile) PlanRestore(ctx context.Context, paths ...string) (*Plan, erro
 	for name := range chosen {
 		in.Replace[name] = true
 	}
-	return newPlan(ActionRestore, request{profile: p, after: r, compare: in}).compared(ctx)
+	plan := newPlan(ActionRestore, request{profile: p, after: r, compare: in})
+	if r.Unsettled {
+		plan.Warnings = append(plan.Warnings, "a file that the last update left alone comes back as an earlier release shipped it; "+
+			"afterwards, run: hermes-distro update "+p.Name)
+	}
+	return plan.compared(ctx)
 }
 
 // PlanUninstall plans the removal of what was shipped and is unedited. The

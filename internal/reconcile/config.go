@@ -29,8 +29,7 @@ func (c *comparison) mergeConfig(s *Step, f sides) {
 	}
 	theirs, err := yamldoc.Parse(theirsText)
 	if err != nil {
-		s.keepsBase = true
-		s.as(Kept, fmt.Sprintf("the incoming file does not parse (%v), so yours stays", err))
+		s.postpone(fmt.Sprintf("the incoming file does not parse (%v), so yours stays", err))
 		return
 	}
 	mine, err := yamldoc.Parse(mineText)

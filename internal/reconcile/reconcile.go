@@ -59,6 +59,8 @@ type Result struct {
 	Steps []Step // by path; unedited files that stay as they are have none
 	// Bases is what the next comparison starts from.
 	Bases blob.Tree
+	// Unsettled says that some incoming change is left for a later update.
+	Unsettled bool
 	// Bystanders are the files that already lay where a skill arrives. An undo
 	// that did not know them would take them for later edits of that skill.
 	Bystanders blob.Tree
@@ -132,6 +134,7 @@ func (c *comparison) result() *Result {
 		res.Steps = append(res.Steps, *s)
 		if s.keepsBase {
 			res.Bases.Set(p, c.Base[p])
+			res.Unsettled = res.Unsettled || c.Base[p] != c.Incoming[p]
 		}
 		if path.Base(p) == hermes.SkillFile && s.creates() {
 			for _, other := range c.localFiles(path.Dir(p)) {

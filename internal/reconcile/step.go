@@ -41,8 +41,6 @@ type Step struct {
 
 	// Discards says that Old holds a local edit that New does not.
 	Discards bool
-	// Postponed says that the incoming change is left for a later update.
-	Postponed bool
 
 	keepsBase bool
 }
@@ -61,7 +59,7 @@ func (s *Step) as(kind Kind, notes ...string) *Step {
 
 // postpone leaves the file and its base as they are.
 func (s *Step) postpone(note string) *Step {
-	s.Postponed, s.keepsBase = true, true
+	s.keepsBase = true
 	return s.as(Kept, note)
 }
 
