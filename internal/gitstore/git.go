@@ -58,23 +58,34 @@ func (f *Failure) Lines() []string {
 // Run runs git with the given input and returns its output. The error is a
 // *Failure if git failed. When ctx ends, git and its children are stopped.
 func (g Git) Run(ctx context.Context, stdin []byte, args ...string) ([]byte, error) {
+	cmd, err := g.command(ctx, args...)
+	if err != nil {
+		return nil, err
+	}
+	return output(ctx, cmd, stdin)
+}
+
+func (g Git) command(ctx context.Context, args ...string) (*exec.Cmd, error) {
 	program, err := g.program()
 	if err != nil {
 		return nil, err
 	}
-	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = g.Dir, g.environ()
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if stdin != nil {
-		cmd.Stdin = bytes.NewReader(stdin)
-	}
 	// A shared ssh connection or a credential daemon outlives git and may hold
 	// its pipes open.
 	cmd.WaitDelay = time.Second
 	supervise(cmd, g.Interactive)
+	return cmd, nil
+}
 
-	err = cmd.Run()
+func output(ctx context.Context, cmd *exec.Cmd, stdin []byte) ([]byte, error) {
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if stdin != nil {
+		cmd.Stdin = bytes.NewReader(stdin)
+	}
+	err := cmd.Run()
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return stdout.Bytes(), nil
 	}

@@ -1,16 +1,13 @@
 package gitstore
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -69,14 +66,11 @@ func (g Git) InitWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
 
 // command reads objects as they are stored, which is how a push sends them.
 func (w *WorkTree) command(ctx context.Context, args ...string) (*exec.Cmd, error) {
-	program, err := w.git.program()
-	if err != nil {
-		return nil, err
+	cmd, err := w.git.command(ctx, slices.Concat([]string{"--no-replace-objects"}, w.config, args)...)
+	if err == nil {
+		cmd.Dir, cmd.Env = w.Top, append(cmd.Env, w.env...)
 	}
-	cmd := exec.CommandContext(ctx, program, slices.Concat([]string{"--no-replace-objects"}, w.config, args)...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = w.Top, append(w.git.environ(), w.env...), time.Second
-	supervise(cmd, w.git.Interactive)
-	return cmd, nil
+	return cmd, err
 }
 
 // run returns git's output. Its failure has all that git and the hooks said as details.
@@ -85,19 +79,12 @@ func (w *WorkTree) run(ctx context.Context, stdin []byte, args ...string) (strin
 	if err != nil {
 		return "", err
 	}
-	var stdout, stderr strings.Builder
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
-	err = cmd.Run()
-	exit, failed := errors.AsType[*exec.ExitError](err)
-	switch {
-	case err == nil || errors.Is(err, exec.ErrWaitDelay):
-		return stdout.String(), nil
-	case ctx.Err() != nil:
-		return "", ctx.Err()
-	case !failed:
-		return "", fmt.Errorf("cannot run git: %w", err)
+	out, err := output(ctx, cmd, stdin)
+	failure, failed := errors.AsType[*Failure](err)
+	if !failed {
+		return string(out), err
 	}
-	failure := &Failure{Code: exit.ExitCode(), Stderr: userinfo.ReplaceAllString(stderr.String(), "$1")}
+	failure.Stderr = userinfo.ReplaceAllString(failure.Stderr, "$1")
 	details := slices.DeleteFunc(failure.Lines(), func(line string) bool { return strings.Contains(line, failure.Error()) })
 	return "", problem.New("git %s failed: %w", args[0], failure).Detail(details...)
 }
