@@ -10,13 +10,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
-// migrated is what Hermes adds to a config file that does not say otherwise.
-var migrated = keyed.Of(
-	"agent", keyed.Of("verify_on_stop", false),
-	"display", keyed.Of("tool_progress", "all"),
-	"plugins", keyed.Of("enabled", []any{}),
-)
-
 func (c *capturer) profileConfig() (*keyed.Map, *yamldoc.Doc, error) {
 	data, err := c.profile.Read(hermes.ConfigFile)
 	if err != nil {
@@ -129,13 +122,12 @@ func (c *capturer) configEdits(live, apart *keyed.Map) (edits []keyed.Edit) {
 	for _, edit := range changes(nil, base, live) {
 		was, inBase := base.Get(edit.Path...)
 		is, inSource := now.Get(edit.Path...)
-		stock, isStock := migrated.Get(edit.Path...)
 		_, cleanedAway := c.rawConfig.Get(edit.Path...)
 		name, _ := serverOf(edit)
 		// Hermes's own installer leaves the servers of mcp.json in that file.
 		neverThere := len(edit.Path) == 2 && slices.Contains(apart.Keys(), name) && (c.inProfile(hermes.MCPFile) || !c.wasRemoved("server:"+name, true))
 		switch {
-		case hermes.ConfigRules{}.Local(edit.Path), !inBase && isStock && keyed.Equal(stock, edit.Value):
+		case hermes.ConfigRules{}.Local(edit.Path), !inBase && hermes.IsMigrated(edit.Path, edit.Value):
 		case edit.Delete && (!inSource || cleanedAway || neverThere):
 		case !edit.Delete && inSource && keyed.Equal(is, edit.Value):
 		default:

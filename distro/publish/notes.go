@@ -171,7 +171,7 @@ type part struct {
 func parts(e edition) map[string]part {
 	all := map[string]part{}
 	skills := map[string]string{}
-	for _, dir := range skillDirs(e.Files) {
+	for _, dir := range hermes.SkillDirs(e.Files) {
 		data, _ := blob.Read(e, e.Files[dir+"/"+hermes.SkillFile].ID) // without it, the folder names the skill
 		skills[dir] = "skill " + hermes.SkillName(dir, data)
 	}

@@ -94,16 +94,13 @@ func (c *checker) checkManifest() {
 	}
 }
 
-// agentFolders hold what an agent is made of, unlike docs/ or tests/.
-var agentFolders = []string{hermes.SkillsDir, hermes.CronDir, "scripts", "plugins", "hooks", "skins"}
-
 func (c *checker) checkFiles() {
 	c.addAll(payload.CheckNames(c.Files, "windows"))
 	c.addAll(payload.CheckNames(c.Files, "darwin"))
 	for _, o := range c.LeftOut {
 		top, _, _ := strings.Cut(o.Path, "/")
 		switch class := hermes.Classify(o.Path); {
-		case o.Reason == payload.NotOwned && slices.Contains(agentFolders, top) && o.Path != hermes.SkillsDir && o.Path != hermes.CronDir:
+		case o.Reason == payload.NotOwned && (slices.Contains(hermes.AgentFolders(), top) || top == hermes.CronDir) && o.Path != hermes.SkillsDir && o.Path != hermes.CronDir:
 			c.add("owned-omits", o.Path, 0, "is not installed, because distribution_owned does not list it", "add it to distribution_owned, or remove it")
 		case o.Reason == class.String() && class != hermes.Credential && c.holdsContent(o.Path):
 			c.add("never-installed", o.Path, 0, "is never installed ("+o.Reason+")", "move it to another name if the agent needs it; otherwise add it to .gitignore")

@@ -63,6 +63,8 @@ func connectionOf(m *keyed.Map) connection {
 		value := scalarText(v)
 		switch {
 		case value == "":
+		case webhookName.MatchString(path[len(path)-1]): // an address that is its own key
+			c.address.Set(path.String(), v)
 		case IsSecretKey(path), keyNames.match(path):
 			c.credentials.Set(path.String(), v)
 		case slices.Contains(addressWords, lastWord(path[len(path)-1])), strings.Contains(value, "://") && len(path) > 1:
@@ -71,6 +73,18 @@ func connectionOf(m *keyed.Map) connection {
 		return false
 	})
 	return c
+}
+
+var migrated = keyed.Of(
+	"agent", keyed.Of("verify_on_stop", false),
+	"display", keyed.Of("tool_progress", "all"),
+	"plugins", keyed.Of("enabled", []any{}),
+)
+
+// IsMigrated reports whether Hermes adds this very setting to a config file that lacks it.
+func IsMigrated(path keyed.Path, v any) bool {
+	stock, ok := migrated.Get(path...)
+	return ok && keyed.Equal(stock, v)
 }
 
 // AddSkillDirs has a config name further folders of skills, after its own. A

@@ -21,12 +21,15 @@ const (
 	JobsFile     = "cron/jobs.json"
 	JobsLock     = "cron/.jobs.lock" // held with flock while JobsFile is read and rewritten
 	SkillsDir    = "skills"
-	SkillFile    = "SKILL.md" // in each skill's folder
+	SkillFile    = "SKILL.md"       // in each skill's folder
+	CategoryFile = "DESCRIPTION.md" // in a folder of skills
+	MemoriesDir  = "memories"
+	ProgramDir   = "hermes-agent" // Hermes itself, in the root
 )
 
 // ProfileDirs returns the folders of a new profile.
 func ProfileDirs() []string {
-	return []string{"memories", "sessions", SkillsDir, "skins", "logs", "plans", "workspace", CronDir, "home"}
+	return []string{MemoriesDir, "sessions", SkillsDir, "skins", "logs", "plans", "workspace", CronDir, "home"}
 }
 
 // StampTime formats t as Hermes stamps a manifest or a job.

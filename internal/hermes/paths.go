@@ -134,6 +134,15 @@ func IsPersonal(path string) bool { return coveredBy(personalRules, path) }
 // a path never installs, but holds nothing private.
 func IsProgramFolder(path string) bool { return coveredBy(programRules, path) }
 
+// LeadsToCredential reports whether Hermes keeps a credential somewhere below a folder.
+func LeadsToCredential(folder string) bool {
+	names := foldedNames(folder)
+	return slices.ContainsFunc(pathRules, func(r pathRule) bool {
+		n := min(len(names), len(r.names))
+		return r.class == Credential && slices.EqualFunc(r.names[:n], names[:n], matchName)
+	})
+}
+
 func coveredBy(list []pathRule, path string) bool {
 	names := foldedNames(path)
 	return slices.ContainsFunc(list, func(r pathRule) bool { return r.covers(names) })

@@ -17,6 +17,11 @@ var (
 		credential credentials authorization cookie`)
 	// Words before "key" or "token" that make it something else.
 	harmlessQualifiers = strings.Fields("public record sort cache primary ssh max per")
+	// Words before "keys" or "tokens" that make them a list of secrets, not a count.
+	listQualifiers = strings.Fields("api peer access auth bearer bot client secret refresh")
+	numbered       = regexp.MustCompile(`([_-][A-Za-z]+|[a-z][A-Z][a-z]+)[_-]?\d{1,2}$`) // API_KEY_2, but not key1
+	webhookName    = regexp.MustCompile(`(?i)webhook[_-]?urls?(?:[_-]?\d+)?$`)
+	urlOrigin      = regexp.MustCompile(`^https?://[^/?#@\s]+/`)
 
 	headerValues    = keys("**.*headers.*")
 	harmlessHeaders = strings.Fields("accept content-type user-agent referer http-referer x-title")
@@ -32,12 +37,21 @@ func lastWord(name string) string {
 }
 
 // IsSecretName reports whether a variable, key, header or flag of this name
-// holds a secret, as API_KEY, botToken and --password do and max_tokens does not.
+// holds a secret, as API_KEY_2, botToken, PEER_TOKENS, WEBHOOK_URL and --password
+// do and max_tokens does not.
 func IsSecretName(name string) bool {
-	words := nameWord.FindAllString(strings.TrimSuffix(strings.TrimSuffix(name, "_hash"), "_HASH"), -1)
-	n := len(words)
-	return n > 0 && slices.Contains(secretWords, strings.ToLower(words[n-1])) &&
-		(n == 1 || !slices.Contains(harmlessQualifiers, strings.ToLower(words[n-2])))
+	name = strings.TrimSuffix(strings.TrimSuffix(strings.Trim(name, `"'=: `), "_hash"), "_HASH")
+	words := nameWord.FindAllString(numbered.ReplaceAllString(name, "$1"), -1)
+	if len(words) == 0 {
+		return false
+	}
+	last, before := strings.ToLower(words[len(words)-1]), ""
+	if len(words) > 1 {
+		before = strings.ToLower(words[len(words)-2])
+	}
+	return slices.Contains(secretWords, last) && !slices.Contains(harmlessQualifiers, before) ||
+		slices.Contains(secretWords, strings.TrimSuffix(last, "s")) && slices.Contains(listQualifiers, before) ||
+		webhookName.MatchString(name)
 }
 
 // IsSecretKey reports whether the config value at path is a secret by its place
@@ -95,6 +109,9 @@ func Mask(path keyed.Path, v any) any {
 		return masked
 	}
 	if IsSecretKey(path) || variableValues.match(path) {
+		if origin := urlOrigin.FindString(scalarText(v)); len(path) > 0 && webhookName.MatchString(path[len(path)-1]) {
+			return maskText(origin) + hide(scalarText(v)[len(origin):]) // where data goes is there to be reviewed
+		}
 		return hide(scalarText(v))
 	}
 	if s, ok := v.(string); ok {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
@@ -29,6 +30,9 @@ var (
 	supportFolders = []string{"references", "templates", "assets", "scripts"}
 	frontmatter    = regexp.MustCompile(`(?s)\A---(.*?)\n---[ \t\r]*\n`)
 )
+
+// frontmatterChars is how much of a SKILL.md Hermes reads to list the skill.
+const frontmatterChars = 4000
 
 // Skills finds the skills under root, which is a profile's skills folder or an
 // external one, in path order. Like Hermes it follows links and passes over
@@ -71,7 +75,7 @@ func (s *skillSearch) visit(dir string, linked bool, parents []fs.FileInfo) erro
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if entry.Type().IsRegular() || slices.Contains(unsearchedFolders, name) || isSkill && slices.Contains(supportFolders, name) {
+		if entry.Type().IsRegular() || !isSearched(name, isSkill) {
 			continue
 		}
 		if err := s.visit(path.Join(dir, name), linked || isLink(entry.Type()), append(parents, info)); err != nil {
@@ -81,11 +85,30 @@ func (s *skillSearch) visit(dir string, linked bool, parents []fs.FileInfo) erro
 	return nil
 }
 
+// isSearched reports whether Hermes looks for skills in a folder of this name.
+func isSearched(name string, inSkill bool) bool {
+	return !slices.Contains(unsearchedFolders, name) && (!inSkill || !slices.Contains(supportFolders, name))
+}
+
+// SkillDirs returns, in order, the folders of a profile's files that Hermes loads as skills.
+func SkillDirs(files blob.Tree) (dirs []string) {
+	for _, name := range files.Paths() {
+		loaded := strings.HasPrefix(name, SkillsDir+"/") && path.Base(name) == SkillFile
+		for dir := path.Dir(name); loaded && dir != "."; dir = path.Dir(dir) {
+			loaded = isSearched(path.Base(dir), files[path.Join(path.Dir(dir), SkillFile)].Exists())
+		}
+		if loaded {
+			dirs = append(dirs, path.Dir(name))
+		}
+	}
+	return dirs
+}
+
 // SkillName returns the name of the skill in dir, which is in slash form.
 func SkillName(dir string, skillMD []byte) string { return readSkill(dir, skillMD).Name }
 
 func readSkill(dir string, skillMD []byte) Skill {
-	fields, body := splitFrontmatter(firstRunes(string(text.Decode(skillMD)), 4000))
+	fields, body := splitFrontmatter(firstRunes(string(text.Decode(skillMD)), frontmatterChars))
 	description := strings.TrimSpace(textAt(fields, "description"))
 	for line := range strings.Lines(body) {
 		if description != "" {

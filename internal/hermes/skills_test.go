@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 )
 
 func TestSkillName(t *testing.T) {
@@ -65,4 +67,12 @@ func TestBundled(t *testing.T) {
 	same(t, "with a cache", IsUneditedBundled(dir, skill), true)
 	put(t, dir, skill+"/mine.md", "")
 	same(t, "with a new file", IsUneditedBundled(dir, skill), false)
+}
+
+func TestSkillDirs(t *testing.T) {
+	files := blob.Tree{}
+	for dir := range strings.FieldsSeq("skills/a skills/a/b skills/a/references/c skills/scripts/d skills/e/.archive/f skills/e/node_modules/g docs") {
+		files[dir+"/"+SkillFile] = blob.Memory{}.Add(nil)
+	}
+	same(t, "folders", SkillDirs(files), []string{"skills/a", "skills/a/b", "skills/scripts/d"})
 }

@@ -20,18 +20,6 @@ type change struct {
 const shortened = "replaced the path of your home or profile"
 
 var (
-	// chatKey matches the names of settings and variables that identify chats or people.
-	chatKey = regexp.MustCompile(`(?i)(?:^|_)(?:` +
-		`home_(?:channel|room|address)(?:_name|_thread_id)?|(?:chat|channel|thread|topic|room|guild|user|group|admin|owner)_?ids?|` +
-		`(?:allowed|ignored|blocked|admin|free_response|no_thread|require_mention)_(?:chats|channels|rooms|users|roles|groups|threads|topics|guilds)|` +
-		`allow_(?:admin_)?from|channel_(?:prompts|overrides|skill_bindings)|(?:dm|group)_topics|auth_guild|phone_number)$`)
-	// machineKey matches the dotted paths of settings that describe one installation.
-	machineKey = regexp.MustCompile(`^(?:onboarding\.seen|terminal\.ssh_(?:host|user|port|key)|dashboard\.basic_auth)$`)
-	// placeKey matches those of settings that name a place on the host.
-	placeKey = regexp.MustCompile(`(?:^terminal\.(?:cwd|docker_volumes)|_(?:dir|file|path)s?)(?:\.\d+)?$`)
-	// commandKey matches those of commands, which would break without a part.
-	commandKey = regexp.MustCompile(`^(?:mcp_servers|hooks|quick_commands|lsp)\.|(?:^|[._])(?:command|args|prompt)(?:\.\d+)?$`)
-
 	absolute  = regexp.MustCompile(`^(?:/|[A-Za-z]:[/\\]|\\\\)`)
 	reference = regexp.MustCompile(`^\$\{[^}]+\}$`)
 	anyHome   = regexp.MustCompile(`(^|[\s"'=:,(]|file://)(?:/home|/Users|[A-Za-z]:[/\\]Users)[/\\][\w.@-]+`)
@@ -45,7 +33,7 @@ func (p *Profile) personal(file string, root *keyed.Map) (changes []change) {
 	}
 	switch file {
 	case hermes.ProfileFile:
-		for _, key := range []string{"role", "previous_names"} {
+		for _, key := range hermes.LocalProfileKeys() {
 			if _, ok := root.Get(key); ok {
 				drop(keyed.Path{key}, "it belongs to this installation")
 			}
@@ -60,12 +48,11 @@ func (p *Profile) personal(file string, root *keyed.Map) (changes []change) {
 
 	var visit func(key keyed.Path, v any)
 	visit = func(key keyed.Path, v any) {
-		dotted := key.String()
-		if len(key) > 0 && isSet(v) && chatKey.MatchString(key[len(key)-1]) {
+		if isSet(v) && hermes.IsChatKey(key) {
 			drop(key, "it names your chats or contacts")
 			return
 		}
-		if isSet(v) && machineKey.MatchString(dotted) {
+		if isSet(v) && hermes.IsMachineKey(key) {
 			drop(key, "it belongs to this installation")
 			return
 		}
@@ -81,7 +68,7 @@ func (p *Profile) personal(file string, root *keyed.Map) (changes []change) {
 		case string:
 			// Hermes expands both variables in every setting.
 			short := p.shorten(v, "${HERMES_HOME}", "${HOME}")
-			isPlace := absolute.MatchString(v) && !commandKey.MatchString(dotted) && (short != v || placeKey.MatchString(dotted))
+			isPlace := absolute.MatchString(v) && !hermes.IsCommandKey(key) && (short != v || hermes.IsPlaceKey(key))
 			if isPlace && !strings.HasPrefix(short, "${HERMES_HOME}") {
 				drop(key, "it is a path on this machine")
 			} else if short != v {

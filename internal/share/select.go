@@ -15,17 +15,8 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
-// allowed are the files and folders that make an agent what it is.
-var allowed = []string{
-	hermes.ManifestFile, hermes.SoulFile, hermes.ConfigFile, hermes.MCPFile, hermes.ProfileFile, hermes.JobsFile,
-	hermes.SkillsDir, "skins", "scripts", "plugins", "hooks", ".no-bundled-skills",
-	"AGENTS.md", "CLAUDE.md", ".cursorrules", "system_prompt.md", "README.md", "LICENSE",
-}
-
-const (
-	memoriesDir  = "memories"
-	categoryFile = "DESCRIPTION.md"
-)
+// documents travel with the agent, although Hermes does not read them.
+var documents = []string{"README.md", "LICENSE"}
 
 // leftovers are the extensions of what running programs and editors leave behind.
 var leftovers = []string{".log", ".pid", ".tmp", ".swp"}
@@ -71,14 +62,14 @@ func newWalker(p *Profile, opts Options) (*walker, error) {
 		return nil, err
 	}
 	w := &walker{Profile: p, root: root, memories: opts.Memories, bundled: hermes.BundledSkills(p.dir), listed: pathSet{}, skills: pathSet{}}
-	for _, name := range slices.Concat(allowed, opts.Also) {
+	for _, name := range slices.Concat(hermes.AgentPaths(), documents, opts.Also) {
 		// The rest of cron/ is not cleaned, so only files that are named are taken.
 		if name = path.Clean(name); name != hermes.CronDir {
 			w.listed.add(name)
 		}
 	}
 	if opts.Memories {
-		w.listed.add(memoriesDir)
+		w.listed.add(hermes.MemoriesDir)
 	}
 	skills, err := hermes.Skills(filepath.Join(p.dir, hermes.SkillsDir))
 	if err != nil {
@@ -125,18 +116,18 @@ func (w *walker) walk(ctx context.Context, folder place) error {
 // withheld says why a path stays behind, going by its name, or returns "".
 func (w *walker) withheld(at place) string {
 	name := path.Base(at.path)
-	isMemory := w.memories && strings.HasPrefix(at.path+"/", memoriesDir+"/")
+	isMemory := w.memories && strings.HasPrefix(at.path+"/", hermes.MemoriesDir+"/")
 	switch class := hermes.Classify(at.path); {
 	case class != hermes.Shippable && (class != hermes.UserOwned || !isMemory):
 		return class.String()
 	case hermes.IsCache(name), strings.EqualFold(name, ".git"):
-		return Cache
+		return reasonCache
 	case !w.listed[at.path] && slices.Contains(leftovers, path.Ext(name)), isMemory && path.Ext(name) == ".lock":
 		return hermes.Runtime.String()
-	case !at.listed && !w.listed.reaches(at.path), at.borrowed && !w.skills.reaches(at.path) && name != categoryFile:
-		return NotListed
+	case !at.listed && !w.listed.reaches(at.path), at.borrowed && !w.skills.reaches(at.path) && name != hermes.CategoryFile:
+		return reasonNotListed
 	case w.skills[at.path] && w.bundled.Unedited(at.path):
-		return Bundled
+		return reasonBundled
 	}
 	return ""
 }
@@ -148,7 +139,7 @@ func (w *walker) visit(ctx context.Context, at place) error {
 	}
 	if txn.IsLink(info) {
 		if !w.follow(&at) {
-			w.omit(at.path, Link)
+			w.omit(at.path, reasonLink)
 			return nil
 		}
 		if info, err = os.Stat(at.real); err != nil {
@@ -159,7 +150,7 @@ func (w *walker) visit(ctx context.Context, at place) error {
 	case info.Mode().IsRegular():
 		return w.take(at)
 	case !info.IsDir():
-		w.omit(at.path, Special)
+		w.omit(at.path, reasonSpecial)
 		return nil
 	case w.skills[at.path]:
 		at.inSkill, at.borrowed = true, false
@@ -169,10 +160,10 @@ func (w *walker) visit(ctx context.Context, at place) error {
 		return err
 	}
 	// Hermes copies a category's description along with its bundled skills.
-	if about := at.path + "/" + categoryFile; !at.inSkill && strings.HasPrefix(about, hermes.SkillsDir+"/") &&
+	if about := at.path + "/" + hermes.CategoryFile; !at.inSkill && strings.HasPrefix(about, hermes.SkillsDir+"/") &&
 		len(w.Files) == before+1 && w.Files[about].Exists() {
 		delete(w.Files, about)
-		w.omit(about, Bundled)
+		w.omit(about, reasonBundled)
 	}
 	return nil
 }
@@ -210,7 +201,7 @@ func (w *walker) follow(at *place) bool {
 func (w *walker) private(real string) bool {
 	for _, dir := range w.guarded {
 		if rel, ok := below(dir, real); ok {
-			isProgram := strings.HasPrefix(rel, "hermes-agent/") // its optional skills are often linked
+			isProgram := strings.HasPrefix(rel, hermes.ProgramDir+"/") // its optional skills are often linked
 			return hermes.Classify(rel) != hermes.Shippable && !isProgram
 		}
 	}

@@ -53,11 +53,11 @@ type Omission struct{ Path, Reason string }
 
 // The reasons for leaving a path out, other than the name of a hermes.Class.
 const (
-	NotListed = "not a part of a profile that is shared"
-	Bundled   = "bundled with Hermes, and unedited"
-	Cache     = "cache"
-	Link      = "a link that is not followed"
-	Special   = "not a regular file"
+	reasonNotListed = "not a part of a profile that is shared"
+	reasonBundled   = "bundled with Hermes, and unedited"
+	reasonCache     = "cache"
+	reasonLink      = "a link that is not followed"
+	reasonSpecial   = "not a regular file"
 )
 
 // Select chooses the files of the profile in dir. Its settings are still as

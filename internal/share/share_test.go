@@ -49,7 +49,7 @@ func TestSelectTakesOnlyTheAllowList(t *testing.T) {
 	if got := p.Files.Paths(); !slices.Equal(got, want) {
 		t.Errorf("took %v, want %v", got, want)
 	}
-	for _, o := range []Omission{{".env", "credential"}, {"skills/stock/s88", Bundled}, {"new-in-hermes.json", NotListed}, {"memories", "user-owned"}} {
+	for _, o := range []Omission{{".env", "credential"}, {"skills/stock/s88", reasonBundled}, {"new-in-hermes.json", reasonNotListed}, {"memories", "user-owned"}} {
 		if !slices.Contains(p.LeftOut, o) {
 			t.Errorf("%v is not reported", o)
 		}

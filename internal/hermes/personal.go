@@ -1,0 +1,42 @@
+package hermes
+
+import (
+	"regexp"
+
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+)
+
+// AgentPaths returns the files and folders of a profile that make an agent what it is.
+func AgentPaths() []string {
+	return append(AgentFolders(), ManifestFile, SoulFile, ConfigFile, MCPFile, ProfileFile, JobsFile, ".no-bundled-skills",
+		"AGENTS.md", "CLAUDE.md", ".cursorrules", "system_prompt.md")
+}
+
+// AgentFolders returns those of AgentPaths that are folders.
+func AgentFolders() []string { return []string{SkillsDir, "skins", "scripts", "plugins", "hooks"} }
+
+// LocalProfileKeys returns the keys of profile.yaml that belong to one installation.
+func LocalProfileKeys() []string { return []string{"role", "previous_names"} }
+
+var (
+	chatKey = regexp.MustCompile(`(?i)(?:^|_)(?:` +
+		`home_(?:channel|room|address)(?:_name|_thread_id)?|(?:chat|channel|thread|topic|room|guild|user|group|admin|owner)_?ids?|` +
+		`(?:allowed|ignored|blocked|admin|free_response|no_thread|require_mention)_(?:chats|channels|rooms|users|roles|groups|threads|topics|guilds)|` +
+		`allow_(?:admin_)?from|channel_(?:prompts|overrides|skill_bindings)|(?:dm|group)_topics|auth_guild|phone_number)$`)
+	machineKey = regexp.MustCompile(`^(?:onboarding\.seen|terminal\.ssh_(?:host|user|port|key)|dashboard\.basic_auth)$`)
+	placeKey   = regexp.MustCompile(`(?:^terminal\.(?:cwd|docker_volumes)|_(?:dir|file|path)s?)(?:\.\d+)?$`)
+	commandKey = regexp.MustCompile(`^(?:mcp_servers|hooks|quick_commands|lsp)\.|(?:^|[._])(?:command|args|prompt)(?:\.\d+)?$`)
+)
+
+// IsChatKey reports whether the setting or variable at path identifies chats or people.
+func IsChatKey(path keyed.Path) bool { return len(path) > 0 && chatKey.MatchString(path[len(path)-1]) }
+
+// IsMachineKey reports whether a setting describes one installation.
+func IsMachineKey(path keyed.Path) bool { return machineKey.MatchString(path.String()) }
+
+// IsPlaceKey reports whether a setting names a place on the host.
+func IsPlaceKey(path keyed.Path) bool { return placeKey.MatchString(path.String()) }
+
+// IsCommandKey reports whether a setting is part of a command or a prompt, which
+// would break without it.
+func IsCommandKey(path keyed.Path) bool { return commandKey.MatchString(path.String()) }
