@@ -40,13 +40,13 @@ func (p *Plan) Apply(ctx context.Context) (*Release, error) {
 				err = problem.New("%w", err).Detail("it could not be undone in full: " + failed.Error())
 			}
 		}
-		return nil, redacted(j.scanner, err)
+		return nil, j.scanner.RedactError(err)
 	}
 	if j.commit {
 		err = j.repo.SyncIndex(ctx)
 	}
 	if err = errors.Join(err, j.repo.Track(ctx, j.to)); err != nil {
-		return nil, redacted(j.scanner, problem.New("%s is published, but %w", j.Tag, err).Hint("bring git's index up to date with: git reset"))
+		return nil, j.scanner.RedactError(problem.New("%s is published, but %w", j.Tag, err).Hint("bring git's index up to date with: git reset"))
 	}
 	return &j.Release, nil
 }

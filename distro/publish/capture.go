@@ -76,14 +76,14 @@ func Capture(ctx context.Context, home *distro.Home, profile, dir string, opts C
 		opts.Name = cmp.Or(opts.Name, profile)
 	}
 	if err := c.capture(ctx, opts); err != nil {
-		return nil, redacted(c.scanner, err)
+		return nil, c.scanner.RedactError(err)
 	}
 	r := c.result
 	for i, note := range r.LeftOut {
 		r.LeftOut[i].Path = c.scanner.Redact(note.Path)
 	}
 	slices.SortStableFunc(r.LeftOut, byPath)
-	r.Warnings = redactAll(c.scanner, r.Warnings)
+	r.Warnings = c.scanner.RedactAll(r.Warnings)
 	return r, nil
 }
 

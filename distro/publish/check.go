@@ -123,7 +123,7 @@ func (s *source) check(ctx context.Context, seen scanned) (*checker, error) {
 		c.judge()
 	}
 	if err := cmp.Or(c.err, c.scan(ctx, seen), ctx.Err()); err != nil {
-		return nil, redacted(c.scanner, err)
+		return nil, c.scanner.RedactError(err)
 	}
 	for i, f := range c.report.Findings {
 		f.Path, f.Message, f.Hint = c.scanner.Redact(f.Path), c.scanner.Redact(f.Message), c.scanner.Redact(f.Hint)

@@ -115,9 +115,9 @@ func Prepare(ctx context.Context, home *distro.Home, dir string, opts Options) (
 	}
 	p := &Plan{job: j}
 	if err := p.prepare(ctx, c, opts); err != nil {
-		return nil, redacted(c.scanner, err)
+		return nil, c.scanner.RedactError(err)
 	}
-	p.Files, p.Warnings = redactAll(c.scanner, p.Files), redactAll(c.scanner, p.Warnings)
+	p.Files, p.Warnings = c.scanner.RedactAll(p.Files), c.scanner.RedactAll(p.Warnings)
 	p.Release, p.Remote, p.Branch, p.Notes = j.Release, j.to.Remote, j.to.Branch, j.notes
 	return p, nil
 }

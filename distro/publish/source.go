@@ -224,34 +224,3 @@ func (s *source) waivers(entries map[string]blob.Entry) ([]byte, error) {
 	}
 	return nil, nil
 }
-
-// redacted returns err without any secret that a path, git or a hook put into it.
-func redacted(scanner *secrets.Scanner, err error) error {
-	if err == nil || scanner == nil {
-		return err
-	}
-	details, hints := problem.Advice(err)
-	if all := strings.Join(slices.Concat([]string{err.Error()}, details, hints), "\n"); scanner.Redact(all) == all {
-		return err
-	}
-	like := problem.New
-	if errors.Is(err, problem.ErrRefused) {
-		like = problem.Refused
-	} else if errors.Is(err, problem.ErrConflict) {
-		like = problem.Conflict
-	}
-	clean := like("%s", scanner.Redact(err.Error())).Detail(redactAll(scanner, details)...)
-	for _, hint := range hints {
-		clean = clean.Hint("%s", scanner.Redact(hint))
-	}
-	return clean
-}
-
-// redactAll never returns nil, which JSON would show as null.
-func redactAll(scanner *secrets.Scanner, texts []string) []string {
-	clean := make([]string, len(texts))
-	for i, text := range texts {
-		clean[i] = scanner.Redact(text)
-	}
-	return clean
-}

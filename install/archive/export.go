@@ -63,14 +63,10 @@ func Export(ctx context.Context, home *distro.Home, name string, opts ExportOpti
 	if e.scanner, err = newScanner(home, profile, opts.Memories); err != nil {
 		return nil, err
 	}
-	err = e.run(ctx, opts.Memories)
-	if err == nil {
-		return e.result, nil
+	if err := e.run(ctx, opts.Memories); err != nil {
+		return nil, e.scanner.RedactError(err)
 	}
-	if redacted := e.scanner.Redact(err.Error()); redacted != err.Error() { // it names a file that is named after a key
-		return nil, errors.New(redacted)
-	}
-	return nil, err
+	return e.result, nil
 }
 
 func newScanner(home *distro.Home, profile *install.Profile, memories bool) (*secrets.Scanner, error) {

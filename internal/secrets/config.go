@@ -113,7 +113,7 @@ var (
 )
 
 // holdsSecret reports whether a name says that its value is a secret. Names
-// such as PEER_TOKENS, API_KEY_2 and WEBHOOK_URL say so of a generated value only.
+// such as SENTRY_DSN and TOKEN_FOR_BOT say so of a generated value only.
 func holdsSecret(name, value string) bool {
 	return hermes.IsSecretName(name) || keyLikeName().MatchString(name) && !publicName().MatchString(name) &&
 		slices.ContainsFunc(listItems(value), isGenerated)
@@ -198,7 +198,7 @@ func (r *report) config(data []byte) {
 	plain := text.Decode(data)
 	for key, value := range stringsIn(root) {
 		for _, at := range inlineSecrets(root, key, value) {
-			h := hit{value: value[at.start:at.end], level: block, rule: RuleConfigValue}
+			h := hit{value: value[at.start:at.end], level: block, rule: ruleConfigValue}
 			h.what = "a literal secret under " + r.scanner.Redact(key.String())
 			line := 0
 			if doc != nil {

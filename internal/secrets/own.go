@@ -81,7 +81,7 @@ func (o *ownValues) readStores(dir string) {
 		case entry.IsDir():
 			depth := strings.Count(name, "/") + 1
 			// Below the user's own folders lie whole checkouts, and other profiles.
-			if depth >= maxStoreDepth || class == hermes.UserOwned && depth > 1 && !storeFolder(name) ||
+			if depth >= maxStoreDepth || class == hermes.UserOwned && depth > 1 && !hermes.LeadsToCredential(name) ||
 				entry.Name() == ".git" || hermes.IsCache(entry.Name()) {
 				return fs.SkipDir
 			}
@@ -90,11 +90,6 @@ func (o *ownValues) readStores(dir string) {
 		}
 		return nil
 	})
-}
-
-// storeFolder reports whether Hermes keeps a token in this folder of the user's.
-func storeFolder(name string) bool {
-	return hermes.Classify(name+"/node_token.json") == hermes.Credential
 }
 
 func (o *ownValues) readStore(file string) {
@@ -142,7 +137,7 @@ func (o *ownValues) warn(file string, err error) {
 		err = cause.Err
 	}
 	o.unread = append(o.unread, Finding{Finding: problem.Finding{
-		Rule: RuleUnreadStore, Path: file,
+		Rule: ruleUnreadStore, Path: file,
 		Message: "cannot look for the keys kept here: " + err.Error(),
 		Hint:    "make it readable, and scan again",
 	}})
@@ -182,7 +177,7 @@ func (o *ownValues) add(value, source string, l level) {
 	}
 	for _, form := range encodings(value) {
 		o.forms.add(form)
-		o.hits = append(o.hits, hit{value: value, level: l, rule: RuleOwnValue, what: "the value of " + source, encoded: form != value})
+		o.hits = append(o.hits, hit{value: value, level: l, rule: ruleOwnValue, what: "the value of " + source, encoded: form != value})
 	}
 }
 

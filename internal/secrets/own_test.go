@@ -108,7 +108,7 @@ func TestUnreadableStoreIsNamed(t *testing.T) {
 	if err := os.Symlink(".env", filepath.Join(dir, ".env")); err != nil {
 		t.Skip(err)
 	}
-	if got := newScanner(t, Options{Source: dir}).Warnings(); len(got) != 1 || got[0].Rule != RuleUnreadStore {
+	if got := newScanner(t, Options{Source: dir}).Warnings(); len(got) != 1 || got[0].Rule != ruleUnreadStore {
 		t.Errorf("got %v", got)
 	}
 }

@@ -26,22 +26,30 @@ func (r *report) byPath(place string, inside bool) {
 	if name == ".gitkeep" || name == ".keep" || name == ".gitignore" {
 		return
 	}
+	if archiveName().MatchString(name) {
+		h := hit{level: warn, rule: ruleArchive, what: "an archive, whose contents are not scanned"}
+		if !strings.Contains(place, "/") { // where an export or a backup lands, keys and all
+			h.level = block
+		}
+		r.add(h, 0)
+	}
 	if !inside {
 		place = "elsewhere/" + place // only the names that count at any depth
 	}
 	top, _, _ := strings.Cut(strings.ToLower(place), "/")
 	switch class := hermes.Classify(place); {
 	case class == hermes.Credential:
-		r.add(hit{level: forbid, rule: RuleCredentialFile, what: "a file in which Hermes keeps credentials"}, 0)
+		r.add(hit{level: forbid, rule: ruleCredentialFile, what: "a file in which Hermes keeps credentials, which is never installed, whatever it holds"}, 0)
 	case isEnvCopy(name):
-		r.add(hit{level: block, rule: RuleEnvFile, what: "a file of variables that is not a template"}, 0)
-	case class != hermes.UserOwned, hermes.IsProgramFolder(place), top == "memories" && r.scanner.memories:
+		r.add(hit{level: block, rule: ruleEnvFile, what: "a file of variables that is not a template"}, 0)
+	case class != hermes.UserOwned, hermes.IsProgramFolder(place), top == hermes.MemoriesDir && r.scanner.memories:
 	default:
-		r.add(hit{level: block, rule: RuleUserData, what: "a file among the user's own data"}, 0)
+		r.add(hit{level: block, rule: ruleUserData, what: "a file among the user's own data"}, 0)
 	}
 }
 
 var (
+	archiveName = lazy(`\.(?:zip|7z|rar|tgz|tar\.(?:gz|bz2|xz|zst))$`)
 	envCopy     = lazy(`(?i)^\.env(?:[._-].+|~)$`)
 	envTemplate = lazy(`(?i)example|sample|template|\.dist$|\.tm?pl$|schema`)
 )

@@ -36,7 +36,9 @@ var (
 const fillerWords = ` a access admin anything api app auth bar basic bearer bot client db default demo dev empty
 	false foo id key keys lm lmstudio local localhost me my n na needed no none not null off ollama on optional or
 	p pass passwd password pat postgres proj pw pwd required root secret set sk some string studio super supersecret
-	test the token true u unset unused used user username value vllm x yes apikey mypassword mysecret `
+	test the token true u unset unused used user username value vllm x yes apikey mypassword mysecret
+	add change enter env fill fixme goes in put replace tbd this with
+	ant anthropic cpp discord gemini ghp github google groq llama openai openrouter slack telegram xapp xoxb `
 
 // isPlaceholder reports whether value stands in for a secret rather than being one.
 func isPlaceholder(value string) bool {

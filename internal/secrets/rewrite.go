@@ -16,23 +16,21 @@ import (
 
 // Variable is a name that now stands where a key stood.
 type Variable struct {
-	Name  string
-	Key   keyed.Path // the first setting that uses it
-	InEnv bool       // the profile's .env already gives it that value
+	Name string
+	Key  keyed.Path // the first setting that uses it
 }
 
 // Rewriter turns the inline keys of one profile's config files into references.
 // One value gets one name in all of them. It is not safe for concurrent use.
 type Rewriter struct {
 	scanner *Scanner
-	env     map[string]string
 	names   map[string]string // by value
 	taken   map[string]bool
 }
 
 // Rewriter returns a Rewriter for the profile whose .env holds env.
 func (s *Scanner) Rewriter(env map[string]string) *Rewriter {
-	w := &Rewriter{scanner: s, env: env, names: map[string]string{}, taken: map[string]bool{}}
+	w := &Rewriter{scanner: s, names: map[string]string{}, taken: map[string]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		w.taken[name] = env[name] != ""
 		if old, ok := w.names[env[name]]; !ok || hermes.IsSecretName(name) && !hermes.IsSecretName(old) {
@@ -70,7 +68,7 @@ func (w *Rewriter) Rewrite(name string, data []byte) ([]byte, []Variable, error)
 			variable := w.nameFor(literal, suggestName(root, key, value[:h.start]))
 			if !slices.Contains(values, literal) {
 				values = append(values, literal)
-				vars = append(vars, Variable{Name: variable, Key: key, InEnv: w.env[variable] == literal})
+				vars = append(vars, Variable{Name: variable, Key: key})
 			}
 			return "${" + variable + "}"
 		})}

@@ -63,7 +63,7 @@ mcp_servers:
 		if err != nil || string(got) != want {
 			t.Errorf("%s: %v\n%s", name, err, got)
 		}
-		wrong := slices.ContainsFunc(vars, func(v Variable) bool { return values[v.Name] == "" || v.InEnv != (v.Name == "FROM_ENV_KEY") })
+		wrong := slices.ContainsFunc(vars, func(v Variable) bool { return values[v.Name] == "" })
 		if wrong || len(vars) != len(values) {
 			t.Errorf("%s: variables %v", name, vars)
 		}

@@ -189,7 +189,7 @@ func (r *report) add(h hit, line int) {
 	for i, old := range r.entries {
 		if (old.Line == line || h.encoded) && sameSecret(old.value, h.value) {
 			// One finding for one secret: the firmest, or else the one that names its key.
-			if h.level > old.level || h.level == old.level && h.rule == RuleConfigValue {
+			if h.level > old.level || h.level == old.level && h.rule == ruleConfigValue {
 				r.entries[i] = next
 			}
 			return
@@ -213,12 +213,17 @@ func (r *report) sorted() (findings []Finding) {
 }
 
 func remedy(rule string) string {
+	const untrack = "add it to .gitignore and, if git tracks it, take it out with git rm --cached"
 	switch rule {
-	case RuleCredentialFile, RuleEnvFile:
-		return "take the file out and add it to .gitignore; name the variables in env_requires instead"
-	case RuleUserData:
-		return "take the file out and add its folder to .gitignore; it would never be installed"
-	case RuleConfigValue:
+	case ruleCredentialFile:
+		return untrack + "; declare its keys in env_requires, and ship other settings under another name for recipients to copy"
+	case ruleEnvFile:
+		return untrack + "; name the variables in env_requires instead"
+	case ruleUserData:
+		return untrack + "; it would never be installed"
+	case ruleArchive:
+		return "if it is an export or a backup, move it elsewhere; otherwise ship its files unpacked"
+	case ruleConfigValue:
 		return "write ${NAME} in its place, declare NAME in env_requires, and keep the value in the profile's .env"
 	}
 	return "remove the value and read it from a variable declared in env_requires; if it was ever shared, revoke it"

@@ -54,7 +54,7 @@ func verdict(found []Finding) string {
 	var all []string
 	for _, f := range found {
 		kind := "warn"
-		if f.Blocks && f.Waivable() {
+		if f.Blocks && f.Fingerprint != "" {
 			kind = "block"
 		} else if f.Blocks {
 			kind = "forbid"
@@ -101,6 +101,7 @@ func TestPlaceholdersPass(t *testing.T) {
 	for _, value := range []string{
 		"sk-...", "sk-ant-api03-...", "YOUR_API_KEY", "your-api-key-here", "xxxx", "${KEY}", "${env:KEY}", "$API_KEY",
 		"<token>", "{{ secrets.TOKEN }}", "changeme", "ollama", "not-needed", "sk-no-key-required", "OPENAI_API_KEY", "",
+		"TBD", "FIXME", "REPLACE", "CHANGE", "fill-me-in", "set in .env", "add-api-key", "enter-key", "my-openai-key", "llama.cpp", "xoxb-token",
 		"sk-my-own-mcp-key-xxx", "Bearer ${KEY}", "Bearer YOUR_ACCESS_TOKEN_GOES_HERE", "ghp_" + strings.Repeat("x", 36), "AKIA" + "IOSFODNN7EXAMPLE",
 		"sk-" + strings.Repeat("1234567890abcdef", 2), "123456789:AA" + strings.Repeat("X", 33), "~/keys/service.json",
 		"postgres://user:password@host/db", "https://me:${PASSWORD}@example.org", "https://example.org/mcp?key=YOUR_KEY",
@@ -146,6 +147,7 @@ func TestPaths(t *testing.T) {
 		"bots/a/.env": "0:forbid", "bots/a/.ENV.bak": "0:forbid", "bots/a/mcp-tokens/a.json": "0:forbid",
 		"bots/a/google_token.json": "0:forbid", "bots/a/pairing/x": "0:forbid", "docs/auth.json": "0:forbid",
 		"bots/a/skills/x/.env.local": "0:block", "bots/a/memories/USER.md": "0:block", "bots/a/state.db": "0:block",
+		"bots/a/bot.tar.gz": "0:block", "Backup.ZIP": "0:block", "bots/a/skills/x/assets/fonts.zip": "0:warn",
 		"bots/a/.env.EXAMPLE": "", "bots/a/memories/.gitkeep": "", "bots/a/tools/lint.sh": "", "webapp/index.html": "",
 	} {
 		if got := verdict(scan(t, s, path, "text")); got != want {
@@ -202,10 +204,13 @@ func TestWaivers(t *testing.T) {
 	if got := verdict(scan(t, s, "b.md", key)); got != "1:block" {
 		t.Errorf("another file: %q", got)
 	}
+	if got := scan(t, newScanner(t, Options{Waivers: []byte("# fixtures\r" + first[0].Fingerprint + "\r")}), "a.md", key); got != nil {
+		t.Errorf("lines that end in CR alone: %v", got)
+	}
 	if a, b := s.Text("commit 1", key), s.Text("commit 2", "x\n"+key); a[0].Fingerprint != b[0].Fingerprint {
 		t.Error("a message's fingerprint depends on its label")
 	}
-	for content, want := range map[string]string{"\n" + key: ":2: this line is not", "v2-00": ":1: this fingerprint comes from a newer"} {
+	for content, want := range map[string]string{"\n" + key: ":2: this line is not", "# a\r\r\nb": ":3: this line is not", "v2-00": ":1: this fingerprint comes from a newer"} {
 		if _, err := New(Options{Waivers: []byte(content)}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), key) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -253,5 +258,17 @@ func BenchmarkFile(b *testing.B) {
 	b.SetBytes(int64(len(content)))
 	for b.Loop() {
 		scan(b, s, "a.md", content)
+	}
+}
+
+func TestRedactError(t *testing.T) {
+	key := made("github").Value
+	err := newScanner(t, Options{}).RedactError(problem.Refused("cannot read %s: %w", key, os.ErrNotExist).Detail("a "+key).Hint("b %s", key))
+	details, hints := problem.Advice(err)
+	if got := fmt.Sprint(err, details, hints); got != "cannot read [redacted]: file does not exist [a [redacted]] [b [redacted]]" {
+		t.Errorf("got %s", got)
+	}
+	if !errors.Is(err, problem.ErrRefused) || !errors.Is(err, os.ErrNotExist) {
+		t.Error("the error has lost its kind")
 	}
 }

@@ -16,12 +16,13 @@ import (
 
 // The rules that are not patterns. A pattern's rule is "secret-" and its name.
 const (
-	RuleCredentialFile = "secret-credential-file"
-	RuleEnvFile        = "secret-env-file"
-	RuleUserData       = "secret-user-data"
-	RuleConfigValue    = "secret-config-value"
-	RuleOwnValue       = "secret-own-value"
-	RuleUnreadStore    = "secret-store-unread"
+	ruleCredentialFile = "secret-credential-file"
+	ruleEnvFile        = "secret-env-file"
+	ruleUserData       = "secret-user-data"
+	ruleArchive        = "secret-archive"
+	ruleConfigValue    = "secret-config-value"
+	ruleOwnValue       = "secret-own-value"
+	ruleUnreadStore    = "secret-store-unread"
 )
 
 // Finding is one suspected secret. If the secret is in the file's name, Path
@@ -34,9 +35,6 @@ type Finding struct {
 	Fingerprint string
 }
 
-// Waivable reports whether the author may declare the finding a false alarm.
-func (f Finding) Waivable() bool { return f.Fingerprint != "" }
-
 // Refusal returns a problem.ErrRefused error that lists the findings that
 // block, or nil if none does.
 func Refusal(findings []Finding) error {
@@ -47,7 +45,7 @@ func Refusal(findings []Finding) error {
 		}
 		detail := f.String() + " [" + f.Rule + "]"
 		advice := []string{f.Hint}
-		if f.Waivable() {
+		if f.Fingerprint != "" {
 			detail += " fingerprint " + f.Fingerprint
 			advice = append(advice, "for a false alarm, add its fingerprint to "+WaiverFile)
 		}
@@ -112,25 +110,3 @@ func New(opts Options) (*Scanner, error) {
 // Warnings names the credential stores that could not be read, and whose
 // values the scan therefore cannot recognise.
 func (s *Scanner) Warnings() []Finding { return slices.Clone(s.own.unread) }
-
-// Redact returns message with the author's own values, in every encoding that
-// the scan knows, and anything shaped like a key replaced by "[redacted]".
-func (s *Scanner) Redact(message string) string {
-	hits := slices.DeleteFunc(s.search("", message), func(h hit) bool { return h.level == warn })
-	return replaceHits(message, hits, func(hit) string { return "[redacted]" })
-}
-
-// replaceHits puts with(h) in place of each hit. Hits that overlap count as
-// the one that starts first.
-func replaceHits(text string, hits []hit, with func(hit) string) string {
-	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Or(a.start-b.start, b.end-a.end) })
-	var out []byte
-	done := 0
-	for _, h := range hits {
-		if h.start >= done {
-			out = append(append(out, text[done:h.start]...), with(h)...)
-		}
-		done = max(done, h.end)
-	}
-	return string(out) + text[done:]
-}

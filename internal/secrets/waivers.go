@@ -35,7 +35,7 @@ func fingerprint(place, value string) string {
 // parseWaivers never quotes a line: what was pasted there may be the key itself.
 func parseWaivers(data []byte) (map[string]bool, error) {
 	waived := map[string]bool{}
-	for i, line := range strings.Split(string(text.Decode(data)), "\n") {
+	for i, line := range lineEnd().Split(string(text.Decode(data)), -1) {
 		line, _, _ = strings.Cut(line, "#")
 		if line = strings.ToLower(strings.TrimSpace(line)); line == "" {
 			continue
@@ -54,4 +54,7 @@ func parseWaivers(data []byte) (map[string]bool, error) {
 	return waived, nil
 }
 
-var versioned = lazy(`^v[1-9]\d*-[0-9a-f]+$`)
+var (
+	lineEnd   = lazy(`\r\n?|\n`)
+	versioned = lazy(`^v[1-9]\d*-[0-9a-f]+$`)
+)
