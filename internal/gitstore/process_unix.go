@@ -4,9 +4,11 @@ package gitstore
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // supervise arranges that cancelling cmd stops its children too, and that
@@ -14,7 +16,7 @@ import (
 func supervise(cmd *exec.Cmd, interactive bool) {
 	if !interactive {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+		cmd.Cancel = func() error { return stopGroup(cmd.Process) }
 		return
 	}
 	// To prompt, git has to share our process group. SIGTERM lets it turn the
@@ -25,6 +27,17 @@ func supervise(cmd *exec.Cmd, interactive bool) {
 		}
 		return cmd.Process.Signal(syscall.SIGTERM)
 	}
+}
+
+// stopGroup gives git a moment to remove its lock files, which would otherwise
+// block the undoing of its work and every later command.
+func stopGroup(leader *os.Process) error {
+	err := syscall.Kill(-leader.Pid, syscall.SIGTERM)
+	for end := time.Now().Add(500 * time.Millisecond); leader.Signal(syscall.Signal(0)) == nil && time.Now().Before(end); {
+		time.Sleep(5 * time.Millisecond)
+	}
+	_ = syscall.Kill(-leader.Pid, syscall.SIGKILL) // most often none is left
+	return err
 }
 
 // descendants is empty on a system without ps.
