@@ -8,6 +8,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro/publish"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
 func (a *app) captureCmd() *cobra.Command {
@@ -65,6 +66,6 @@ func (a *app) printCaptured(profile string, r *publish.Result) {
 		a.out.line("\n%s %s", bold("Declared in env_requires:"), strings.Join(r.Variables, ", "))
 	}
 	if len(r.Files) > 0 {
-		a.out.line("\nReview it there with git status and git diff. To release it: hermes-distro publish --all")
+		a.printRoadToRelease(r, row{"review it", shell.Line("git", "-C", r.Dir, "status")})
 	}
 }

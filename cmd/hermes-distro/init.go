@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermesdistro/hermes-distro/distro/publish"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
 func (a *app) initCmd() *cobra.Command {
@@ -28,14 +29,26 @@ Files that exist are kept, and nothing is committed.`,
 			return a.show(result, func() {
 				a.out.line("Started %s in %s", bold(result.Name), result.Dir)
 				a.printWritten(result.Files)
-				a.out.line("\nEdit SOUL.md and distribution.yaml, and then in that folder:")
-				a.out.line("  git remote add origin URL")
-				a.out.line("  hermes-distro publish --all")
+				a.printRoadToRelease(result, row{"edit", "SOUL.md and distribution.yaml"})
 			})
 		}),
 	}
 	cmd.Flags().StringVar(&name, "name", "", "the distribution's `name` (default: the folder's)")
 	return cmd
+}
+
+// printRoadToRelease gives the commands that publish a source directory, from anywhere.
+func (a *app) printRoadToRelease(r *publish.Result, first row) {
+	next := []row{first}
+	if !r.HasRemote {
+		next = append(next, row{"name an empty repository", shell.Line("git", "-C", r.Dir, "remote", "add", "origin", "URL")})
+	}
+	release := []string{"hermes-distro", "publish", r.Dir, "--all"}
+	if r.Tagged {
+		release = append(release, "--bump", "minor")
+	}
+	a.out.line("\n%s", bold("Next"))
+	a.out.table("  ", append(next, row{"release it", shell.Line(release...)}))
 }
 
 func completeDirectory(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {

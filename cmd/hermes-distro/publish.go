@@ -2,12 +2,17 @@ package main
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/distro/publish"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
 func (a *app) publishCmd() *cobra.Command {
@@ -16,7 +21,8 @@ func (a *app) publishCmd() *cobra.Command {
 		flags   planFlags
 		listing listingFlags
 	)
-	cmd := &cobra.Command{
+	var cmd *cobra.Command
+	cmd = &cobra.Command{
 		Use:   "publish [DIR]",
 		Short: "Check, tag and push a release",
 		Long: `Check the distribution in DIR, scan everything that a push would send for secrets, set the
@@ -30,7 +36,9 @@ If the last commit carries the manifest's tag already, only what is missing is p
 		ValidArgsFunction: completeDirectory,
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			plan, err := publish.Prepare(ctx, a.home, directoryOf(args), opts)
-			if err != nil {
+			if errors.Is(err, publish.ErrUncommitted) {
+				return problem.New("%w", err).Hint("commit them, or include them in the release: %s", withAll(cmd, args))
+			} else if err != nil {
 				return err
 			}
 			if listing != (listingFlags{}) {
@@ -51,6 +59,22 @@ If the last commit carries the manifest's tag already, only what is missing is p
 	cmd.Flags().BoolVar(&opts.Sign, "sign", false, "sign the tag, as your git is configured to")
 	completeFlag(cmd, "bump", cobra.FixedCompletions([]string{"major", "minor", "patch"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
+}
+
+// withAll returns the publish command that was typed, with --all.
+func withAll(cmd *cobra.Command, args []string) string {
+	words := slices.Concat([]string{"hermes-distro", "publish"}, args, []string{"--all"})
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		if f.NoOptDefVal == "" {
+			words = append(words, "--"+f.Name, f.Value.String())
+		} else if f.Value.String() == f.NoOptDefVal {
+			words = append(words, "--"+f.Name)
+		}
+	})
+	if line := withoutLogin(shell.Line(words...)); escape(line) == line {
+		return line
+	}
+	return "add --all to the command" // a message of several lines cannot be shown as typed
 }
 
 // publication is what publish reports.

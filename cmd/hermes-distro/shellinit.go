@@ -24,13 +24,13 @@ var (
 	powerShellFunction string
 )
 
-// shell is what this program has for one shell.
-type shell struct {
+// dialect is what this program has for one shell.
+type dialect struct {
 	function   string
 	completion func(root *cobra.Command, w io.Writer) error
 }
 
-var shells = map[string]shell{
+var shells = map[string]dialect{
 	"bash":       {bashFunction, func(root *cobra.Command, w io.Writer) error { return root.GenBashCompletionV2(w, true) }},
 	"zsh":        {bashFunction, zshCompletion},
 	"fish":       {fishFunction, func(root *cobra.Command, w io.Writer) error { return root.GenFishCompletion(w, true) }},
@@ -59,7 +59,7 @@ the verbs that Hermes lacks. All else goes to Hermes, "hermes profile list" too.
 		Example: `  eval "$(hermes-distro shell-init bash)"
   hermes-distro shell-init fish | source
   hermes-distro shell-init powershell | Out-String | Invoke-Expression`,
-	}, func(root *cobra.Command, s shell) error {
+	}, func(root *cobra.Command, s dialect) error {
 		_, err := io.WriteString(a.out.w, strings.ReplaceAll(s.function, "@VERBS@", strings.Join(ownVerbs(root), " ")))
 		return err
 	})
@@ -86,11 +86,11 @@ the bash-completion package, and zsh needs compinit to have run.`,
 		Example: `  eval "$(hermes-distro completion bash)"
   hermes-distro completion fish | source
   hermes-distro completion powershell | Out-String | Invoke-Expression`,
-	}, func(root *cobra.Command, s shell) error { return s.completion(root, a.out.w) })
+	}, func(root *cobra.Command, s dialect) error { return s.completion(root, a.out.w) })
 }
 
 // forShell finishes a command whose one argument names a shell.
-func (a *app) forShell(cmd *cobra.Command, write func(root *cobra.Command, s shell) error) *cobra.Command {
+func (a *app) forShell(cmd *cobra.Command, write func(root *cobra.Command, s dialect) error) *cobra.Command {
 	cmd.Args, cmd.ValidArgs = takes(1, 1), slices.Sorted(maps.Keys(shells))
 	cmd.RunE = a.runWithoutHome(func(_ context.Context, args []string) error {
 		s, ok := shells[strings.ToLower(args[0])]

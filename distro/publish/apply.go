@@ -35,18 +35,23 @@ func (p *Plan) Apply(ctx context.Context) (*Release, error) {
 	// What follows must happen even after an interrupt.
 	ctx = context.WithoutCancel(ctx)
 	if err != nil {
+		told := problem.New("%w", err)
+		var failures []string
 		for _, step := range slices.Backward(undo) {
 			if failed := step(ctx); failed != nil {
-				err = problem.New("%w", err).Detail("it could not be undone in full: " + failed.Error())
+				failures = append(failures, "it could not be undone in full: "+failed.Error())
 			}
 		}
-		return nil, j.scanner.RedactError(err)
+		if told = told.Detail(failures...); undo != nil && failures == nil {
+			told = told.Hint("the release was undone, and your repository is as it was")
+		}
+		return nil, j.scanner.RedactError(told)
 	}
 	if j.commit {
 		err = j.repo.SyncIndex(ctx)
 	}
 	if err = errors.Join(err, j.repo.Track(ctx, j.to)); err != nil {
-		return nil, j.scanner.RedactError(problem.New("%s is published, but %w", j.Tag, err).Hint("bring git's index up to date with: git reset"))
+		return nil, j.scanner.RedactError(problem.New("%s is published, but %w", j.Tag, err).Hint("bring git's index up to date with: %s", j.repo.Typed("reset")))
 	}
 	return &j.Release, nil
 }
@@ -63,20 +68,24 @@ func (j *job) release(ctx context.Context, onFailure func(func(context.Context) 
 	}
 	tip := j.head
 	if j.commit {
-		onFailure(func(ctx context.Context) error { return j.repo.MoveBranch(ctx, j.branch, j.head) })
+		// The author may commit in another window during a slow push, and that must stay.
+		var made blob.ID
+		onFailure(func(ctx context.Context) error { return j.repo.MoveBranch(ctx, j.branch, made, j.head) })
 		err := j.repo.Commit(ctx, fmt.Sprintf("Release %s %s\n\n%s\n", j.Name, j.Version, j.notes))
 		if err == nil {
-			tip, err = j.repo.Resolve(ctx, "refs/heads/"+j.branch)
+			made, err = j.repo.Resolve(ctx, "refs/heads/"+j.branch)
 		}
 		if err != nil {
 			return err
 		}
+		tip = made
 	}
 	if !j.tag.Exists() {
+		// An interrupted git may have made the tag all the same.
+		onFailure(func(ctx context.Context) error { return j.repo.DeleteTag(ctx, j.Tag) })
 		if err := j.repo.Tag(ctx, j.Tag, tip, j.notes+"\n", j.sign); err != nil {
 			return j.explainTagging(err)
 		}
-		onFailure(func(ctx context.Context) error { return j.repo.DeleteTag(ctx, j.Tag) })
 		id, err := j.repo.Resolve(ctx, "refs/tags/"+j.Tag)
 		if err != nil {
 			return err
@@ -92,7 +101,8 @@ func (j *job) release(ctx context.Context, onFailure func(func(context.Context) 
 
 func (j *job) explainTagging(err error) error {
 	if j.sign {
-		return problem.New("%w", err).Hint("to sign with an SSH key, run: git config gpg.format ssh; git config user.signingKey ~/.ssh/id_ed25519.pub")
+		return problem.New("%w", err).Hint("to sign with an SSH key, run: %s; %s ~/.ssh/id_ed25519.pub",
+			j.repo.Typed("config", "gpg.format", "ssh"), j.repo.Typed("config", "user.signingKey"))
 	}
 	return err
 }
@@ -105,8 +115,10 @@ func (j *job) unchanged(ctx context.Context) error {
 	}
 	defer draft.Close()
 	head, headErr := j.repo.Resolve(ctx, "HEAD")
+	tag, tagErr := j.repo.Resolve(ctx, "refs/tags/"+j.Tag)
 	branch, err := j.repo.Branch(ctx)
-	if err = errors.Join(err, headErr); err == nil && (head != j.head || branch != j.branch || draft.Tree != j.tree) {
+	changed := head != j.head || branch != j.branch || draft.Tree != j.tree || !j.tag.Exists() && !tag.IsZero()
+	if err = errors.Join(err, headErr, tagErr); err == nil && changed {
 		return problem.New("the repository changed after the plan was made").Hint("run the command again")
 	}
 	return err
@@ -183,5 +195,5 @@ func (j *job) push(ctx context.Context, tip blob.ID) error {
 	if refs, listErr := j.repo.RemoteRefs(ctx, j.to); listErr == nil && j.pushTag && refs.Tag(j.Tag).ID == tag.ID {
 		return nil
 	}
-	return problem.New("%w", err).Hint("your repository is as it was; remove the cause, and run the command again")
+	return problem.New("%w", err).Hint("remove the cause, and run the command again")
 }

@@ -145,8 +145,10 @@ func (c *capturer) capture(ctx context.Context, opts CaptureOptions) error {
 	}
 	var err error
 	slices.Sort(c.has)
-	c.result.Files, err = c.write(ctx, src, record{Wrote: c.earlier, Had: c.has})
-	return err
+	if c.result.Files, err = c.write(ctx, src, record{Wrote: c.earlier, Had: c.has}); err != nil {
+		return err
+	}
+	return c.lookAhead(ctx, c.result, c.now.Manifest.Version)
 }
 
 // readDirectory sets now, and sorts what is uncommitted into earlier and work.
@@ -217,16 +219,12 @@ func (c *capturer) findBase(ctx context.Context, installed *distro.Origin) error
 	var commit string
 	if installed != nil {
 		commit = installed.Commit
-	} else if m := c.profileManifest(); m.InstalledAt != "" && m.Name == c.now.Manifest.Name && strictVersion(m.Version) != nil {
-		tags, err := c.repo.Tags(ctx)
-		if err != nil {
+	} else if m := c.profileManifest(); m.InstalledAt != "" && m.Name == c.now.Manifest.Name {
+		tag, err := c.tagOf(ctx, m.Name, m.Version)
+		if err != nil || !tag.Exists() {
 			return err
 		}
-		for _, tag := range tags {
-			if v := distro.VersionOf(tag, c.folder, m.Name); v != nil && v.Equal(strictVersion(m.Version)) {
-				commit = tag.Commit.String()
-			}
-		}
+		commit = tag.Commit.String()
 	}
 	if commit == "" {
 		return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
 // Severity says what a finding prevents.
@@ -188,7 +189,7 @@ func (c *checker) refusal() error {
 			err = err.Detail(f.String())
 		}
 	}
-	return err.Hint("for the remedies, run: hermes-distro check %s", c.dir)
+	return err.Hint("for the remedies, run: %s", shell.Line("hermes-distro", "check", c.dir))
 }
 
 // add reports a finding. Its rule decides its severity.

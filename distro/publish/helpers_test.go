@@ -80,18 +80,19 @@ func (a *author) mustPublish(folder string, opts publish.Options) (*publish.Plan
 	return plan, release
 }
 
+func (a *author) state() string {
+	return fmt.Sprint(a.Git("for-each-ref"), a.Git("ls-files", "--stage"), a.onRemote("for-each-ref"), listing(a.Dir, ".git"))
+}
+
 // refused expects a publication to fail, and to leave both repositories as they were.
 func (a *author) refused(folder string, opts publish.Options, words ...string) (told string, forSafety bool) {
 	a.t.Helper()
-	state := func() string {
-		return fmt.Sprint(a.Git("for-each-ref"), a.Git("ls-files", "--stage"), a.onRemote("for-each-ref"), listing(a.Dir, ".git"))
-	}
-	before := state()
+	before := a.state()
 	_, _, err := a.publish(folder, opts)
 	if err == nil {
 		a.t.Fatal("it was published")
 	}
-	if after := state(); after != before {
+	if after := a.state(); after != before {
 		a.t.Errorf("the state changed from\n%s\nto\n%s", before, after)
 	}
 	wantAll(a.t, said(err), words...)

@@ -11,9 +11,11 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
@@ -56,6 +58,10 @@ type Result struct {
 	// Variables were added to env_requires.
 	Variables []string `json:"variables"`
 	Warnings  []string `json:"warnings"`
+	// HasRemote says that there is somewhere to publish to, and Tagged that the
+	// manifest's version has a local tag, so that a release needs a bump.
+	HasRemote bool `json:"has_remote"`
+	Tagged    bool `json:"tagged"`
 }
 
 // Note is a remark on a path, which is relative and in slash form.
@@ -77,7 +83,7 @@ func Init(ctx context.Context, home *distro.Home, dir, name string) (*Result, er
 		return nil, err
 	}
 	if s.hasManifest() {
-		return nil, problem.New("%s is a distribution already", s.dir).Hint("check it with: hermes-distro check %s", dir)
+		return nil, problem.New("%s is a distribution already", s.dir).Hint("check it with: %s", shell.Line("hermes-distro", "check", dir))
 	}
 	result := newResult(s.dir)
 	if result.Name, err = s.newName(name); err != nil {
@@ -91,8 +97,36 @@ func Init(ctx context.Context, home *distro.Home, dir, name string) (*Result, er
 			result.Warnings = append(result.Warnings, ".gitignore exists already; make sure that it names .env and the rest of a profile's private files")
 		}
 	}
-	result.Files, err = out.write(ctx, blob.Memory{}, record{Had: []string{starterSkill}})
-	return result, err
+	if result.Files, err = out.write(ctx, blob.Memory{}, record{Had: []string{starterSkill}}); err != nil {
+		return nil, err
+	}
+	return result, out.lookAhead(ctx, result, "")
+}
+
+// lookAhead notes what a release of the directory, now at version, will need.
+func (s *source) lookAhead(ctx context.Context, r *Result, version string) error {
+	remotes, err := s.repo.Remotes(ctx)
+	if err != nil {
+		return err
+	}
+	tag, err := s.tagOf(ctx, r.Name, version)
+	r.HasRemote, r.Tagged = len(remotes) > 0, tag.Exists()
+	return err
+}
+
+// tagOf returns the local tag of a version of the distribution called name, if any.
+func (s *source) tagOf(ctx context.Context, name, version string) (gitstore.Ref, error) {
+	want := strictVersion(version)
+	if want == nil {
+		return gitstore.Ref{}, nil
+	}
+	tags, err := s.repo.Tags(ctx)
+	for _, tag := range tags {
+		if v := distro.VersionOf(tag, s.folder, name); v != nil && v.Equal(want) {
+			return tag, nil
+		}
+	}
+	return gitstore.Ref{}, err
 }
 
 // newName returns name, or else the directory's, as the name of a distribution.

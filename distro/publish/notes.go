@@ -122,7 +122,7 @@ func (p *Plan) reuseTag(c *checker, opts Options) error {
 	}
 	j.notes = strings.TrimSpace(signature.Split(body+" ", 2)[0])
 	if opts.Sign && !signature.MatchString(body) {
-		return problem.New("tag %s exists already, and is not signed", j.Tag).Hint("to have it made again, run: git tag -d %s", j.Tag)
+		return problem.New("tag %s exists already, and is not signed", j.Tag).Hint("to have it made again, run: %s", j.repo.Typed("tag", "-d", j.Tag))
 	}
 	if !strings.Contains(j.notes, strings.TrimSpace(opts.Message)) {
 		p.warn("the message is not used, because tag %s exists already", j.Tag)

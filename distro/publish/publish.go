@@ -3,6 +3,7 @@ package publish
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -17,7 +18,11 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
+
+// ErrUncommitted matches the error of [Prepare] for changes that [Options.All] would include.
+var ErrUncommitted = errors.New("there are uncommitted changes")
 
 // Options adjust [Prepare].
 type Options struct {
@@ -103,7 +108,7 @@ func Prepare(ctx context.Context, home *distro.Home, dir string, opts Options) (
 	}
 	defer s.close()
 	if s.repo == nil {
-		return nil, problem.New("%s is not in a git repository", s.dir).Hint("make it one with: git init %s", s.dir)
+		return nil, problem.New("%s is not in a git repository", s.dir).Hint("make it one with: %s", shell.Line("git", "init", s.dir))
 	}
 	j := &job{home: home, dir: s.dir, repo: s.repo, tree: s.root, seen: scanned{}, sign: opts.Sign}
 	c, err := s.check(ctx, j.seen)
@@ -131,11 +136,18 @@ func (p *Plan) prepare(ctx context.Context, c *checker, opts Options) (err error
 	for _, f := range c.report.Findings {
 		p.warn("%s", f)
 	}
+	// The message is scanned first, as advice on a later error may repeat it.
+	if err := secrets.Refusal(c.scanner.Text("the tag's notes", opts.Message)); err != nil {
+		return err
+	}
+	if err := j.findBranch(ctx); err != nil {
+		return err
+	}
 	if p.Files, err = c.draft.Uncommitted(ctx); err != nil {
 		return err
 	}
 	if j.commit = len(p.Files) > 0; j.commit && !opts.All {
-		return problem.New("there are uncommitted changes").Detail(abridged(p.Files)...).Hint("commit them, or pass --all to include them in the release")
+		return problem.New("%w", ErrUncommitted).Detail(abridged(p.Files)...)
 	}
 	if err := j.findDestination(ctx); err != nil {
 		return err
@@ -181,18 +193,20 @@ func abridged(paths []string) []string {
 	return append(slices.Clone(paths[:most]), fmt.Sprintf("and %d more", len(paths)-most))
 }
 
-func (j *job) findDestination(ctx context.Context) (err error) {
+func (j *job) findBranch(ctx context.Context) (err error) {
 	if operation := j.repo.Unfinished(); operation != "" {
-		return problem.New("git is in the middle of a %s", operation).Hint("finish it, or run: git %s --abort", operation)
+		return problem.New("git is in the middle of a %s", operation).Hint("finish it, or run: %s", j.repo.Typed(operation, "--abort"))
 	}
 	if j.branch, err = j.repo.Branch(ctx); err != nil {
 		return err
 	} else if j.branch == "" {
-		return problem.New("no branch is checked out").Hint("switch to the branch that the release belongs on")
+		return problem.New("no branch is checked out").Hint("switch to the branch that the release belongs on: %s", j.repo.Typed("switch", "BRANCH"))
 	}
-	if j.head, err = j.repo.Resolve(ctx, "HEAD"); err != nil {
-		return err
-	}
+	j.head, err = j.repo.Resolve(ctx, "HEAD")
+	return err
+}
+
+func (j *job) findDestination(ctx context.Context) (err error) {
 	if j.to, err = j.repo.Destination(ctx, j.branch); err != nil {
 		return err
 	}
@@ -265,8 +279,16 @@ func (j *job) compareWithRemote(ctx context.Context) error {
 	j.pushBranch = j.commit || !behind && tip.Commit != j.head
 	// An existing tag stands on its own once it, or its commit, has reached the remote.
 	if behind && (!j.tag.Exists() || j.pushTag && !j.repo.Contains(ctx, tip.Commit, j.head)) {
-		return problem.New("%s on %s has commits that yours lacks", j.to.Branch, j.to.Remote).
-			Hint("bring them in first: git pull %s %s", j.to.Remote, j.to.Branch)
+		return j.behind()
 	}
 	return nil
+}
+
+// behind names a pull that works whatever git's settings, and keeps local tags on the branch.
+func (j *job) behind() error {
+	err := problem.New("%s on %s has commits that yours lacks", j.to.Branch, j.to.Remote)
+	if j.head.IsZero() { // the host has started the repository, as with a README
+		return err.Hint("commit your files, and join the two: %s", j.repo.Typed("pull", "--no-rebase", "--allow-unrelated-histories", j.to.Remote, j.to.Branch))
+	}
+	return err.Hint("commit any changes, and bring those commits in: %s", j.repo.Typed("pull", "--no-rebase", j.to.Remote, j.to.Branch))
 }

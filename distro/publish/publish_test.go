@@ -1,14 +1,18 @@
 package publish_test
 
 import (
+	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/distro/publish"
@@ -137,7 +141,7 @@ func TestFailureLeavesTheAuthorsWork(t *testing.T) {
 	files{"distribution.yaml": manifestText, "SOUL.md": "Staged."}.Write(t, a.Dir)
 	a.Git("add", "SOUL.md")
 	files{"SOUL.md": "Unstaged."}.Write(t, a.Dir)
-	a.refused("", publish.Options{}, "uncommitted", "SOUL.md", "--all")
+	a.refused("", publish.Options{}, "uncommitted", "SOUL.md")
 
 	a.hook(a.remote, "pre-receive", "echo protected branch; exit 1")
 	a.refused("", all, "protected branch")
@@ -157,6 +161,75 @@ func TestFailureLeavesTheAuthorsWork(t *testing.T) {
 	a.mustPublish("", all)
 	a.Git("reset", "-q", "--soft", "HEAD~")
 	a.refused("", all, "has commits that yours lacks")
+}
+
+func TestInterruptLeavesNothing(t *testing.T) {
+	for name, script := range map[string][2]string{
+		"before the commit": {"pre-commit", "true"},
+		"after the commit":  {"post-commit", "true"},
+		"with refs locked":  {"reference-transaction", `[ $1 = prepared ]`},
+		"after the tag":     {"reference-transaction", `[ $1 = committed ] && grep -q refs/tags/`},
+		"before the push":   {"pre-push", "true"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if runtime.GOOS == "windows" {
+				t.Skip("git cannot be asked to stop there, only killed")
+			}
+			a := newAuthor(t)
+			a.Commit(files{"distribution.yaml": manifestText})
+			a.hook(filepath.Join(a.Dir, ".git"), script[0], "if [ ! -e .git/reached ] && "+script[1]+"; then touch .git/reached; sleep 60; fi")
+			ctx, interrupt := context.WithCancel(t.Context())
+			defer interrupt()
+			go func() {
+				for ctx.Err() == nil {
+					if _, err := os.Stat(filepath.Join(a.Dir, ".git", "reached")); err == nil {
+						interrupt()
+					}
+					time.Sleep(5 * time.Millisecond)
+				}
+			}()
+			before := a.state()
+			_, err := must(publish.Prepare(ctx, a.home, a.Dir, publish.Options{Bump: "patch"})).Apply(ctx)
+			if !errors.Is(err, context.Canceled) || a.state() != before {
+				t.Errorf("%s left\n%s", said(err), a.state())
+			}
+			a.mustPublish("", publish.Options{Bump: "patch"}) // no lock is in the way
+		})
+	}
+}
+
+func TestUndoKeepsWhatTheAuthorDidMeanwhile(t *testing.T) {
+	a := newAuthor(t)
+	a.Commit(files{"distribution.yaml": manifestText})
+	plan := must(publish.Prepare(t.Context(), a.home, a.Dir, publish.Options{}))
+	a.Git("tag", "v1.0.0")
+	_, err := plan.Apply(t.Context())
+	wantAll(t, said(err), "changed after the plan")
+	a.Git("tag", "-d", "v1.0.0")
+
+	a.hook(filepath.Join(a.Dir, ".git"), "pre-push", "git commit -q --allow-empty -m Mine; exit 1")
+	_, _, err = a.publish("", publish.Options{Bump: "patch"})
+	wantAll(t, said(err), "could not be undone in full")
+	wantAll(t, a.Git("log", "-1", "--format=%s"), "Mine")
+}
+
+func TestRefusalsNameTheNextCommand(t *testing.T) {
+	a := newAuthor(t)
+	a.Commit(files{"LICENSE": "Ours."})
+	a.Git("push", "-q", "origin", "main")
+	files{"distribution.yaml": manifestText}.Write(t, a.Dir)
+	a.Git("switch", "-q", "--detach")
+	a.refused("", publish.Options{}, "no branch", "git -C ")
+	key := secretstest.Recognisable(5)[0]
+	a.refused("", publish.Options{Message: key.Text}, "the tag's notes")
+
+	a.Git("tag", "start")
+	a.Git("branch", "-qD", "main")
+	a.Git("switch", "-q", "--orphan", "main")
+	a.refused("", publish.Options{All: true}, "pull --no-rebase --allow-unrelated-histories origin main")
+	a.Commit(nil)
+	a.Git("pull", "-q", "--no-rebase", "--allow-unrelated-histories", "origin", "main")
+	a.mustPublish("", publish.Options{All: true})
 }
 
 func TestPublishFinishesAPush(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
 // WorkTree is an author's own checkout. Unlike the store, it is worked on with
@@ -55,7 +56,7 @@ func (g Git) FindWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
 // InitWorkTree makes the existing folder dir a repository.
 func (g Git) InitWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
 	w := &WorkTree{git: g, Top: dir}
-	if w.Setting(ctx, "init.defaultBranch") == "" {
+	if w.setting(ctx, "init.defaultBranch") == "" {
 		w.config = []string{"-c", "init.defaultBranch=main"}
 	}
 	if _, err := w.run(ctx, nil, "init", "--quiet"); err != nil {
@@ -98,8 +99,13 @@ func (w *WorkTree) ask(ctx context.Context, stdin []byte, args ...string) (answe
 	return strings.TrimRight(out, "\r\n"), err == nil, err
 }
 
-// Setting returns a value of git's configuration, or "".
-func (w *WorkTree) Setting(ctx context.Context, key string) string {
+// Typed returns a git command for this repository, as a user would type it anywhere.
+func (w *WorkTree) Typed(args ...string) string {
+	return shell.Line(append([]string{"git", "-C", w.Top}, args...)...)
+}
+
+// setting returns a value of git's configuration, or "".
+func (w *WorkTree) setting(ctx context.Context, key string) string {
 	value, _, _ := w.ask(ctx, nil, "config", "--get", key) // a broken configuration fails the next command too
 	return value
 }
@@ -121,7 +127,7 @@ func (w *WorkTree) Branch(ctx context.Context) (string, error) {
 
 // Unfinished names the operation that git is in the middle of, if any.
 func (w *WorkTree) Unfinished() string {
-	for file, operation := range map[string]string{"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"} {
+	for file, operation := range map[string]string{"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert", "rebase-merge": "rebase"} {
 		if _, err := os.Stat(w.Private(file)); err == nil {
 			return operation
 		}

@@ -157,9 +157,14 @@ func (w *WorkTree) SyncIndex(ctx context.Context) error {
 }
 
 // MoveBranch points a branch at a commit, or for the zero ID makes it unborn.
-// It touches neither files nor the index.
-func (w *WorkTree) MoveBranch(ctx context.Context, branch string, to blob.ID) error {
-	_, err := w.run(ctx, nil, "update-ref", "-m", "hermes-distro: undo a release", "refs/heads/"+branch, to.String())
+// It fails if the branch is not at from, unless that is zero. It touches neither
+// files nor the index.
+func (w *WorkTree) MoveBranch(ctx context.Context, branch string, from, to blob.ID) error {
+	args := []string{"update-ref", "-m", "hermes-distro: undo a release", "refs/heads/" + branch, to.String()}
+	if !from.IsZero() {
+		args = append(args, from.String())
+	}
+	_, err := w.run(ctx, nil, args...)
 	return err
 }
 

@@ -21,29 +21,36 @@ type Destination struct {
 	listAt string // the remote or, if it has one of its own, its address for pushes
 }
 
+// Remotes lists the names of the remotes.
+func (w *WorkTree) Remotes(ctx context.Context) ([]string, error) {
+	out, err := w.run(ctx, nil, "remote")
+	return strings.Fields(out), err
+}
+
 // Destination follows the settings that git push follows.
 func (w *WorkTree) Destination(ctx context.Context, branch string) (Destination, error) {
-	out, err := w.run(ctx, nil, "remote")
+	remotes, err := w.Remotes(ctx)
 	if err != nil {
 		return Destination{}, err
 	}
-	remotes, fallback := strings.Fields(out), "origin"
+	fallback := "origin"
 	if len(remotes) == 1 {
 		fallback = remotes[0]
 	}
-	upstream := strings.TrimPrefix(w.Setting(ctx, "branch."+branch+".remote"), ".")
+	upstream := strings.TrimPrefix(w.setting(ctx, "branch."+branch+".remote"), ".")
 	d := Destination{local: branch, Branch: branch}
-	d.Remote = cmp.Or(w.Setting(ctx, "branch."+branch+".pushRemote"), w.Setting(ctx, "remote.pushDefault"), upstream, fallback)
+	d.Remote = cmp.Or(w.setting(ctx, "branch."+branch+".pushRemote"), w.setting(ctx, "remote.pushDefault"), upstream, fallback)
+	choose := w.Typed("config", "branch."+branch+".pushRemote", "NAME")
 	switch {
 	case len(remotes) == 0:
 		return d, problem.New("the repository has no remote to publish to").
-			Hint("create an empty repository on your git host, then run: git remote add origin URL")
+			Hint("create an empty repository on your git host, then run: %s", w.Typed("remote", "add", "origin", "URL"))
 	case !slices.Contains(remotes, d.Remote):
 		return d, problem.New("it is unclear which remote to publish %s to", branch).
-			Hint("choose one of %s with: git config branch.%s.pushRemote NAME", strings.Join(remotes, ", "), branch)
+			Hint("choose one of %s with: %s", strings.Join(remotes, ", "), choose)
 	}
-	if mode := w.Setting(ctx, "push.default"); d.Remote == upstream && (mode == "upstream" || mode == "tracking") {
-		d.Branch = cmp.Or(strings.TrimPrefix(w.Setting(ctx, "branch."+branch+".merge"), "refs/heads/"), branch)
+	if mode := w.setting(ctx, "push.default"); d.Remote == upstream && (mode == "upstream" || mode == "tracking") {
+		d.Branch = cmp.Or(strings.TrimPrefix(w.setting(ctx, "branch."+branch+".merge"), "refs/heads/"), branch)
 	}
 
 	fetchURL, err := w.run(ctx, nil, "remote", "get-url", "--", d.Remote)
@@ -56,12 +63,12 @@ func (w *WorkTree) Destination(ctx context.Context, branch string) (Destination,
 	}
 	if strings.Count(pushURLs, "\n") > 1 {
 		return d, problem.New("remote %s pushes to several addresses, and so cannot take a release whole or not at all", d.Remote).
-			Hint("choose a remote with one address: git config branch.%s.pushRemote NAME", branch)
+			Hint("choose a remote with one address: %s", choose)
 	}
 	if d.listAt = d.Remote; pushURLs != fetchURL {
 		d.listAt = strings.TrimSpace(pushURLs)
 	}
-	d.URL = w.Setting(ctx, "remote."+d.Remote+".url")
+	d.URL = w.setting(ctx, "remote."+d.Remote+".url")
 	return d, nil
 }
 
@@ -70,7 +77,7 @@ func (w *WorkTree) Destination(ctx context.Context, branch string) (Destination,
 func (w *WorkTree) RemoteRefs(ctx context.Context, d Destination) (*Refs, error) {
 	out, err := w.run(ctx, nil, "ls-remote", "--symref", "--", d.listAt, "HEAD", "refs/heads/*", "refs/tags/*")
 	if err != nil {
-		return nil, problem.New("%w", err).Hint("check the address and your access to it with: git ls-remote %s", d.Remote)
+		return nil, problem.New("%w", err).Hint("check the address and your access to it with: %s", w.Typed("ls-remote", d.Remote))
 	}
 	return parseRefs(out)
 }
@@ -152,7 +159,7 @@ func (w *WorkTree) Push(ctx context.Context, d Destination, commit blob.ID, tag 
 // Track makes the destination the upstream of its branch, if that has none.
 func (w *WorkTree) Track(ctx context.Context, d Destination) error {
 	section := "branch." + d.local
-	if w.Setting(ctx, section+".remote") != "" {
+	if w.setting(ctx, section+".remote") != "" {
 		return nil
 	}
 	if _, err := w.run(ctx, nil, "config", section+".merge", "refs/heads/"+d.Branch); err != nil {
