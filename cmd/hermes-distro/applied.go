@@ -6,6 +6,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
 func (a *app) printUnchanged(plan *install.Plan) {
@@ -65,7 +66,7 @@ func (a *app) printNext(plan *install.Plan) {
 		a.out.line("It is pinned to %s, so that an update does not undo this.", plan.To.Version)
 		ref := "latest"
 		if plan.From != nil && plan.From.Follows != distro.FollowsPinned && plan.From.Ref != "" {
-			ref = "'" + strings.ReplaceAll(plan.From.Ref, "'", `'\''`) + "'"
+			ref = shell.Line(plan.From.Ref)
 		}
 		next = append(next, row{"follow releases again", "hermes-distro update " + name + " --ref " + ref})
 	}

@@ -2,16 +2,17 @@ package registry
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
@@ -58,10 +59,7 @@ func Site(home *distro.Home, dir, out string) (*Page, error) {
 	}
 	page.Profiles = len(cards)
 
-	add := command("registry", "add", c.info.Name, "URL")
-	if c.info.URL != "" {
-		add = command("registry", "add", c.info.Name, c.info.URL)
-	}
+	add := shell.POSIX("hermes-distro", "registry", "add", c.info.Name, cmp.Or(c.info.URL, "URL"))
 	t, err := template.New("page").Parse(pageTemplate)
 	if err != nil {
 		return nil, err
@@ -86,24 +84,9 @@ func newCard(registry string, e *Entry) card {
 		Words: strings.Join(e.searchable(), " "),
 	}
 	if c.Latest != "" {
-		c.Install = command("install", registry+"/"+e.Name+"#^"+c.Latest)
+		c.Install = shell.POSIX("hermes-distro", "install", registry+"/"+e.Name+"#^"+c.Latest)
 	}
 	return c
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)
-
-// command writes a command line for a POSIX shell.
-func command(args ...string) string {
-	var line strings.Builder
-	line.WriteString("hermes-distro")
-	for _, arg := range args {
-		if !plainWord.MatchString(arg) {
-			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-		line.WriteString(" " + arg)
-	}
-	return line.String()
 }
 
 // hashSource names inline text in a content security policy.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
 // frequent reports whether a job starts more than once in an hour. Such a job
@@ -150,7 +151,7 @@ func (s *rescheduling) command(j *job) string {
 			runs, err := moved.Runs(s.now, s.now.Add(horizon), j.runs.Zone)
 			if err == nil && expr != j.ScheduleText() && s.free(j, runs.Times, strict) {
 				s.book(j, runs.Times)
-				s.commands[j] = command("hermes", "-p", j.owner.Name, "cron", "edit", j.ID(), "--schedule", expr)
+				s.commands[j] = shell.Line("hermes", "-p", j.owner.Name, "cron", "edit", j.ID(), "--schedule", expr)
 				return s.commands[j]
 			}
 		}

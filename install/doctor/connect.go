@@ -13,6 +13,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
 // parallel bounds the servers that start at once, so that they do not use up
@@ -71,7 +72,7 @@ func (s server) describe() Server {
 		for _, word := range hermes.Mask(nil, line).([]any) {
 			words = append(words, fmt.Sprint(word))
 		}
-		d.Transport, d.Target = "stdio", command(words...)
+		d.Transport, d.Target = "stdio", shell.Line(words...)
 	}
 	return d
 }
@@ -113,7 +114,7 @@ func (s server) try(ctx context.Context, limit time.Duration, redact func(string
 	if faults := s.faults(); len(faults) > 0 {
 		return c, faults
 	}
-	viaHermes := []string{command("hermes", "-p", s.owner.Name, "mcp", "test", "--", s.Name)}
+	viaHermes := []string{shell.Line("hermes", "-p", s.owner.Name, "mcp", "test", "--", s.Name)}
 	if s.launch.Needs != "" {
 		c.Status = "skipped"
 		return c, report{s.finding(Finding{
@@ -145,7 +146,7 @@ func (s server) try(ctx context.Context, limit time.Duration, redact func(string
 	if errors.Is(err, errNoAnswer) {
 		cause = fmt.Sprintf("no answer within %s", limit)
 		f.Hint = "if it is only slow to start, allow it more time"
-		f.Remedy = []string{command("hermes-distro", "doctor", s.owner.Name, "--connect", "--timeout", (4 * limit).String())}
+		f.Remedy = []string{shell.Line("hermes-distro", "doctor", s.owner.Name, "--connect", "--timeout", (4 * limit).String())}
 	}
 	f.Message = fmt.Sprintf("the MCP server %q does not work: %s", s.Name, cause)
 	return c, report{s.finding(f)}

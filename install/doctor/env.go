@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
 func (p *profile) checkEnv(r *report) {
@@ -47,7 +48,7 @@ func (p *profile) checkEnv(r *report) {
 		r.add(p.own(Finding{
 			Rule: "env-permissions", Severity: Warning, Path: hermes.EnvFile,
 			Message: fmt.Sprintf("its mode is %04o, which opens it to other users", info.Mode().Perm()),
-			Hint:    "keep it to its owner", Remedy: []string{command("chmod", "600", p.path(hermes.EnvFile))},
+			Hint:    "keep it to its owner", Remedy: []string{shell.Line("chmod", "600", p.path(hermes.EnvFile))},
 		}))
 	}
 }
@@ -56,7 +57,7 @@ func (p *profile) checkEnv(r *report) {
 func (p *profile) setCommands(names ...string) (commands []string) {
 	for _, name := range names {
 		if hermes.CheckEnvName(name) == nil {
-			commands = append(commands, command("hermes-distro", "env", p.Name, "--set", name))
+			commands = append(commands, shell.Line("hermes-distro", "env", p.Name, "--set", name))
 		} else {
 			commands = append(commands, editCommand(p.path(hermes.EnvFile)))
 		}

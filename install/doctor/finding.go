@@ -2,10 +2,10 @@ package doctor
 
 import (
 	"cmp"
-	"regexp"
 	"runtime"
 	"slices"
-	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
 // Severity says how much a finding matters.
@@ -73,26 +73,17 @@ func union[T comparable](lists ...[]T) (all []T) {
 	return all
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:=+-]+$`)
-
-// command writes words as a line for a POSIX shell, or on Windows for PowerShell.
-func command(words ...string) string {
-	quotes := strings.NewReplacer(`'`, `'\''`)
-	if runtime.GOOS == "windows" {
-		quotes = strings.NewReplacer(`'`, `''`, "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
-	}
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
-			quoted[i] = "'" + quotes.Replace(word) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}
-
 func editCommand(path string) string {
 	if runtime.GOOS == "windows" {
-		return command("notepad", path)
+		return shell.Line("notepad", path)
 	}
-	return "${EDITOR:-vi} " + command(path)
+	return "${EDITOR:-vi} " + shell.Line(path)
+}
+
+// accessCommand shows who may use a path.
+func accessCommand(path string) string {
+	if runtime.GOOS == "windows" {
+		return shell.Line("icacls", path)
+	}
+	return shell.Line("ls", "-ld", path)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
 // loadedFolders are those from which Hermes loads files. The rest of a profile
@@ -59,6 +60,6 @@ func brokenLink(link string, entry fs.DirEntry) (Finding, bool) {
 	}
 	return Finding{
 		Rule: "link-broken", Severity: Warning, Message: "it is a link to " + target + ", which cannot be reached",
-		Hint: "bring the target back, or remove the link", Remedy: []string{command("rm", link)},
+		Hint: "bring the target back, or remove the link", Remedy: []string{shell.Line("rm", link)},
 	}, true
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
@@ -87,7 +88,7 @@ func (p *profile) unreadable(name, path string, err error) Finding {
 	}
 	return p.own(Finding{
 		Rule: "file-unreadable", Severity: Error, Path: name, Message: "it cannot be read: " + err.Error(),
-		Hint: "check its kind, owner and permissions", Remedy: []string{command("ls", "-ld", path)},
+		Hint: "check its kind, owner and permissions", Remedy: []string{accessCommand(path)},
 	})
 }
 
@@ -109,7 +110,7 @@ func (p *profile) damaged(err error) Finding {
 	return p.own(Finding{
 		Rule: "state-damaged", Severity: Error, Message: err.Error(),
 		Hint:   cmp.Or(strings.Join(hints, "; "), "check the owner and permissions of the file"),
-		Remedy: []string{command("ls", "-l", filepath.Dir(p.path(p.rescued)))},
+		Remedy: []string{accessCommand(filepath.Dir(p.path(p.rescued)))},
 	})
 }
 
@@ -130,7 +131,7 @@ func (p *profile) checkState(r *report) {
 			Rule: "change-interrupted", Severity: Error,
 			Message: "a change was interrupted or is under way, so files of two releases may be mixed",
 			Hint:    "any other command that opens the profile settles it",
-			Remedy:  []string{command("hermes-distro", "history", p.Name)},
+			Remedy:  []string{shell.Line("hermes-distro", "history", p.Name)},
 		}))
 	}
 	if entries, _ := os.ReadDir(p.path(p.rescued)); len(entries) > 0 { // as a rule there is no such folder

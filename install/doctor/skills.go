@@ -15,6 +15,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
 // skill is a skill as one profile finds it.
@@ -119,8 +120,8 @@ func (sh shelf) checkNamesakes(copies []skill, r *report) skill {
 		// Other profiles may use what lies behind a link, and a skill can hold another.
 		if s.local && !s.Linked && s.Dir != "." && !strings.HasPrefix(keep.real, s.real+string(filepath.Separator)) {
 			aside := s.owner.path("local/skills-set-aside")
-			f.Remedy = append(f.Remedy, command("mkdir", "-p", aside),
-				command("mv", s.path(), filepath.Join(aside, strings.ReplaceAll(s.Dir, "/", "-"))))
+			f.Remedy = append(f.Remedy, shell.Line("mkdir", "-p", aside),
+				shell.Line("mv", s.path(), filepath.Join(aside, strings.ReplaceAll(s.Dir, "/", "-"))))
 		}
 		r.add(s.owner.own(f))
 	}
@@ -164,7 +165,7 @@ func (sh shelf) checkDiverged(copies []skill, r *report) {
 	r.add(f)
 }
 
-func diffCommand(a, b skill) string { return command("git", "diff", "--no-index", a.real, b.real) }
+func diffCommand(a, b skill) string { return shell.Line("git", "diff", "--no-index", a.real, b.real) }
 
 // digest stands for the names and contents of a skill's files, less caches and
 // line endings. What cannot be read counts by its name alone.

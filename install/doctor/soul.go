@@ -8,6 +8,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
 // soulWords is the length past which a role tends to blur.
@@ -61,6 +62,6 @@ func (p *profile) checkDrift(ctx context.Context, soul []byte, r *report) {
 	r.add(p.own(Finding{
 		Rule: "soul-drift", Severity: Advice, Path: hermes.SoulFile, Message: "it differs from the installed release",
 		Details: []string{detail}, Hint: "review the edits; restore asks before it takes them back",
-		Remedy: []string{command("hermes-distro", "diff", p.Name), command("hermes-distro", "restore", p.Name, hermes.SoulFile)},
+		Remedy: []string{shell.Line("hermes-distro", "diff", p.Name), shell.Line("hermes-distro", "restore", p.Name, hermes.SoulFile)},
 	}))
 }
