@@ -4,8 +4,8 @@
 // version with [Home.Resolve]. The result is a [Release], whose [Origin] is all
 // that has to be remembered to update it later.
 //
-// Functions whose signatures name a type of an internal package join this
-// module's packages and are not API.
+// A function whose comment says that it is not API joins this module's packages,
+// and may change in any release.
 package distro
 
 import (
@@ -89,6 +89,13 @@ func (h *Home) Hermes() hermes.Home { return h.hermes }
 
 // Repo returns the store's copy of a source's repository. It is not API.
 func (h *Home) Repo(src Source) *gitstore.Repo { return h.store.Repo(src.Location, src.login) }
+
+// Store returns the home's fetched repositories. It is not API.
+func (h *Home) Store() *gitstore.Store { return h.store }
+
+// Locate returns the absolute form of a path that the user typed, and the git to
+// run there. It is not API.
+func (h *Home) Locate(path string) (string, gitstore.Git) { return h.absolute(path), h.store.Git() }
 
 // Close releases the store's open files.
 func (h *Home) Close() error { return h.store.Close() }

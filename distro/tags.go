@@ -137,3 +137,14 @@ func TagVersionOf(tag string) string {
 	}
 	return ""
 }
+
+// VersionOf returns the version that a tag gives to the distribution of this
+// name in the folder dir, and to nothing else in the repository; or else nil.
+// It is not API.
+func VersionOf(tag gitstore.Ref, dir, name string) *semver.Version {
+	prefix, version := parseTag(tag.Name)
+	if prefix == "" && dir == "" || isOwnPrefix(prefix, dir, name) {
+		return version
+	}
+	return nil
+}

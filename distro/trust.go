@@ -27,7 +27,7 @@ type Trust struct {
 }
 
 // KeepingTrust returns o as it is to be recorded in place of current by a change
-// that Resolve has no part in, such as a rollback.
+// that Resolve has no part in, such as a rollback. It is not API.
 func (o Origin) KeepingTrust(current Origin) Origin {
 	o.Trusted = current.Trusted
 	return o

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
@@ -67,7 +68,7 @@ func (s *Set) plan(ctx context.Context, m member, c *Change, revise func(*Entry,
 // branch or, if that is "", to the default branch.
 func (s *Set) PlanYank(ctx context.Context, profile, version, branch string) (*Change, error) {
 	registry, name, _ := strings.Cut(strings.ToLower(profile), "/")
-	if !nameForm.MatchString(registry) || !nameForm.MatchString(name) {
+	if !hermes.ValidName(registry) || !hermes.ValidName(name) {
 		return nil, problem.Usage("the profile has to be written REGISTRY/NAME")
 	}
 	v, err := parseVersion(version)

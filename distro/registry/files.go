@@ -12,6 +12,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -144,7 +145,7 @@ func (c *contents) each(visit func(*Entry, *document)) (faults []error) {
 
 func (c *contents) parse(f file) (*Entry, *document, error) {
 	name, ok := strings.CutSuffix(f.name, entrySuffix)
-	if !ok || !nameForm.MatchString(name) {
+	if !ok || !hermes.ValidName(name) {
 		return nil, nil, problem.At(entriesDir+"/"+f.name, 0, "an entry's file has to be called NAME%s, in lower case; a name is %s", entrySuffix, nameRule)
 	}
 	data, err := f.read()

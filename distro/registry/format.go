@@ -3,7 +3,6 @@ package registry
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/signing"
 )
@@ -78,8 +78,6 @@ type Release struct {
 	version *semver.Version
 }
 
-var nameForm = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
-
 const nameRule = "up to 64 letters, digits, hyphens and underscores, starting with a letter or digit"
 
 func entryFile(name string) string { return entriesDir + "/" + name + entrySuffix }
@@ -90,7 +88,7 @@ func parseInfo(home *distro.Home, data []byte) (*Info, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info.Name = strings.ToLower(info.Name); !nameForm.MatchString(info.Name) {
+	if info.Name = strings.ToLower(info.Name); !hermes.ValidName(info.Name) {
 		return nil, d.fault("name", `"name" has to be %s`, nameRule)
 	}
 	if info.URL != "" {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
@@ -37,7 +38,7 @@ func Init(ctx context.Context, home *distro.Home, dir, name string) (*Info, erro
 		name = strings.Trim(notInName.ReplaceAllString(strings.ToLower(filepath.Base(dir)), "-"), "-_")
 	}
 	switch {
-	case !nameForm.MatchString(name):
+	case !hermes.ValidName(name):
 		return nil, problem.Usage("a registry's name has to be %s", nameRule).Hint("choose one with --name")
 	case gitstore.IsBare(dir):
 		return nil, problem.New("%s is a bare repository", dir).Hint("clone it, and run this on the clone")

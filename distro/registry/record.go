@@ -51,7 +51,7 @@ func (s *Set) newRecord(p Publication) (*record, error) {
 	if r.release.version, err = parseVersion(r.release.Version); err != nil {
 		return nil, problem.Usage("tag %q names no version, so a registry cannot list it", p.Source.Ref)
 	}
-	if !nameForm.MatchString(p.Name) {
+	if !hermes.ValidName(p.Name) {
 		return nil, problem.New("a registry cannot list %q: a name is %s", p.Name, nameRule)
 	}
 	if r.Source.Dir == "." {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -43,7 +44,7 @@ type member struct {
 }
 
 func (s *Set) newMember(name, url string) (member, error) {
-	if name = strings.ToLower(name); !nameForm.MatchString(name) {
+	if name = strings.ToLower(name); !hermes.ValidName(name) {
 		return member{}, fmt.Errorf("a registry's name has to be %s", nameRule)
 	}
 	src, err := s.home.ListedSource(url, "")

@@ -1,0 +1,83 @@
+package distro
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+)
+
+// Revisions returns every state in which the distribution may have been
+// installed, newest first: each commit of the default branch, the tags and a
+// branch named by Ref that changes its folder or has a version tag, and before
+// them a directory's files as they stand. It fetches the whole history, and
+// does not apply hermes_requires to it.
+//
+// Those from git follow the default branch, so that an update from one moves to
+// tags only when they have caught up.
+func (h *Home) Revisions(ctx context.Context, src Source) ([]*Release, error) {
+	r, err := h.newResolver(ctx, src, ResolveOptions{})
+	if err != nil {
+		return nil, err
+	}
+	var revisions []*Release
+	if r.wantsDirectory() {
+		release, err := r.fromDirectory(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if revisions = append(revisions, release); !gitstore.IsRepository(r.src.Location) {
+			return revisions, nil
+		}
+	}
+	if err := r.connect(ctx); err != nil {
+		return nil, err
+	}
+	tips := slices.Concat([]gitstore.Ref{r.refs.Default, r.refs.Branch(r.src.Ref)}, r.undisputed(r.refs.Tags))
+	h.log.Info("fetching the history", "source", r.src.Location)
+	history, err := r.repo.History(ctx, slices.DeleteFunc(tips, func(tip gitstore.Ref) bool { return !tip.Exists() })...)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.locate(ctx); err != nil {
+		return nil, err
+	}
+	committed, err := r.revisions(ctx, history)
+	return append(revisions, committed...), err
+}
+
+func (r *resolver) revisions(ctx context.Context, history []gitstore.Commit) ([]*Release, error) {
+	tags := map[blob.ID][]candidate{}
+	for _, c := range r.candidates() {
+		tags[c.Commit] = append(tags[c.Commit], c)
+	}
+	var revisions []*Release
+	folders := map[blob.ID]blob.ID{} // by commit
+	for _, commit := range slices.Backward(history) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		found, err := r.read(commit.ID, "")
+		if err != nil {
+			continue // nobody can have installed it
+		}
+		folder, err := r.repo.Folder(commit.Tree, found.dir)
+		if err != nil {
+			return nil, err
+		}
+		folders[commit.ID] = folder
+
+		release := r.release(FollowsBranch, found)
+		release.Ref, release.Branch = "", r.refs.Default.Name
+		r.noteListing(&release.Origin)
+		if own := filter(tags[commit.ID], func(c candidate) bool { return !c.shared || found.agrees(c) }); len(own) > 0 {
+			release.Tag, release.Version = own[0].Name, own[0].version.String()
+		} else if slices.ContainsFunc(commit.Parents, func(parent blob.ID) bool { return folders[parent] == folder }) {
+			continue
+		}
+		revisions = append(revisions, release)
+	}
+	slices.Reverse(revisions)
+	return revisions, nil
+}
