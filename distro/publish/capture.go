@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
@@ -20,7 +16,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/share"
-	"github.com/hermesdistro/hermes-distro/internal/txn"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
@@ -291,87 +286,4 @@ func (c *capturer) undoEarlier() {
 			c.files[name] = blob.File{ID: e.ID, Exec: e.Kind == blob.Executable}
 		}
 	}
-}
-
-// skipUnwanted drops the changes that git would ignore, or that a link would
-// carry out of the directory.
-func (c *capturer) skipUnwanted(ctx context.Context) error {
-	var paths []string
-	for _, name := range slices.Sorted(maps.Keys(c.files)) {
-		linked := false
-		for at := name; at != "." && !linked; at = path.Dir(at) {
-			info, err := os.Lstat(c.onDisk(at))
-			linked = err == nil && txn.IsLink(info)
-		}
-		if linked {
-			c.warn("%s differs in the profile, but is left alone: in the source it is reached through a link", name)
-			delete(c.files, name)
-		} else {
-			paths = append(paths, c.fromTop(name))
-		}
-	}
-	if c.repo == nil {
-		return nil
-	}
-	ignored, err := c.repo.Ignored(ctx, paths)
-	for _, full := range ignored {
-		c.leaveOut(c.fromFolder(full), "ignored by git in the source")
-		delete(c.files, c.fromFolder(full))
-	}
-	return err
-}
-
-func (c *capturer) scan(ctx context.Context, src blob.Source) error {
-	written := blob.Tree{}
-	for name, f := range c.files {
-		written.Set(name, f)
-	}
-	found, err := c.scanner.Tree(ctx, written, src)
-	if err != nil {
-		return err
-	}
-	if err := secrets.Refusal(found); err != nil {
-		return problem.New("%w", err).Hint("nothing was written; correct these files in %s", c.profileDir)
-	}
-	for _, f := range append(found, c.scanner.Warnings()...) {
-		c.warn("%s [%s]", f, f.Rule)
-	}
-	return nil
-}
-
-// protectWork refuses to replace what git could not give back.
-func (c *capturer) protectWork() error {
-	var lost []string
-	for _, name := range slices.Sorted(maps.Keys(c.files)) {
-		_, ours := c.earlier[name]
-		_, tracked := c.tree[name]
-		have := c.current(name)
-		switch {
-		case name == hermes.ManifestFile, ours, have.ID == c.files[name].ID: // the manifest is only added to
-		case c.work[name], have.Exists() && (!tracked || c.repo == nil), c.isBlocked(name):
-			lost = append(lost, name)
-		}
-	}
-	if len(lost) == 0 {
-		return nil
-	}
-	return problem.Conflict("capturing would overwrite uncommitted work in %s", c.dir).Detail(abridged(lost)...).
-		Hint("nothing was written; commit that work or move it away, and capture again")
-}
-
-// isBlocked reports whether a file that stays is under name, or on the way to it.
-func (c *capturer) isBlocked(name string) (blocked bool) {
-	stays := func(other string) bool {
-		f, planned := c.files[other]
-		return other != name && (!planned || f.Exists())
-	}
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		blocked = blocked || c.current(dir).Exists() && stays(dir)
-	}
-	// The function returns no error, so neither does the walk.
-	_ = fs.WalkDir(os.DirFS(c.dir), name, func(other string, d fs.DirEntry, err error) error {
-		blocked = blocked || err == nil && !d.IsDir() && strings.HasPrefix(other, name+"/") && stays(other)
-		return nil
-	})
-	return blocked
 }

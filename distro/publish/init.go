@@ -11,7 +11,6 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -44,36 +43,6 @@ func starter(name string) map[string][]byte {
 	return files
 }
 
-// Result says what [Init] or [Capture] did to a source directory.
-type Result struct {
-	// Dir is absolute, and Name is the distribution's.
-	Dir  string `json:"dir"`
-	Name string `json:"name"`
-	// Files are those that were "added", "changed" or "removed", by path.
-	Files []Note `json:"files"`
-	// LeftOut says why each file or folder was not copied, and Cleaned what was
-	// taken out of the settings and jobs that were.
-	LeftOut []Note `json:"left_out"`
-	Cleaned []Note `json:"cleaned"`
-	// Variables were added to env_requires.
-	Variables []string `json:"variables"`
-	Warnings  []string `json:"warnings"`
-	// HasRemote says that there is somewhere to publish to, and Tagged that the
-	// manifest's version has a local tag, so that a release needs a bump.
-	HasRemote bool `json:"has_remote"`
-	Tagged    bool `json:"tagged"`
-}
-
-// Note is a remark on a path, which is relative and in slash form.
-type Note struct {
-	Path string `json:"path"`
-	Text string `json:"text"`
-}
-
-func newResult(dir string) *Result {
-	return &Result{Dir: dir, Files: []Note{}, LeftOut: []Note{}, Cleaned: []Note{}, Variables: []string{}, Warnings: []string{}}
-}
-
 // Init starts a distribution in dir, which it makes if need be. Name is the
 // directory's if it is "". Files that exist are kept. The directory becomes a
 // git repository unless it is in one; nothing is committed.
@@ -101,32 +70,6 @@ func Init(ctx context.Context, home *distro.Home, dir, name string) (*Result, er
 		return nil, err
 	}
 	return result, out.lookAhead(ctx, result, "")
-}
-
-// lookAhead notes what a release of the directory, now at version, will need.
-func (s *source) lookAhead(ctx context.Context, r *Result, version string) error {
-	remotes, err := s.repo.Remotes(ctx)
-	if err != nil {
-		return err
-	}
-	tag, err := s.tagOf(ctx, r.Name, version)
-	r.HasRemote, r.Tagged = len(remotes) > 0, tag.Exists()
-	return err
-}
-
-// tagOf returns the local tag of a version of the distribution called name, if any.
-func (s *source) tagOf(ctx context.Context, name, version string) (gitstore.Ref, error) {
-	want := strictVersion(version)
-	if want == nil {
-		return gitstore.Ref{}, nil
-	}
-	tags, err := s.repo.Tags(ctx)
-	for _, tag := range tags {
-		if v := distro.VersionOf(tag, s.folder, name); v != nil && v.Equal(want) {
-			return tag, nil
-		}
-	}
-	return gitstore.Ref{}, err
 }
 
 // newName returns name, or else the directory's, as the name of a distribution.

@@ -1,16 +1,12 @@
 package publish
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/Masterminds/semver/v3"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
@@ -215,60 +211,6 @@ func (j *job) findDestination(ctx context.Context) (err error) {
 	}
 	j.remote, err = j.repo.RemoteRefs(ctx, j.to)
 	return err
-}
-
-// versionTag is a local or remote tag of the distribution.
-type versionTag struct {
-	gitstore.Ref
-	version *semver.Version
-}
-
-// versionTags lists the highest version first, and the remote's tag before a local one.
-func (j *job) versionTags(ctx context.Context) (tags []versionTag, err error) {
-	local, err := j.repo.Tags(ctx)
-	for _, ref := range slices.Concat(j.remote.Tags, local) {
-		if version := distro.VersionOf(ref, j.Path, j.Name); version != nil {
-			tags = append(tags, versionTag{ref, version})
-		}
-	}
-	slices.SortStableFunc(tags, func(a, b versionTag) int { return b.version.Compare(a.version) })
-	return tags, err
-}
-
-// strictVersion returns nil for text that a tag cannot carry as a version.
-func strictVersion(text string) *semver.Version {
-	version, err := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
-	if err != nil {
-		return nil
-	}
-	return version
-}
-
-func (j *job) chooseVersion(c *checker, tags []versionTag, bump string) (*semver.Version, error) {
-	version := strictVersion(c.Manifest.Version)
-	onHead := func(t versionTag) bool { return version != nil && t.version.Equal(version) && t.Commit == j.head }
-	if i := slices.IndexFunc(tags, onHead); i >= 0 && !j.commit {
-		j.tag = tags[i].Ref
-	} else if bump != "" {
-		if e, ok := c.tree[hermes.ManifestFile]; !ok || e.Kind == blob.Link {
-			return nil, problem.New("the version can be set only in a plain file named %s", hermes.ManifestFile).Hint("set it yourself, and leave out --bump")
-		}
-		version, j.bump, j.commit = bumped(c.Manifest.Version, bump), true, true
-	}
-	if version == nil {
-		return nil, problem.At(hermes.ManifestFile, 0, "%q is not a semantic version", c.Manifest.Version).Hint(`write three numbers, such as "1.2.0"`)
-	}
-	j.Version, j.Tag = version.String(), cmp.Or(j.tag.Name, path.Join(j.Path, "v"+version.String()))
-	if !j.commit {
-		j.Commit = j.head.String()
-	}
-	for _, t := range tags {
-		if t.version.Equal(version) && (j.commit || t.Commit != j.head) {
-			return nil, problem.Refused("version %s is already tagged on another commit, as %s on %.7s", version, t.Name, t.Commit).
-				Hint("a version never changes: pass --bump, or set a version above %s in %s", tags[0].version, hermes.ManifestFile)
-		}
-	}
-	return version, nil
 }
 
 // compareWithRemote settles what has to be pushed.

@@ -1,0 +1,46 @@
+package publish
+
+import (
+	"context"
+)
+
+// Result says what [Init] or [Capture] did to a source directory.
+type Result struct {
+	// Dir is absolute, and Name is the distribution's.
+	Dir  string `json:"dir"`
+	Name string `json:"name"`
+	// Files are those that were "added", "changed" or "removed", by path.
+	Files []Note `json:"files"`
+	// LeftOut says why each file or folder was not copied, and Cleaned what was
+	// taken out of the settings and jobs that were.
+	LeftOut []Note `json:"left_out"`
+	Cleaned []Note `json:"cleaned"`
+	// Variables were added to env_requires.
+	Variables []string `json:"variables"`
+	Warnings  []string `json:"warnings"`
+	// HasRemote says that there is somewhere to publish to, and Tagged that the
+	// manifest's version has a local tag, so that a release needs a bump.
+	HasRemote bool `json:"has_remote"`
+	Tagged    bool `json:"tagged"`
+}
+
+// Note is a remark on a path, which is relative and in slash form.
+type Note struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
+}
+
+func newResult(dir string) *Result {
+	return &Result{Dir: dir, Files: []Note{}, LeftOut: []Note{}, Cleaned: []Note{}, Variables: []string{}, Warnings: []string{}}
+}
+
+// lookAhead notes what a release of the directory, now at version, will need.
+func (s *source) lookAhead(ctx context.Context, r *Result, version string) error {
+	remotes, err := s.repo.Remotes(ctx)
+	if err != nil {
+		return err
+	}
+	tag, err := s.tagOf(ctx, r.Name, version)
+	r.HasRemote, r.Tagged = len(remotes) > 0, tag.Exists()
+	return err
+}
