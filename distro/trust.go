@@ -33,7 +33,7 @@ func (o Origin) KeepingTrust(current Origin) Origin {
 	return o
 }
 
-const acceptHint = "ask the author why; to take the release all the same, give --accept-signer"
+const acceptHint = "ask the author why; to take the release all the same, give --accept-signer to install, update or sync"
 
 // verify applies the rules of trust to next and records the outcome in it. What
 // the profile remembers holds whatever the source, or it could be shed by
@@ -47,10 +47,12 @@ func (r *resolver) verify(ctx context.Context, next *Origin) error {
 	demanded := trust.RequireSigned || trust.AllowedSigners != ""
 	// Accepting reads the tag anew, since an author may sign a commit again.
 	unchanged := next.Commit == old.Commit && next.Path == old.Path && next.Version == old.Version && !trust.AcceptSigner
+	// A release that Hermes installed, or a branch's tip, was recorded with its tag unread.
+	unread := old.Signer == "" && (demanded || old.Trusted != "" || listed != "" || old.Follows != next.Follows)
 
 	var sig signature
 	switch {
-	case unchanged && (old.Signer != "" || !demanded):
+	case unchanged && !unread:
 		sig = signature{kind: old.Signature, signer: old.Signer}
 	case next.Follows == FollowsBranch && !demanded && old.Trusted == "":
 		// A tip that happens to be tagged is no promise that the next will be.

@@ -71,6 +71,20 @@ func TestOnlyAcceptingChangesARememberedSigner(t *testing.T) {
 	u.equal(u.must(u.over(r.Origin, repo.URL(), Trust{AcceptSigner: true})).Trusted, "")
 }
 
+func TestATakenOverReleaseHasItsSignatureRead(t *testing.T) {
+	u, repo := start(t)
+	author := u.newKey()
+	author.release(repo, "1.0.0")
+	revisions, err := u.open().Revisions(t.Context(), u.source(repo.URL()))
+	u.ok(err)
+	byHermes, ranged := revisions[0].Origin, u.install(repo.URL()+"#^1").Origin
+	ranged.Signature, ranged.Signer = "", "" // as after Hermes installed it again
+	for _, o := range []Origin{byHermes, ranged} {
+		r := u.must(u.update(o, ""))
+		u.equal([]string{r.Signature, r.Signer, r.Trusted}, []string{"ssh", author.fingerprint, author.fingerprint})
+	}
+}
+
 func TestSignaturesThatProveNothing(t *testing.T) {
 	u, repo := start(t)
 	key := u.newKey()
