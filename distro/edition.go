@@ -143,6 +143,9 @@ func (r *resolver) only(ctx context.Context, ref gitstore.Ref, what string) (edi
 	if several, ok := errors.AsType[*ambiguity](err); ok {
 		return found, several.explain(r.src.Location)
 	}
+	if r.opts.Library && errors.Is(err, fs.ErrNotExist) {
+		return found, problem.New("%s of %s has no folder %s", what, r.src.Location, r.dir).Hint("correct what follows // in the source")
+	}
 	if err == nil {
 		r.dir, r.name = found.dir, found.name
 		err = r.checkRequirement(ctx, found)

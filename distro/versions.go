@@ -45,7 +45,17 @@ type BranchVersion struct {
 // Versions lists the version tags of a repository, whatever the source's Ref. It
 // fetches each of them to tell whether it can be installed.
 func (h *Home) Versions(ctx context.Context, src Source) (*Versions, error) {
-	r, err := h.newResolver(ctx, src, ResolveOptions{})
+	return h.versions(ctx, src, ResolveOptions{})
+}
+
+// LibraryVersions is [Home.Versions] for a folder of shared files, which needs
+// no manifest.
+func (h *Home) LibraryVersions(ctx context.Context, src Source) (*Versions, error) {
+	return h.versions(ctx, src, ResolveOptions{Library: true})
+}
+
+func (h *Home) versions(ctx context.Context, src Source, opts ResolveOptions) (*Versions, error) {
+	r, err := h.newResolver(ctx, src, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -76,11 +86,14 @@ func (h *Home) Versions(ctx context.Context, src Source) (*Versions, error) {
 		v.Tags = append(v.Tags, tag)
 	}
 	if branch := r.refs.Default; branch.Exists() {
-		tip, err := r.read(branch.Commit, "")
-		if err != nil {
-			r.warn("branch %s: %v", branch.Name, err)
+		v.DefaultBranch = &BranchVersion{Name: branch.Name, Commit: branch.Commit.String()}
+		if !opts.Library { // whose branch was not fetched, as it declares no version
+			tip, err := r.read(branch.Commit, "")
+			if err != nil {
+				r.warn("branch %s: %v", branch.Name, err)
+			}
+			v.DefaultBranch.Version = tip.version
 		}
-		v.DefaultBranch = &BranchVersion{Name: branch.Name, Commit: branch.Commit.String(), Version: tip.version}
 	}
 	v.Warnings = r.warnings
 	return v, nil

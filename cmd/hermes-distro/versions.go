@@ -21,11 +21,7 @@ func (a *app) versionsCmd() *cobra.Command {
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeProfiles(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			src, installed, err := a.sourceOrProfile(ctx, args[0], source)
-			if err != nil {
-				return err
-			}
-			versions, err := a.home.Versions(ctx, src)
+			versions, installed, err := a.versions(ctx, args[0], source)
 			if err != nil {
 				return err
 			}
@@ -40,18 +36,31 @@ func (a *app) versionsCmd() *cobra.Command {
 	return cmd
 }
 
-// sourceOrProfile takes arg as a profile's name if there is such a profile.
-func (a *app) sourceOrProfile(ctx context.Context, arg string, flags sourceFlags) (distro.Source, *distro.Origin, error) {
+// versions takes arg as a profile's name if there is such a profile, and then
+// also gives the release that it holds.
+func (a *app) versions(ctx context.Context, arg string, flags sourceFlags) (*distro.Versions, *distro.Origin, error) {
 	p, err := install.Open(ctx, a.home, arg)
 	if errors.Is(err, install.ErrNotFound) {
 		src, err := flags.parse(a.home, arg)
-		return src, nil, err
+		if err != nil {
+			return nil, nil, err
+		}
+		versions, err := a.home.Versions(ctx, src)
+		return versions, nil, err
 	}
 	if err != nil {
-		return distro.Source{}, nil, err
+		return nil, nil, err
 	}
 	origin, err := p.Origin(ctx)
-	return origin.From(), &origin, err
+	if err != nil {
+		return nil, nil, err
+	}
+	list := a.home.Versions
+	if p.IsLibrary() {
+		list = a.home.LibraryVersions
+	}
+	versions, err := list(ctx, origin.From())
+	return versions, &origin, err
 }
 
 func (a *app) printVersions(v *distro.Versions, installed *distro.Origin) {
