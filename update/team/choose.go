@@ -22,9 +22,9 @@ func (e *entry) makePlan(ctx context.Context, home *distro.Home, at paths, opts 
 	if err != nil && !errors.Is(err, install.ErrNotFound) {
 		return err
 	}
-	var held *distro.Origin
+	var held *install.Profile
 	if profile != nil && profile.Receipt != nil && profile.Receipt.RolledBack && !e.named {
-		held = &profile.Receipt.Origin
+		held = profile
 	}
 	c := chooser{entry: e, home: home, at: at, opts: opts, held: held}
 	e.plan, err = install.Converge(ctx, home, e.target, e.src, e.overrides, func(installed *distro.Origin) (*distro.Release, error) {
@@ -32,14 +32,20 @@ func (e *entry) makePlan(ctx context.Context, home *distro.Home, at paths, opts 
 	})
 	switch {
 	case errors.Is(err, errRolledBack) && opts.Frozen:
-		return problem.Refused("it was rolled back to commit %.12s, and the lock has %.12s", held.Commit, e.pin.Commit).
-			Hint("to end the rollback, run: hermes-distro sync --upgrade %s", e.name)
+		refusal := problem.Refused("it was rolled back to another config or uses than the file has")
+		if commit := held.Receipt.Commit; commit != e.pin.Commit {
+			refusal = problem.Refused("it was rolled back to commit %.12s, and the lock has %.12s", commit, e.pin.Commit)
+		}
+		return refusal.Hint("to end the rollback, run: hermes-distro sync --upgrade %s", e.name)
 	case errors.Is(err, errRolledBack):
 		return nil
 	case err != nil:
 		return e.withPathHint(err)
 	}
 
+	if slices.ContainsFunc(e.plan.Warnings, namesAFlag) {
+		e.plan.Warnings = append(e.plan.Warnings, flagsInTheFile)
+	}
 	switch from := e.plan.From; {
 	case from != nil && (from.Source != e.plan.To.Source || from.Path != e.plan.To.Path):
 		e.plan.Warnings = append(e.plan.Warnings, "until now it came from "+distro.Source{Location: from.Source, Dir: from.Path}.String())
@@ -64,7 +70,7 @@ type chooser struct {
 	home *distro.Home
 	at   paths
 	opts Options
-	held *distro.Origin // what a rollback restored, if that is in force
+	held *install.Profile // set while a rollback is in force
 }
 
 // choose leaves the entry with its new pin, also when it gives errRolledBack.
@@ -149,7 +155,9 @@ func (c chooser) unlocked(ctx context.Context, installed *distro.Origin) (*distr
 	return release, nil
 }
 
-func (c chooser) undoesRollback() bool { return c.held != nil && c.held.Commit != c.pin.Commit }
+func (c chooser) undoesRollback() bool {
+	return c.held != nil && (c.held.Receipt.Commit != c.pin.Commit || !c.held.Overrides().Equal(c.overrides))
+}
 
 func (c chooser) resolveOptions(installed *distro.Origin, explicit bool) distro.ResolveOptions {
 	return distro.ResolveOptions{

@@ -115,6 +115,9 @@ func (d drafter) add(p *install.Profile) error {
 		d.Warnings = append(d.Warnings, p.Name+" was installed by Hermes; the first sync takes it over, updates it and locks it")
 		return nil
 	}
+	if p.Receipt.RolledBack && ref != "" {
+		d.Warnings = append(d.Warnings, p.Name+" was rolled back, so its ref is that commit; change the ref to let it be upgraded")
+	}
 	src.Ref = ref
 	d.lock.Section(section)[name] = *pinOf(src.String(), p.Receipt.Origin)
 	return nil

@@ -78,6 +78,25 @@ func TestRegistry(t *testing.T) {
 	described.idle(frozen)
 }
 
+func TestALockedVersionIsYanked(t *testing.T) {
+	t.Parallel()
+	bot, index := newBot(t, "1.0.0", "1.1.0"), gittest.New(t)
+	list(index, bot, "1.0.0", "1.1.0")
+	const layout = "{registries: {acme: %q}, profiles: {a: {source: acme/bot, ref: %s}}}"
+	m := newMachine(t, layout, index.URL(), "^1")
+	m.sync(team.Options{})
+	entry := strings.Replace(read(t, index.Dir, "profiles/bot.yaml"), "tag: v1.1.0", "tag: v1.1.0, yanked: true", 1)
+	index.Commit(gittest.Files{"profiles/bot.yaml": entry})
+
+	for _, plan := range []*team.Plan{m.another().sync(frozen), m.sync(upgrade("a"))} {
+		contains(t, fmt.Sprint(plan.Members[0].Warnings), "1.1.0 of acme/bot is yanked", "--ref is the entry's ref")
+	}
+	m.has("a", "1.1.0")
+	m.describe(layout, index.URL(), "^1.0")
+	m.sync(team.Options{})
+	m.has("a", "1.0.0")
+}
+
 // newSigner returns a function that tags a repository's tip with a new SSH key.
 func newSigner(t *testing.T) func(repo *gittest.Repo, tag string) {
 	if _, err := exec.LookPath("ssh-keygen"); err != nil {

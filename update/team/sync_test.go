@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -224,6 +225,39 @@ func TestRollbackHolds(t *testing.T) {
 	m.sync(upgrade("a", "s"))
 	m.has("a", "1.1.0")
 	m.idle(frozen)
+}
+
+func TestRollbackHoldsAgainstOverrides(t *testing.T) {
+	t.Parallel()
+	bot := newBot(t, "1.0.0")
+	const layout = "profiles: {a: {source: %q, config: {agent: {max_turns: %d}}}}"
+	m := newMachine(t, layout, bot.URL(), 40)
+	m.sync(team.Options{})
+	lock := m.lock()
+	publish(bot, "1.1.0")
+	m.describe(layout, bot.URL(), 50)
+	m.sync(team.Options{UpgradeAll: true})
+	m.apply(m.open("a").PlanRollback(t.Context(), 0))
+	gittest.Files{"hermes-team.lock": lock}.Write(t, m.dir)
+
+	same(t, []string{"a"}, m.idle(team.Options{}).RolledBack)
+	m.refuses(frozen, "rolled back to another config", "--upgrade a")
+	draft, err := team.Init(t.Context(), m.home(), t.TempDir())
+	check(t, err)
+	contains(t, fmt.Sprint(draft.Warnings), "a was rolled back")
+	m.describe(layout, bot.URL(), 40)
+	same(t, 0, len(m.sync(frozen).RolledBack))
+}
+
+func TestEachFailureKeepsItsAdvice(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "profiles: {a: {source: %q, ref: ^9}, b: {source: %q, ref: ^8}, c: {source: nowhere/bot}}",
+		newBot(t, "1.0.0").URL(), newBot(t, "2.0.0").URL())
+	text := explain(m.failure(team.Options{}, "--ref is the entry's ref", "registry add"))
+	if !regexp.MustCompile(`^a: .*tags: v1\.0\.0 .*also b: .*tags: v2\.0\.0 .*also c: `).MatchString(text) {
+		t.Errorf("the details are not with their failures: %s", text)
+	}
+	same(t, 1, strings.Count(text, "give --ref"))
 }
 
 func TestOverridesAreMerged(t *testing.T) {

@@ -101,7 +101,7 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 	for i, e := range entries {
 		group.Go(func() error {
 			if err := e.makePlan(ctx, home, at, opts); err != nil {
-				failures[i] = fmt.Errorf("%s: %w", e.name, err)
+				failures[i] = fmt.Errorf("%s: %w", e.name, inTeamTerms(err))
 			}
 			return ctx.Err()
 		})
@@ -122,19 +122,6 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 	}
 	plan.LockChanges = old == nil || !plan.lock.Equal(old)
 	return plan, nil
-}
-
-// joined gives the first failure, with the others as its details.
-func joined(failures []error) error {
-	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
-	if len(failures) == 0 {
-		return nil
-	}
-	all := problem.New("%w", failures[0])
-	for _, err := range failures[1:] {
-		all = all.Detail("also " + err.Error())
-	}
-	return all
 }
 
 // Empty reports whether there is nothing to do.
