@@ -91,7 +91,7 @@ func (a *app) registryRemoveCmd() *cobra.Command {
 		Long:              "Profiles that were installed from the registry stay, and still update through it.",
 		Example:           "  hermes-distro registry remove acme",
 		Args:              takes(1, 1),
-		ValidArgsFunction: a.completeRegistries,
+		ValidArgsFunction: a.completer(byPosition(knownRegistries)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			if err := a.registries.Remove(ctx, args[0]); err != nil {
 				return err
@@ -109,11 +109,11 @@ func (a *app) registryRefreshCmd() *cobra.Command {
 		Short:             "Update the local copies of your registries",
 		Long:              "The copies serve a search that is offline. Other commands always ask the registry itself.",
 		Example:           "  hermes-distro registry refresh",
-		ValidArgsFunction: a.completeRegistries,
+		ValidArgsFunction: a.completer(furtherRegistries),
 		RunE: a.run(func(ctx context.Context, names []string) error {
 			if len(names) == 0 {
 				var err error
-				if names, err = a.registryNames(); err != nil {
+				if names, err = registryNames(a.registries); err != nil {
 					return err
 				}
 			}
@@ -136,18 +136,10 @@ func (a *app) registryRefreshCmd() *cobra.Command {
 	}
 }
 
-func (a *app) registryNames() (names []string, err error) {
-	all, err := a.registries.List()
+func registryNames(set *registry.Set) (names []string, err error) {
+	all, err := set.List()
 	for _, r := range all {
 		names = append(names, r.Name)
 	}
 	return names, err
-}
-
-func (a *app) completeRegistries(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-	_ = a.run(func(context.Context, []string) (err error) { // a shell has no use for an error
-		names, err = a.registryNames()
-		return err
-	})(cmd, nil)
-	return names, cobra.ShellCompDirectiveNoFileComp
 }

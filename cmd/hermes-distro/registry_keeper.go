@@ -81,8 +81,9 @@ func (a *app) registryYankCmd() *cobra.Command {
 		Short: "Withdraw a version",
 		Long: `Marks a version in the registry so that no range chooses it, and so that those who
 have it are told. The tag stays, and the exact version can still be installed.`,
-		Example: "  hermes-distro registry yank acme/pr-reviewer 1.3.0",
-		Args:    takes(2, 2),
+		Example:           "  hermes-distro registry yank acme/pr-reviewer 1.3.0",
+		Args:              takes(2, 2),
+		ValidArgsFunction: a.completer(byPosition(listedNames, listedVersions)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			change, err := a.registries.PlanYank(ctx, args[0], args[1], branch)
 			if err != nil {
@@ -111,6 +112,7 @@ have it are told. The tag stays, and the exact version can still be installed.`,
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVar(&branch, "branch", "", "push the change to this `branch` of the registry, for review")
+	completeFlag(cmd, "branch", cobra.NoFileCompletions)
 	return cmd
 }
 

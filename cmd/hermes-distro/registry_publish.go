@@ -17,7 +17,8 @@ type listingFlags struct{ registry, branch string }
 func (a *app) registerListing(cmd *cobra.Command, f *listingFlags) {
 	cmd.Flags().StringVar(&f.registry, "registry", "", "also list the release in the registry of this `name`")
 	cmd.Flags().StringVar(&f.branch, "branch", "", "push the registry's entry to this `branch`, for review")
-	completeFlag(cmd, "registry", a.completeRegistries)
+	completeFlag(cmd, "registry", a.completer(knownRegistries))
+	completeFlag(cmd, "branch", cobra.NoFileCompletions)
 }
 
 // listedPublication is what publish --registry reports. Registry is missing from
