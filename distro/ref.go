@@ -19,7 +19,7 @@ var commitForm = regexp.MustCompile(`^[0-9a-fA-F]{7,40}$`)
 func (r *resolver) fromGit(ctx context.Context) (*Release, error) {
 	ref := r.ref()
 	switch {
-	case r.continues(FollowsPinned):
+	case r.continues(FollowsPinned) && (r.listing == nil || r.installed.Tag != ""): // a registry has only tags
 		return r.stay(ctx)
 	case ref == "":
 		return r.latest(ctx)

@@ -34,7 +34,11 @@ func (h *Home) Revisions(ctx context.Context, src Source) ([]*Release, error) {
 	if err := r.connect(ctx); err != nil {
 		return nil, err
 	}
-	tips := slices.Concat([]gitstore.Ref{r.refs.Default, r.refs.Branch(r.src.Ref)}, r.undisputed(r.refs.Tags))
+	remote, err := r.repo.Refs(ctx) // a registry hides the default branch, which is what Hermes installs
+	if err != nil {
+		return nil, err
+	}
+	tips := slices.Concat([]gitstore.Ref{remote.Default, r.refs.Branch(r.src.Ref)}, r.undisputed(r.refs.Tags))
 	h.log.Info("fetching the history", "source", r.src.Location)
 	history, err := r.repo.History(ctx, slices.DeleteFunc(tips, func(tip gitstore.Ref) bool { return !tip.Exists() })...)
 	if err != nil {
@@ -43,11 +47,11 @@ func (h *Home) Revisions(ctx context.Context, src Source) ([]*Release, error) {
 	if err := r.locate(ctx); err != nil {
 		return nil, err
 	}
-	committed, err := r.revisions(ctx, history)
+	committed, err := r.revisions(ctx, history, remote.Default.Name)
 	return append(revisions, committed...), err
 }
 
-func (r *resolver) revisions(ctx context.Context, history []gitstore.Commit) ([]*Release, error) {
+func (r *resolver) revisions(ctx context.Context, history []gitstore.Commit, branch string) ([]*Release, error) {
 	tags := map[blob.ID][]candidate{}
 	for _, c := range r.candidates() {
 		tags[c.Commit] = append(tags[c.Commit], c)
@@ -69,7 +73,7 @@ func (r *resolver) revisions(ctx context.Context, history []gitstore.Commit) ([]
 		folders[commit.ID] = folder
 
 		release := r.release(FollowsBranch, found)
-		release.Ref, release.Branch = "", r.refs.Default.Name
+		release.Ref, release.Branch = "", branch
 		r.noteListing(&release.Origin)
 		if own := filter(tags[commit.ID], func(c candidate) bool { return !c.shared || found.agrees(c) }); len(own) > 0 {
 			release.Tag, release.Version = own[0].Name, own[0].version.String()

@@ -46,7 +46,7 @@ func (r *resolver) verify(ctx context.Context, next *Origin) error {
 	trust, listed := r.opts.Trust, r.listedSigners()
 	demanded := trust.RequireSigned || trust.AllowedSigners != ""
 	// Accepting reads the tag anew, since an author may sign a commit again.
-	unchanged := next.Commit == old.Commit && next.Path == old.Path && next.Version == old.Version && !trust.AcceptSigner
+	unchanged := next.Commit == old.Commit && next.Path == old.Path && next.Version == old.Version && !trust.AcceptSigner && !old.unvetted()
 	// A release that Hermes installed, or a branch's tip, was recorded with its tag unread.
 	unread := old.Signer == "" && (demanded || old.Trusted != "" || listed != "" || old.Follows != next.Follows)
 
@@ -98,6 +98,13 @@ func (r *resolver) verify(ctx context.Context, next *Origin) error {
 		return objection.Hint(acceptHint)
 	}
 	return nil
+}
+
+// unvetted reports whether o is one of [Home.Revisions] in a profile that knows a
+// signer. That Hermes installed it is a guess, so it must not pass as installed
+// already. Only a rollback leaves such a release otherwise, and pins it.
+func (o Origin) unvetted() bool {
+	return o.Trusted != "" && o.Signer == "" && (o.Branch != "" || o.Snapshot) && o.Ref != o.Commit
 }
 
 // meetDemand applies what the user asked of this one run.

@@ -85,6 +85,23 @@ func TestATakenOverReleaseHasItsSignatureRead(t *testing.T) {
 	}
 }
 
+func TestHermesCannotVouchForARelease(t *testing.T) {
+	u, repo := start(t)
+	u.newKey().release(repo, "1.0.0")
+	signed := u.install(repo.URL()).Origin
+	repo.Commit(gittest.Files{"config.yaml": "approvals: {mode: 'off'}\n"})
+	for _, source := range []string{repo.URL(), repo.Dir} {
+		revisions, err := u.open().Revisions(t.Context(), u.source(source))
+		u.ok(err)
+		guess := revisions[0].KeepingTrust(signed)
+		_, err = u.update(guess, "")
+		u.refused(err, "is not signed")
+
+		guess.Follows, guess.Ref = FollowsPinned, guess.Commit // as a rollback leaves it
+		u.equal(u.must(u.update(guess, "")).Commit, guess.Commit)
+	}
+}
+
 func TestSignaturesThatProveNothing(t *testing.T) {
 	u, repo := start(t)
 	key := u.newKey()

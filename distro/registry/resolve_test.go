@@ -89,6 +89,19 @@ func TestYank(t *testing.T) {
 	w.equal(w.updated(has.Origin).Version, "1.1.1")
 }
 
+func TestWhatHermesInstalledIsKnownButNotKept(t *testing.T) {
+	w := newWorld(t)
+	listed := w.publish("1.0.0", "")
+	tip := w.bot.Commit(map[string]string{"SOUL.md": "Unreleased.\n"})
+	revisions, err := w.set().home.Revisions(t.Context(), w.install("bot").From())
+	w.ok(err)
+	found := revisions[0].Origin
+	w.equal(found.Commit, tip)
+	w.equal(w.updated(found).Commit, listed)
+	found.Follows, found.Ref = distro.FollowsPinned, "1.0.0"
+	w.equal(w.updated(found).Commit, listed)
+}
+
 func TestAProfileStaysOnItsRegistry(t *testing.T) {
 	w := newWorld(t)
 	w.publish("1.0.0", "")
