@@ -275,3 +275,11 @@ func TestCaptureAddsAJobBesideTheAuthors(t *testing.T) {
       "id": "b",
 `, `      "enabled": false,`)
 }
+
+func TestFirstCaptureLeavesASkillsVariablesBehind(t *testing.T) {
+	a := newAuthor(t)
+	files{"skills/a/SKILL.md": skill("a"), "skills/a/.env.local": "A=1\n", "skills/a/.env.example": "A=\n"}.Write(t, a.profile())
+	result := must(publish.Capture(t.Context(), a.home, "bot", filepath.Join(t.TempDir(), "new"), publish.CaptureOptions{}))
+	wantAll(t, fmt.Sprint(result.LeftOut), "{skills/a/.env.local credential}")
+	wantAll(t, fmt.Sprint(result.Files), "{skills/a/.env.example added}")
+}

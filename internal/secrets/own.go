@@ -85,7 +85,7 @@ func (o *ownValues) readStores(dir string) {
 				entry.Name() == ".git" || hermes.IsCache(entry.Name()) {
 				return fs.SkipDir
 			}
-		case class == hermes.Credential || isEnvCopy(path.Base(name)):
+		case class == hermes.Credential || IsEnvCopy(path.Base(name)):
 			o.readStore(file)
 		}
 		return nil

@@ -40,7 +40,7 @@ func (r *report) byPath(place string, inside bool) {
 	switch class := hermes.Classify(place); {
 	case class == hermes.Credential:
 		r.add(hit{level: forbid, rule: ruleCredentialFile, what: "a file in which Hermes keeps credentials, which is never installed, whatever it holds"}, 0)
-	case isEnvCopy(name):
+	case IsEnvCopy(name):
 		r.add(hit{level: block, rule: ruleEnvFile, what: "a file of variables that is not a template"}, 0)
 	case class != hermes.UserOwned, hermes.IsProgramFolder(place), top == hermes.MemoriesDir && r.scanner.memories:
 	default:
@@ -54,7 +54,7 @@ var (
 	envTemplate = lazy(`(?i)example|sample|template|\.dist$|\.tm?pl$|schema`)
 )
 
-// isEnvCopy reports whether name is one such as .env.local or .env.old.
-func isEnvCopy(name string) bool {
+// IsEnvCopy reports whether name is one such as .env.local or .env.old.
+func IsEnvCopy(name string) bool {
 	return strings.HasPrefix(name, ".") && envCopy().MatchString(name) && !envTemplate().MatchString(name)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
@@ -120,6 +121,8 @@ func (w *walker) withheld(at place) string {
 	switch class := hermes.Classify(at.path); {
 	case class != hermes.Shippable && (class != hermes.UserOwned || !isMemory):
 		return class.String()
+	case secrets.IsEnvCopy(name) && !w.listed[at.path]:
+		return hermes.Credential.String()
 	case hermes.IsCache(name), strings.EqualFold(name, ".git"):
 		return reasonCache
 	case !w.listed[at.path] && slices.Contains(leftovers, path.Ext(name)), isMemory && path.Ext(name) == ".lock":
