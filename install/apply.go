@@ -1,13 +1,17 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
@@ -71,6 +75,9 @@ func (p *Plan) create(ctx context.Context) (*Result, error) {
 
 // change alters an existing profile in one transaction.
 func (p *Plan) change(ctx context.Context) (*Result, error) {
+	if err := p.checkFolders(); err != nil {
+		return nil, err
+	}
 	dir, err := p.profile.lock(ctx)
 	if err != nil {
 		return nil, err
@@ -104,4 +111,29 @@ func (p *Plan) change(ctx context.Context) (*Result, error) {
 		_ = pruneStore(ctx, p.profile.home, p.after.Source) // likewise
 	}
 	return &Result{Change: c.entry.Number, Skipped: skipped}, nil
+}
+
+// checkFolders refuses a change of which a part could not be made, however often
+// it was tried, because a folder is read-only or somebody else's.
+func (p *Plan) checkFolders() error {
+	disk, folders := reconcile.NewDisk(p.profile.Dir), map[string]bool{}
+	for _, s := range p.result.Steps {
+		if !s.Writes() {
+			continue
+		}
+		for _, name := range []string{s.Path, cmp.Or(s.From, s.Path)} {
+			dir := path.Dir(name)
+			for dir != "." && !disk.Look(dir).Folder {
+				dir = path.Dir(dir)
+			}
+			folders[p.profile.path(dir)] = true
+		}
+	}
+	for _, folder := range slices.Sorted(maps.Keys(folders)) {
+		if err := writable(folder); err != nil {
+			return problem.New("cannot write in %s: %w; nothing was changed", folder, err).
+				Hint("make the folder writable for this user, and run the command again")
+		}
+	}
+	return nil
 }
