@@ -2,11 +2,14 @@ package install
 
 import (
 	"context"
+	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/adopt"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -38,17 +41,44 @@ func (p *Profile) adoptable() bool { return p.state == nil && p.Manifest != nil 
 // chose those, and Hermes's stamp cannot express them.
 func (p *Profile) adoptOwnSource(ctx context.Context) error {
 	if p.stored != nil {
-		return p.adopt(ctx, p.stored.From())
+		return p.adopt(ctx, p.stored.From(), true)
 	}
 	src, err := p.home.ParseSource(p.Manifest.Source)
 	if err != nil {
 		return err
 	}
-	return p.adopt(ctx, src)
+	// Hermes can install a repository's sub-folder only by its path. The history
+	// is then that of the checkout around it, provided that this tracks the folder.
+	if within, ok := inCheckout(src); ok && p.adopt(ctx, within, true) == nil && !p.state.Snapshot {
+		return nil
+	}
+	return p.adopt(ctx, src, true)
+}
+
+// adoptFrom adopts the profile from a source that the user names.
+func (p *Profile) adoptFrom(ctx context.Context, src distro.Source) error {
+	stamped, err := p.home.ParseSource(p.Manifest.Source)
+	return p.adopt(ctx, src, err == nil && stamped.Location == src.Location)
+}
+
+// inCheckout names a directory as a folder of the git work tree above it.
+func inCheckout(src distro.Source) (_ distro.Source, ok bool) {
+	if !filepath.IsAbs(src.Location) || gitstore.IsRepository(src.Location) {
+		return src, false
+	}
+	for !gitstore.IsRepository(src.Location) {
+		parent := filepath.Dir(src.Location)
+		if parent == src.Location {
+			return src, false
+		}
+		src.Location, src.Dir = parent, path.Join(filepath.Base(src.Location), src.Dir)
+	}
+	return src, true
 }
 
 // adopt gives the profile, in memory, the receipt that Hermes did not write.
-func (p *Profile) adopt(ctx context.Context, src distro.Source) error {
+// own says that the profile is known to come from src.
+func (p *Profile) adopt(ctx context.Context, src distro.Source, own bool) error {
 	revisions, err := p.home.Revisions(ctx, src)
 	if err != nil {
 		return err
@@ -65,7 +95,7 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source) error {
 		if err != nil {
 			continue // a revision that cannot be installed was not
 		}
-		if previous = files.Files; search.Add(files.Files, p.stampedFrom(files.Manifest, src), rev.Snapshot) {
+		if previous = files.Files; search.Add(files.Files, p.stampedFrom(files.Manifest, own), rev.Snapshot) {
 			found = &receipt{Format: stateFormat, Adopted: true, Receipt: Receipt{
 				Origin: rev.Origin, InstalledAt: p.Manifest.InstalledAt,
 			}}
@@ -74,7 +104,7 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source) error {
 	if found == nil {
 		return problem.New("no revision of %s can be installed", src)
 	}
-	search.Blobs = p.blobs(ctx, false, found)
+	search.Blobs = p.home.Blobs(ctx, found.Origin, false)
 	if p.adopted, err = search.Bases(); err != nil {
 		return err
 	}
@@ -104,14 +134,12 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source) error {
 }
 
 // stampedFrom reports whether Hermes may have made the profile's manifest from
-// m. The version alone does not tell: two distributions can both be at 1.0.0.
-func (p *Profile) stampedFrom(m *manifest.Manifest, src distro.Source) bool {
+// m. In a source other than the profile's own the version alone does not tell:
+// two distributions can both be at 1.0.0.
+func (p *Profile) stampedFrom(m *manifest.Manifest, ownSource bool) bool {
 	stamp := p.Manifest
-	if m.Version != stamp.Version {
-		return false
-	}
-	own, err := p.home.ParseSource(stamp.Source)
-	return err == nil && own.Location == src.Location || m.Name == stamp.Name || m.Description != "" && m.Description == stamp.Description
+	return m.Version == stamp.Version &&
+		(ownSource || m.Name == stamp.Name || m.Description != "" && m.Description == stamp.Description)
 }
 
 // withoutLogin drops the password or token that Hermes records along with a URL.

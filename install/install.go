@@ -99,7 +99,7 @@ func (p *Profile) reinstall(ctx context.Context, src distro.Source, release *dis
 	}
 
 	if p.adoptable() {
-		if err := p.adopt(ctx, src); err != nil {
+		if err := p.adoptFrom(ctx, src); err != nil {
 			return nil, err
 		}
 	}

@@ -49,7 +49,7 @@ func Converge(ctx context.Context, home *distro.Home, name string, src distro.So
 		return nil, err
 	}
 	if p.adoptable() {
-		if err := p.adopt(ctx, src); err != nil {
+		if err := p.adoptFrom(ctx, src); err != nil {
 			return nil, err
 		}
 	}

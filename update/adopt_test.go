@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -110,4 +111,39 @@ func TestAProfileThatHermesReinstalledKeepsItsRange(t *testing.T) {
 	if r := w.profile().Receipt; r.Ref != "^1" || r.Source != w.repo.URL() {
 		t.Errorf("receipt = %+v", r)
 	}
+}
+
+func TestAdoptionOfASubFolderUsesTheCheckoutAroundIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.release("9.0.0", files{"agent/distribution.yaml": manifestOf("1.0.0"), "agent/SOUL.md": "1\n2\n3\n", "agent/notes.md": "old\n"})
+	w.hermesInstalls(filepath.Join(w.repo.Dir, "agent"), "1.0.0", files{"SOUL.md": "mine\n2\n3\n", "notes.md": "old\n"})
+	w.release("9.1.0", files{"agent/distribution.yaml": manifestOf("1.1.0"), "agent/SOUL.md": "1\n2\ntheirs\n", "agent/notes.md": "new\n"})
+	w.update()
+	w.want("SOUL.md", "mine\n2\ntheirs\n")
+	w.want("notes.md", "new\n")
+}
+
+func TestAdoptionOfAFolderThatTheCheckoutIgnores(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.release("9.0.0", files{".gitignore": "agent\n"})
+	files{"agent/distribution.yaml": manifestOf("1.1.0"), "agent/SOUL.md": "s\n", "agent/notes.md": "new\n"}.Write(t, w.repo.Dir)
+	w.hermesInstalls(filepath.Join(w.repo.Dir, "agent"), "1.0.0", files{"SOUL.md": "s\n"})
+	w.update()
+	w.want("notes.md", "new\n")
+}
+
+func TestAdoptionKnowsWhatHermesCopiedDespiteTheAllowList(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	first := files{"SOUL.md": "s\n", "src/tool.py": "old\n", "memories/MEMORY.md": "same\n"}
+	first.Write(t, w.repo.Dir)
+	w.repo.Release("v1.0.0", files{hermes.ManifestFile: manifestOf("1.0.0") + "distribution_owned: [SOUL.md]\n", "src/absent.py": "a\n"})
+	w.hermesInstalls(w.repo.URL(), "1.0.0", first)
+	w.repo.Release("v1.1.0", files{hermes.ManifestFile: manifestOf("1.1.0") + "distribution_owned: [SOUL.md, src]\n", "src/tool.py": "new\n"})
+	w.update()
+	w.want("src/tool.py", "new\n")
+	w.want("src/absent.py", "a\n")
+	w.want("memories/MEMORY.md", "same\n")
 }

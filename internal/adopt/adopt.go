@@ -19,7 +19,7 @@ import (
 // Search collects revisions, newest first, and then names the bases.
 type Search struct {
 	Disk  *reconcile.Disk
-	Blobs blob.Source
+	Blobs blob.Source // the source's whole history, and nothing else
 
 	count    int
 	contents map[string][]*content // by path, newest first
@@ -102,9 +102,18 @@ func (s *Search) Bases() (blob.Tree, error) {
 		}
 		if closest.Exists() {
 			bases[p] = closest
+		} else if local := s.Disk.Look(p).File; !bases[p].Exists() && s.published(local) {
+			bases[p] = local // older Hermes copies what distribution_owned leaves out
 		}
 	}
 	return bases, s.Disk.Err()
+}
+
+// published reports whether the author ever committed this very content. An
+// empty file proves nothing.
+func (s *Search) published(f blob.File) bool {
+	content, err := s.Blobs.Open(f.ID)
+	return err == nil && content.Close() == nil && f.Size > 0
 }
 
 // closest returns the content most like the local file, the newest on a tie.
