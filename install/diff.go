@@ -100,6 +100,12 @@ func shown(path string, data []byte) (text []byte, why string) {
 			byID.Set(job.ID(), job.Authored())
 		}
 		return masked(byID), ""
+	case hermes.MCPFile: // there if Hermes made the installation
+		servers, err := hermes.ParseMCP(data)
+		if err != nil {
+			return nil, unparsed
+		}
+		return masked(keyed.Of(hermes.ServersKey, servers)), ""
 	case hermes.ManifestFile:
 		m, err := manifest.Parse(data)
 		if err != nil {

@@ -73,13 +73,13 @@ func (p *Profile) entriesAfter(to int) ([]*entry, error) {
 }
 
 // restored returns the receipt that a rollback to target writes. It pins the
-// version, and keeps the signer that the last change knew.
+// version, and keeps the signer that the last change knew, or else its own.
 func restored(target *receipt, last *entry) *receipt {
 	if target == nil {
 		return nil
 	}
 	r := *target
-	if known := cmp.Or(last.After, last.Before); known != nil {
+	if known := cmp.Or(last.After, last.Before); known != nil && known.Trusted != "" {
 		r.Origin = r.KeepingTrust(known.Origin)
 	}
 	if current := last.After; current == nil || current.Commit != r.Commit || current.Adopted != r.Adopted {
