@@ -78,6 +78,13 @@ func (p *readers) reset() {
 	p.generation++
 }
 
+// refresh has later reads see the packs that exist now. With closing, no stream
+// may be open: the files are about to be removed, or the Store is done with.
+func (r *Repo) refresh(closing bool) {
+	r.readers.reset()
+	r.direct.forget(closing)
+}
+
 // read runs f on a storage of its own. A missing object gives fs.ErrNotExist.
 func (r *Repo) read(id blob.ID, f func(*filesystem.Storage, plumbing.Hash) error) error {
 	use := func(s *filesystem.Storage) error { return f(s, plumbing.Hash(id)) }
@@ -103,6 +110,13 @@ func (r *Repo) contains(id blob.ID) bool {
 }
 
 func (r *Repo) decode(id blob.ID, into object.Object) error {
+	if o, ok := r.whole(id); ok && o.kind == into.Type() && o.size <= maxParseSize {
+		encoded, err := o.load()
+		if err != nil {
+			return fmt.Errorf("object %s: %w", id, err)
+		}
+		return into.Decode(encoded)
+	}
 	return r.read(id, func(s *filesystem.Storage, hash plumbing.Hash) error {
 		encoded, err := s.EncodedObject(into.Type(), hash)
 		if err != nil {
@@ -115,8 +129,11 @@ func (r *Repo) decode(id blob.ID, into object.Object) error {
 	})
 }
 
-// Open implements blob.Source. A large blob streams from a file of its own.
+// Open implements blob.Source. A large blob streams.
 func (r *Repo) Open(id blob.ID) (content io.ReadCloser, err error) {
+	if o, ok := r.whole(id); ok && o.kind == plumbing.BlobObject {
+		return o.open()
+	}
 	err = r.read(id, func(s *filesystem.Storage, hash plumbing.Hash) error {
 		encoded, err := s.EncodedObject(plumbing.BlobObject, hash)
 		if err == nil {
@@ -129,6 +146,9 @@ func (r *Repo) Open(id blob.ID) (content io.ReadCloser, err error) {
 
 // Size implements blob.Objects.
 func (r *Repo) Size(id blob.ID) (size int64, err error) {
+	if o, ok := r.whole(id); ok {
+		return o.size, nil
+	}
 	err = r.read(id, func(s *filesystem.Storage, hash plumbing.Hash) (err error) {
 		size, err = s.EncodedObjectSize(hash)
 		return err

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -25,12 +26,7 @@ const (
 // repository of a location has had many fetches.
 func (s *Store) PruneIsDue(location string) bool {
 	info, err := os.Stat(filepath.Join(s.dir, prunedFile))
-	return err != nil || time.Since(info.ModTime()) > grace || s.Repo(location, nil).packs() >= maxPacks
-}
-
-func (r *Repo) packs() int {
-	packs, _ := fs.Glob(os.DirFS(r.dir), packDir+"/*.pack")
-	return len(packs)
+	return err != nil || time.Since(info.ModTime()) > grace || len(s.Repo(location, nil).packs()) >= maxPacks
 }
 
 // Prune drops all but the needed commits, given by location, and repositories
@@ -60,7 +56,7 @@ func (s *Store) Prune(ctx context.Context, needed map[string][]blob.ID) error {
 		if entry.IsDir() {
 			err = errors.Join(err, r.prune(ctx, needed[r.location]))
 		}
-		r.readers.reset()
+		r.refresh(known[dir] == nil)
 	}
 	return errors.Join(err, os.WriteFile(filepath.Join(s.dir, prunedFile), nil, 0o600))
 }
@@ -69,7 +65,7 @@ func (r *Repo) prune(ctx context.Context, needed []blob.ID) error {
 	if tip, _, ok := r.LastTip(); ok {
 		needed = append(slices.Clip(needed), tip.ID)
 	}
-	if len(r.spare(needed)) == 0 && r.packs() < maxPacks {
+	if len(r.spare(needed)) == 0 && len(r.packs()) < maxPacks {
 		return nil
 	}
 	return r.change(ctx, func() error {
@@ -81,7 +77,7 @@ func (r *Repo) prune(ctx context.Context, needed []blob.ID) error {
 		if kept, _ := os.ReadDir(r.path(keptRefs)); len(kept) == 0 {
 			return nil // change removes the repository
 		}
-		defer r.readers.reset()
+		r.refresh(runtime.GOOS == "windows") // which removes no open file
 		_, err := r.git.Run(ctx, nil, slices.Concat([]string{"--git-dir=" + r.dir}, settings,
 			[]string{"repack", "-a", "-d", "-n", "-q", "--window=0", "--no-write-bitmap-index"})...)
 		return err

@@ -45,6 +45,7 @@ type Repo struct {
 	git      Git
 	login    atomic.Pointer[url.Userinfo]
 	readers  readers
+	direct   directPacks
 	complete sync.Map // ids known to be readable, with all that their trees hold
 
 	listing sync.Mutex
@@ -78,7 +79,7 @@ func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, r := range s.repos {
-		r.readers.reset()
+		r.refresh(true)
 	}
 	return nil
 }
@@ -114,7 +115,7 @@ func (r *Repo) Has(id blob.ID) bool {
 		return false
 	}
 	if !r.contains(id) {
-		r.readers.reset() // another process may have added a pack
+		r.refresh(false) // another process may have added a pack
 		if !r.contains(id) {
 			return false
 		}
@@ -131,7 +132,7 @@ func (r *Repo) isKept(id string) bool {
 // keep records ids as complete. A ref need not be durable: tidy drops one that
 // a crash cut short, and its object is fetched again.
 func (r *Repo) keep(ids ...blob.ID) error {
-	r.readers.reset()
+	r.refresh(false)
 	for _, id := range ids {
 		if r.isKept(id.String()) {
 			continue
@@ -190,14 +191,13 @@ func (r *Repo) lock(ctx context.Context) (unlock func(), err error) {
 // and writes the little that git needs to see a repository. It runs under the
 // lock, so no git of ours is at work.
 func (r *Repo) tidy() error {
-	r.readers.reset()
+	r.refresh(false)
 	var stale []string
 	for _, pattern := range []string{"*.lock", "shallow_*", packDir + "/tmp_*", packDir + "/*.keep", packDir + "/.*"} {
 		names, _ := fs.Glob(os.DirFS(r.dir), pattern)
 		stale = append(stale, names...)
 	}
-	packs, _ := fs.Glob(os.DirFS(r.dir), packDir+"/*.pack")
-	for _, pack := range packs {
+	for _, pack := range r.packs() {
 		if !exists(r.path(strings.TrimSuffix(pack, ".pack") + ".idx")) {
 			stale = append(stale, pack)
 		}
@@ -248,7 +248,7 @@ func (r *Repo) intact() bool {
 
 // empty removes everything but the lock.
 func (r *Repo) empty() error {
-	r.readers.reset()
+	r.refresh(true)
 	r.complete.Clear()
 	entries, err := os.ReadDir(r.dir)
 	for _, entry := range entries {

@@ -364,7 +364,7 @@ func TestDamageDoesNotBlockTheNextFetch(t *testing.T) {
 			remote.Commit(gittest.Files{"a": "1"})
 			r := u.repo(remote.URL())
 			u.fetchDefault(r)
-			r.readers.reset()
+			r.refresh(true)
 			damage(u, r)
 
 			remote.Commit(gittest.Files{"b": "2"})
