@@ -142,13 +142,19 @@ func (p *Profile) stampedFrom(m *manifest.Manifest, ownSource bool) bool {
 		(ownSource || m.Name == stamp.Name || m.Description != "" && m.Description == stamp.Description)
 }
 
-// withoutLogin drops the password or token that Hermes records along with a URL.
+// withoutLogin drops the password or token that Hermes records along with a URL,
+// before the host or in a query.
 func withoutLogin(m manifest.Manifest) (_ manifest.Manifest, changed bool) {
-	scheme, rest, isURL := strings.Cut(m.Source, "://")
-	at := strings.LastIndex(rest, "@")
-	if !isURL || at < 0 || scheme == "ssh" && !strings.Contains(rest[:at], ":") {
+	recorded := m.Source
+	scheme, rest, isURL := strings.Cut(recorded, "://")
+	if !isURL || scheme == "file" {
 		return m, false
 	}
-	m.Source = scheme + "://" + rest[at+1:]
-	return m, true
+	authority, _, _ := strings.Cut(rest, "/")
+	if at := strings.LastIndex(authority, "@"); at >= 0 && (scheme != "ssh" || strings.Contains(authority[:at], ":")) {
+		rest = rest[at+1:]
+	}
+	rest, _, _ = strings.Cut(rest, "?")
+	m.Source = scheme + "://" + rest
+	return m, m.Source != recorded
 }
