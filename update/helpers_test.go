@@ -87,9 +87,9 @@ func (w *world) apply(plan *install.Plan, err error) *install.Result {
 	return res
 }
 
-func (w *world) update() *install.Result {
+func (w *world) update() {
 	w.t.Helper()
-	return w.apply(w.plan(), nil)
+	w.apply(w.plan(), nil)
 }
 
 func (w *world) settle(plan *install.Plan, side install.Resolution) (*install.Plan, error) {

@@ -55,11 +55,11 @@ func put(tree files, name, text string) {
 
 func (d *dice) create(tree files, who string) {
 	name := d.path()
-	text := map[string]string{".sh": "#!/bin/sh\n", ".bin": "\x00\n"}[filepath.Ext(name)]
+	lines := []string{map[string]string{".sh": "#!/bin/sh\n", ".bin": "\x00\n"}[filepath.Ext(name)]}
 	for range 6 {
-		text += d.line(who)
+		lines = append(lines, d.line(who))
 	}
-	put(tree, name, text)
+	put(tree, name, strings.Join(lines, ""))
 }
 
 // change makes a few random changes to a copy of tree.

@@ -58,9 +58,9 @@ func (s *Step) as(kind Kind, notes ...string) *Step {
 }
 
 // postpone leaves the file and its base as they are.
-func (s *Step) postpone(note string) *Step {
+func (s *Step) postpone(note string) {
 	s.keepsBase = true
-	return s.as(Kept, note)
+	s.as(Kept, note)
 }
 
 // unparsed postpones the step until the user has mended the file.
@@ -70,15 +70,15 @@ func (s *Step) unparsed(cause error) {
 }
 
 // take makes f the path's content, and names the step after the effect.
-func (s *Step) take(f blob.File) *Step {
+func (s *Step) take(f blob.File) {
 	s.New = f
 	switch {
 	case s.Old == f:
-		return s
 	case !s.Old.Exists():
-		return s.as(Added)
+		s.Kind = Added
 	case !f.Exists():
-		return s.as(Removed)
+		s.Kind = Removed
+	default:
+		s.Kind = Updated
 	}
-	return s.as(Updated)
 }
