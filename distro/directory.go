@@ -125,7 +125,7 @@ func (r *resolver) locateOnDisk(ctx context.Context) error {
 func (h *Home) snapshot(ctx context.Context, location, dir string, library bool) (blob.ID, []payload.Omission, error) {
 	var leftOut []payload.Omission
 	ours := map[string]bool{}
-	for _, own := range []string{h.Root(), h.stateDir()} {
+	for _, own := range []string{h.Root(), h.hermes.DistroPath("")} {
 		if rel, err := filepath.Rel(location, own); err == nil {
 			ours[filepath.ToSlash(rel)] = true
 		}
@@ -146,7 +146,7 @@ func (h *Home) snapshot(ctx context.Context, location, dir string, library bool)
 		}
 		return false
 	}
-	h.log.Debug("reading a directory", "source", location)
+	h.log.Info("reading", "source", location)
 	id, err := h.store.Repo(location, nil).Snapshot(ctx, gitstore.Selection{
 		Folder: dir, Keep: keep,
 		MaxFiles: payload.MaxFiles, MaxDepth: payload.MaxDepth, MaxFileSize: payload.MaxFileSize, MaxTotalSize: payload.MaxSize,

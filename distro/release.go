@@ -1,6 +1,7 @@
 package distro
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -41,6 +42,7 @@ func (r *Release) Render(ctx context.Context, opts payload.Options) (*payload.Pa
 	if err != nil {
 		return nil, err
 	}
+	r.home.log.Info("reading the files of", "name", cmp.Or(r.Name, r.Source))
 	p, err := payload.Render(ctx, repo, commit.Tree, r.Path, opts)
 	if err != nil {
 		return nil, err

@@ -119,7 +119,7 @@ func (r *resolver) connect(ctx context.Context) (err error) {
 		return problem.New("%s is not a git repository, so it has no tags or branches", r.src.Location).
 			Hint("leave out the ref to take its files as they stand, or name the top of its repository and give the folder with --path")
 	}
-	r.home.log.Debug("listing refs", "source", r.src.Location)
+	r.home.log.Info("listing the versions of", "source", r.src.Location)
 	if r.refs, err = r.repo.Refs(ctx); err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func (h *Home) Revisions(ctx context.Context, src Source) ([]*Release, error) {
 		return nil, err
 	}
 	tips := slices.Concat([]gitstore.Ref{remote.Default, r.refs.Branch(r.src.Ref)}, r.undisputed(r.refs.Tags))
-	h.log.Info("fetching the history", "source", r.src.Location)
+	h.log.Info("fetching the history of", "source", r.src.Location)
 	history, err := r.repo.History(ctx, slices.DeleteFunc(tips, func(tip gitstore.Ref) bool { return !tip.Exists() })...)
 	if err != nil {
 		return nil, err

@@ -13,16 +13,18 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/distro/registry"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/progress"
 )
 
 // app is one run of the program: its streams, its common flags and its home.
 type app struct {
-	stdin   *os.File
-	answers *bufio.Reader
-	out     *printer // results
-	errOut  *printer // prompts, and whatever goes with them
-	log     *log.Logger
-	environ []string
+	stdin    *os.File
+	answers  *bufio.Reader
+	out      *printer // results
+	errOut   *printer // prompts, and whatever goes with them
+	log      *log.Logger
+	progress *progress.Line
+	environ  []string
 
 	home       *distro.Home
 	registries *registry.Set
@@ -35,9 +37,10 @@ type app struct {
 }
 
 func newApp(stdin, stdout, stderr *os.File, environ []string) *app {
+	line := newProgress(stderr, environ)
 	a := &app{
 		stdin: stdin, answers: bufio.NewReader(stdin), environ: environ,
-		out: newPrinter(stdout, environ), errOut: newPrinter(stderr, environ),
+		out: newPrinter(stdout, line, environ), errOut: newPrinter(stderr, line, environ), progress: line,
 	}
 	a.log = newLogger(a.errOut)
 	return a
@@ -48,6 +51,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	if len(args) > 0 && args[0] == "profile" {
 		args = args[1:] // as in "hermes profile install"
 	}
+	defer a.progress.Clear()
 	root := a.rootCmd()
 	root.SetArgs(args)
 	root.SetOut(a.out.w)
@@ -76,9 +80,13 @@ type action func(ctx context.Context, args []string) error
 // run makes a command's RunE of an action that works on the Hermes home.
 func (a *app) run(do action) func(*cobra.Command, []string) error {
 	return a.runWithoutHome(func(ctx context.Context, args []string) error {
+		interactive := isTerminal(a.stdin)
+		if interactive {
+			ctx = progress.Sharing(ctx, a.progress)
+		}
 		var err error
 		a.home, err = distro.Open(distro.Config{
-			Environ: a.environ, HermesVersion: a.hermesVersion, Interactive: isTerminal(a.stdin), Log: slog.New(a.log),
+			Environ: a.environ, HermesVersion: a.hermesVersion, Interactive: interactive, Log: slog.New(libraryLog{a.log, a}),
 		})
 		if err != nil {
 			return err

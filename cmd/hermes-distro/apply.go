@@ -87,6 +87,7 @@ func (a *app) apply(ctx context.Context, plan *install.Plan, flags planFlags) *o
 		return o
 	}
 	var err error
+	a.busy("writing " + count(len(o.Plan.Changes), "file") + " in " + o.Profile)
 	if o.Result, err = o.Plan.Apply(ctx); err != nil {
 		return a.failed(ctx, o, err)
 	}

@@ -28,6 +28,7 @@ changes nothing. The exit code is 1 for an error, 4 for a secret and 0 for warni
 				return problem.Usage("--sarif and --json cannot be combined")
 			}
 			dir := directoryOf(args)
+			a.busy("scanning " + dir)
 			report, err := publish.Check(ctx, a.home, dir)
 			switch {
 			case err != nil:

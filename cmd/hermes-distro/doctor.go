@@ -61,6 +61,7 @@ nothing of a profile's is run.`,
 					d.Servers, d.Findings, err = exam.Connect(ctx, limit)
 				}
 			default:
+				a.busy("examining the profiles")
 				d.Findings, err = exam.Check(ctx, time.Now())
 			}
 			if err != nil {

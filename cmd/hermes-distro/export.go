@@ -25,6 +25,7 @@ that it replaces is its own earlier archive of the same profile.`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeProfiles(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
+			a.busy("scanning and packing " + args[0])
 			done, err := archive.Export(ctx, a.home, args[0], opts)
 			if err != nil {
 				return err

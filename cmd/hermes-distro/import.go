@@ -24,6 +24,7 @@ does not ask, and never changes an existing profile.`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: cobra.FixedCompletions([]string{"gz", "tgz"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: a.run(func(ctx context.Context, args []string) error {
+			a.busy("reading " + args[0])
 			file, err := archive.Open(ctx, args[0])
 			if err != nil {
 				return err
@@ -34,6 +35,7 @@ does not ask, and never changes an existing profile.`,
 				return err
 			}
 			a.warn(plan.Warnings...)
+			a.busy("unpacking " + args[0])
 			result, err := plan.Apply(ctx)
 			if err != nil {
 				return err

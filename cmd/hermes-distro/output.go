@@ -19,18 +19,20 @@ import (
 	"github.com/charmbracelet/log"
 	"github.com/muesli/termenv"
 	"golang.org/x/term"
+
+	"github.com/hermesdistro/hermes-distro/internal/progress"
 )
 
 // printer writes text for people to one stream.
 type printer struct {
-	w        io.Writer
+	w        erasing
 	terminal bool
 	colour   bool
 	err      error // the first write that failed
 }
 
-func newPrinter(f *os.File, environ []string) *printer {
-	p := &printer{w: f, terminal: isTerminal(f)}
+func newPrinter(f *os.File, line *progress.Line, environ []string) *printer {
+	p := &printer{w: erasing{f, line}, terminal: isTerminal(f)}
 	p.colour = p.terminal && lookup(environ, "NO_COLOR") == "" && lookup(environ, "TERM") != "dumb"
 	if p.colour {
 		_, err := termenv.EnableVirtualTerminalProcessing(termenv.NewOutput(f)) // for Windows consoles
@@ -156,11 +158,11 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-// newLogger returns the writer of diagnostics. Progress shows on a terminal only.
+// newLogger returns the writer of diagnostics. Remarks show on a terminal only.
 func newLogger(p *printer) *log.Logger {
-	// Given a file, the logger asks the terminal for its colours, and stalls on
-	// one that does not answer.
-	logger := log.New(struct{ io.Writer }{p.w})
+	// Given the file itself, the logger would ask the terminal for its colours,
+	// and stall on one that does not answer.
+	logger := log.New(p.w)
 	logger.SetColorProfile(termenv.Ascii)
 	if p.colour {
 		logger.SetColorProfile(termenv.ANSI)

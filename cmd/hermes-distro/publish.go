@@ -35,6 +35,7 @@ If the last commit carries the manifest's tag already, only what is missing is p
 		Args:              takes(0, 1),
 		ValidArgsFunction: completeDirectory,
 		RunE: a.run(func(ctx context.Context, args []string) error {
+			a.busy("scanning " + directoryOf(args))
 			plan, err := publish.Prepare(ctx, a.home, directoryOf(args), opts)
 			if errors.Is(err, publish.ErrUncommitted) {
 				return problem.New("%w", err).Hint("commit them, or include them in the release: %s", withAll(cmd, args))
@@ -101,6 +102,7 @@ func (a *app) publish(ctx context.Context, plan *publish.Plan, dryRun bool, step
 	if err := a.confirm(ctx, "Proceed?"); err != nil {
 		return nil, err
 	}
+	a.busy("publishing")
 	release, err := plan.Apply(ctx)
 	return &publication{"published", release, plan}, err
 }

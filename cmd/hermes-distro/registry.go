@@ -35,6 +35,7 @@ func (a *app) registryAddCmd() *cobra.Command {
 		Example: "  hermes-distro registry add acme git@git.example.com:agents/registry.git",
 		Args:    takes(2, 2),
 		RunE: a.run(func(ctx context.Context, args []string) error {
+			a.busy("fetching registry " + args[0])
 			added, err := a.registries.Add(ctx, args[0], args[1])
 			if err != nil {
 				return err
@@ -120,6 +121,7 @@ func (a *app) registryRefreshCmd() *cobra.Command {
 			var failed error
 			all := []registry.Status{}
 			for _, name := range names {
+				a.busy("fetching registry " + name)
 				if status, err := a.registries.Refresh(ctx, name); ctx.Err() != nil {
 					return ctx.Err()
 				} else if err != nil {

@@ -49,6 +49,7 @@ recorded commits and are signed by the entry's signers. Meant for the registry's
 		Args:              takes(0, 1),
 		ValidArgsFunction: completeDirectory,
 		RunE: a.run(func(ctx context.Context, args []string) error {
+			a.busy("checking the registry's releases")
 			report, err := registry.Check(ctx, a.home, directoryOf(args), offline)
 			if err != nil {
 				return err

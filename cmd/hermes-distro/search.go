@@ -21,6 +21,7 @@ A registry that cannot be reached is searched in its local copy, with a warning.
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.run(func(ctx context.Context, words []string) error {
 			query.Words = words
+			a.busy("searching the registries")
 			found, err := a.registries.Search(ctx, query)
 			if err != nil {
 				return err

@@ -20,6 +20,7 @@ a shipped skill. For config.yaml and cron jobs only values count. It needs no ne
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeProfiles(1),
 		RunE: a.runOnProfile(func(ctx context.Context, p *install.Profile, _ []string) error {
+			a.busy("comparing the files of " + p.Name)
 			changes, err := p.Status(ctx)
 			if err != nil {
 				return err

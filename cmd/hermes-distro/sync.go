@@ -108,6 +108,7 @@ func (a *app) sync(ctx context.Context, file string, opts team.Options, flags pl
 	}
 	var results []*install.Result
 	if err = a.reviewTeam(ctx, plan, flags); err == nil && !flags.dryRun {
+		a.busy("writing the team's profiles")
 		results, err = plan.Apply(ctx)
 	}
 	out := syncJSON{

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/progress"
 )
 
 // settings override whatever in the user's configuration would act on the
@@ -42,6 +43,7 @@ func (r *Repo) remote(ctx context.Context, stdin []byte, command []string, args 
 	if notAnAddress.MatchString(r.location) {
 		return nil, problem.Usage("%q is not the address of a repository", r.location)
 	}
+	defer progress.Lend(ctx, r.receiving())()
 	// With --git-dir, even one that does not exist yet, git does not read the
 	// configuration of a repository around the working directory.
 	run := func(git Git, config ...string) ([]byte, error) {
@@ -66,6 +68,17 @@ func (r *Repo) remote(ctx context.Context, stdin []byte, command []string, args 
 		out, err = run(r.git, "-c", section+".username="+login.Username())
 	}
 	return out, r.explain(command[0], err)
+}
+
+// receiving returns a test of whether a pack has started to arrive since the
+// call. By then git and ssh have asked whatever they had to.
+func (r *Repo) receiving() func() bool {
+	files := func() int {
+		entries, _ := os.ReadDir(r.path(packDir)) // a new store has none
+		return len(entries)
+	}
+	before := files()
+	return func() bool { return files() > before }
 }
 
 // isAccountName reports whether name is too short for a token, or an e-mail

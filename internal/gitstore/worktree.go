@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/progress"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
@@ -79,6 +80,9 @@ func (w *WorkTree) run(ctx context.Context, stdin []byte, args ...string) (strin
 	cmd, err := w.command(ctx, args...)
 	if err != nil {
 		return "", err
+	}
+	if slices.Contains([]string{"ls-remote", "push", "commit", "tag"}, args[0]) { // a login, a signing key or a hook may prompt
+		defer progress.Lend(ctx, nil)()
 	}
 	out, err := output(ctx, cmd, stdin)
 	failure, failed := errors.AsType[*Failure](err)
