@@ -102,7 +102,7 @@ func (a *app) edit(ctx context.Context, name string, text []byte) ([]byte, error
 		file, argv = plain, append(strings.Fields(cmp.Or(editor, "notepad")), plain)
 	}
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env = a.stdin, a.errOut.w.file, a.errOut.w.file, a.environ
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env = a.stdin, a.errOut.file, a.errOut.file, a.environ
 	if err := cmd.Run(); err != nil {
 		return nil, problem.New("the editor failed (%w); set EDITOR to choose another", err)
 	}

@@ -25,14 +25,15 @@ import (
 
 // printer writes text for people to one stream.
 type printer struct {
-	w        erasing
+	w        io.Writer
+	file     *os.File // beneath w, for a program that takes the terminal over
 	terminal bool
 	colour   bool
 	err      error // the first write that failed
 }
 
 func newPrinter(f *os.File, line *progress.Line, environ []string) *printer {
-	p := &printer{w: erasing{f, line}, terminal: isTerminal(f)}
+	p := &printer{w: erasing{f, line}, file: f, terminal: isTerminal(f)}
 	p.colour = p.terminal && lookup(environ, "NO_COLOR") == "" && lookup(environ, "TERM") != "dumb"
 	if p.colour {
 		_, err := termenv.EnableVirtualTerminalProcessing(termenv.NewOutput(f)) // for Windows consoles
