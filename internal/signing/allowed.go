@@ -31,14 +31,17 @@ func (a Allowed) Permits(fingerprint string, at time.Time) bool {
 	})
 }
 
-var principals = regexp.MustCompile(`^("[^"]*"|\S+)\s+`)
+var (
+	principals = regexp.MustCompile(`^("[^"]*"|\S+)\s+`)
+	lineEnd    = regexp.MustCompile(`\r\n?|\n`)
+)
 
 // ParseAllowed reads the format of git's gpg.ssh.allowedSignersFile. A line for
 // a certificate authority or for another namespace permits nothing.
 func ParseAllowed(file string, data []byte) (Allowed, error) {
 	const hint = "write each line as: someone@example.com ssh-ed25519 AAAA..."
 	var allowed Allowed
-	for i, line := range strings.Split(string(text.Decode(data)), "\n") {
+	for i, line := range lineEnd.Split(string(text.Decode(data)), -1) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
