@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -58,6 +59,9 @@ var functionCases = []struct{ line, want string }{
 }
 
 func TestShellFunction(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-ins for both programs are shell scripts")
+	}
 	bin := t.TempDir()
 	gittest.Files{"hermes": reporter, "hermes-distro": reporter}.Write(t, bin)
 	for name, sh := range map[string]struct {

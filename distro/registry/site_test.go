@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -31,6 +32,9 @@ func TestSiteKeepsEntryTextAsText(t *testing.T) {
 		w.mentions([]string{html.UnescapeString(text)}, hashSource(inline[1]))
 	}
 
+	if runtime.GOOS == "windows" {
+		t.Skip("the page's commands are for a POSIX shell")
+	}
 	var arguments []string
 	for _, line := range regexp.MustCompile(`<code>hermes-distro (.*?)</code>`).FindAllStringSubmatch(text, -1) {
 		out, err := exec.Command("sh", "-c", "printf '%s|' "+html.UnescapeString(line[1])).Output()
