@@ -2,7 +2,8 @@ package gitstore
 
 // Most objects lie whole in a pack, and reading one is a search in the index
 // and an inflation. Doing just that, with one copy of each index and no lock,
-// takes half the time that go-git does. Deltas and loose objects are left to it.
+// takes half the time that go-git does. Small deltas, whose bases it caches, and
+// loose objects are left to it.
 
 import (
 	"bufio"
@@ -17,13 +18,14 @@ import (
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	gitbinary "github.com/go-git/go-git/v5/utils/binary"
 	"github.com/klauspost/compress/zlib"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 )
 
 // The layout of a version 2 index: a header, 256 running counts, then all ids,
-// all checksums and all offsets.
+// all checksums, all offsets, and those offsets that need more than 31 bits.
 const (
 	indexHeader = "\xfftOc\x00\x00\x00\x02"
 	idsStart    = len(indexHeader) + 256*4
@@ -49,13 +51,20 @@ func openPack(name string) (p indexedPack, ok bool) {
 	return p, err == nil
 }
 
-// find passes over an object beyond 2 GiB, whose offset is in another table.
 func (p indexedPack) find(id blob.ID) (offset int64, ok bool) {
-	i, ok := sort.Find(len(p.ids)/idSize, func(i int) int { return bytes.Compare(id[:], p.ids[i*idSize:][:idSize]) })
-	if ok {
-		offset = int64(binary.BigEndian.Uint32(p.offsets[i*4:]))
+	count := len(p.ids) / idSize
+	i, ok := sort.Find(count, func(i int) int { return bytes.Compare(id[:], p.ids[i*idSize:][:idSize]) })
+	if !ok {
+		return 0, false
 	}
-	return offset, ok && offset <= math.MaxInt32
+	if offset = int64(binary.BigEndian.Uint32(p.offsets[i*4:])); offset <= math.MaxInt32 {
+		return offset, true
+	}
+	at := int64(count)*4 + offset&math.MaxInt32*8
+	if at+8 > int64(len(p.offsets)) {
+		return 0, false
+	}
+	return int64(binary.BigEndian.Uint64(p.offsets[at:])), true
 }
 
 // directPacks are a repository's packs, opened when they are first needed.
@@ -98,33 +107,76 @@ func (r *Repo) packs() []string {
 	return names
 }
 
-// wholeObject is an object that is stored without a delta.
-type wholeObject struct {
-	kind plumbing.ObjectType
-	size int64
-	file *os.File
-	data int64 // where its deflated bytes start
+// packEntry is a whole object or a delta.
+type packEntry struct {
+	pack       indexedPack
+	kind       plumbing.ObjectType
+	size       int64 // inflated
+	data, base int64 // where its deflated bytes start, and the entry of a delta's base
 }
 
-func (r *Repo) whole(id blob.ID) (o wholeObject, ok bool) {
+func (p indexedPack) entry(offset int64) (e packEntry, ok bool) {
+	// The header is a varint whose bits 4 to 6 are the type; the rest is the size.
+	var head [binary.MaxVarintLen64 + idSize]byte
+	n, _ := p.file.ReadAt(head[:], offset)
+	bits, length := binary.Uvarint(head[:n])
+	if length <= 0 {
+		return e, false
+	}
+	e = packEntry{pack: p, kind: plumbing.ObjectType(bits >> 4 & 7), size: int64(bits&15 | bits>>7<<4), data: offset + int64(length)}
+	switch ok = true; e.kind {
+	case plumbing.REFDeltaObject: // git stores a pack with all its bases
+		e.data += int64(idSize)
+		e.base, ok = p.find(blob.ID(head[length:]))
+	case plumbing.OFSDeltaObject:
+		rest := bytes.NewReader(head[length:])
+		back, err := gitbinary.ReadVariableWidthInt(rest)
+		e.data += rest.Size() - int64(rest.Len())
+		e.base, ok = offset-back, err == nil
+	}
+	return e, ok
+}
+
+// packedObject is an object in a pack. A small delta has only its size.
+type packedObject struct {
+	kind  plumbing.ObjectType
+	size  int64
+	chain []packEntry
+}
+
+func (r *Repo) packed(id blob.ID) (o packedObject, ok bool) {
 	for _, p := range r.direct.list(r) {
-		offset, found := p.find(id)
-		if !found {
-			continue
+		if offset, found := p.find(id); found {
+			if o, ok = p.object(offset); o.chain != nil {
+				break
+			}
 		}
-		// The header is a varint whose bits 4 to 6 are the type; the rest is the size.
-		var head [binary.MaxVarintLen64]byte
-		n, _ := p.file.ReadAt(head[:], offset)
-		bits, length := binary.Uvarint(head[:n])
-		o = wholeObject{plumbing.ObjectType(bits >> 4 & 7), int64(bits&15 | bits>>7<<4), p.file, offset + int64(length)}
-		if length > 0 && !o.kind.IsDelta() {
+	}
+	return o, ok
+}
+
+func (p indexedPack) object(offset int64) (o packedObject, ok bool) {
+	e, ok := p.entry(offset)
+	if !ok {
+		return o, false
+	}
+	if o.size = e.size; e.kind.IsDelta() {
+		d, err := e.openDelta(2 * binary.MaxVarintLen64)
+		if err != nil {
+			return o, false
+		}
+		d.Close()
+		if o.size = d.size; max(d.size, d.baseSize) <= streamAbove {
 			return o, true
 		}
 	}
-	return o, false
+	if o.chain, ok = e.chain(); ok {
+		o.kind = o.chain[len(o.chain)-1].kind
+	}
+	return o, ok
 }
 
-// inflater is the reusable state for reading a wholeObject.
+// inflater is the reusable state for reading a packEntry.
 type inflater struct {
 	input  *bufio.Reader
 	output io.ReadCloser
@@ -132,9 +184,9 @@ type inflater struct {
 
 var inflaters = sync.Pool{New: func() any { return &inflater{input: bufio.NewReader(nil)} }}
 
-func (o wholeObject) open() (_ io.ReadCloser, err error) {
+func (e packEntry) inflate() (_ io.ReadCloser, err error) {
 	in := inflaters.Get().(*inflater)
-	in.input.Reset(io.NewSectionReader(o.file, o.data, math.MaxInt64-o.data))
+	in.input.Reset(io.NewSectionReader(e.pack.file, e.data, math.MaxInt64-e.data))
 	if in.output == nil {
 		in.output, err = zlib.NewReader(in.input)
 	} else {
@@ -147,8 +199,8 @@ func (o wholeObject) open() (_ io.ReadCloser, err error) {
 }
 
 // load gives the object in the form that go-git decodes.
-func (o wholeObject) load() (plumbing.EncodedObject, error) {
-	content, err := o.open()
+func (o packedObject) load(dir string) (plumbing.EncodedObject, error) {
+	content, err := openChain(dir, o.chain)
 	if err != nil {
 		return nil, err
 	}

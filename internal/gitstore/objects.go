@@ -110,8 +110,8 @@ func (r *Repo) contains(id blob.ID) bool {
 }
 
 func (r *Repo) decode(id blob.ID, into object.Object) error {
-	if o, ok := r.whole(id); ok && o.kind == into.Type() && o.size <= maxParseSize {
-		encoded, err := o.load()
+	if o, ok := r.packed(id); ok && o.kind == into.Type() && o.size <= maxParseSize {
+		encoded, err := o.load(r.dir)
 		if err != nil {
 			return fmt.Errorf("object %s: %w", id, err)
 		}
@@ -131,8 +131,8 @@ func (r *Repo) decode(id blob.ID, into object.Object) error {
 
 // Open implements blob.Source. A large blob streams.
 func (r *Repo) Open(id blob.ID) (content io.ReadCloser, err error) {
-	if o, ok := r.whole(id); ok && o.kind == plumbing.BlobObject {
-		return o.open()
+	if o, ok := r.packed(id); ok && o.kind == plumbing.BlobObject {
+		return openChain(r.dir, o.chain)
 	}
 	err = r.read(id, func(s *filesystem.Storage, hash plumbing.Hash) error {
 		encoded, err := s.EncodedObject(plumbing.BlobObject, hash)
@@ -146,7 +146,7 @@ func (r *Repo) Open(id blob.ID) (content io.ReadCloser, err error) {
 
 // Size implements blob.Objects.
 func (r *Repo) Size(id blob.ID) (size int64, err error) {
-	if o, ok := r.whole(id); ok {
+	if o, ok := r.packed(id); ok {
 		return o.size, nil
 	}
 	err = r.read(id, func(s *filesystem.Storage, hash plumbing.Hash) (err error) {
