@@ -61,13 +61,28 @@ func ignored(rules []ignoreRule, name string, isDir bool) bool {
 	return false
 }
 
+// matchNames goes back only to the latest "**" when a name does not match, so
+// that many of them cost no more than one.
 func matchNames(patterns, names []string) bool {
-	if len(patterns) == 0 || len(names) == 0 {
-		return len(patterns) == len(names)
+	p, afterStars, firstAfter := 0, 0, 0
+	for n := 0; n < len(names); {
+		switch {
+		case p < len(patterns)-1 && patterns[p] == "**":
+			p++
+			afterStars, firstAfter = p, n
+		case p < len(patterns) && matchName(patterns[p], names[n]):
+			p, n = p+1, n+1
+		case afterStars > 0:
+			firstAfter++
+			p, n = afterStars, firstAfter
+		default:
+			return false
+		}
 	}
-	if patterns[0] == "**" && len(patterns) > 1 {
-		return matchNames(patterns[1:], names) || matchNames(patterns, names[1:])
-	}
-	matched, _ := path.Match(patterns[0], names[0]) // as in git, a malformed pattern matches nothing
-	return matched && matchNames(patterns[1:], names[1:])
+	return p == len(patterns)
+}
+
+func matchName(pattern, name string) bool {
+	matched, _ := path.Match(pattern, name) // as in git, a malformed pattern matches nothing
+	return matched
 }
