@@ -44,6 +44,7 @@ type scanner struct {
 	dir     string
 	root    *node
 	files   []*node // regular ones
+	size    int64   // of files
 	links   int
 	targets []string // of links, still to be added
 }
@@ -142,6 +143,9 @@ func (s *scanner) add(parent *node, entry fs.DirEntry, name string) error {
 	child := &node{path: name}
 	switch {
 	case entry.Type().IsRegular():
+		if err := s.weigh(entry, name); err != nil {
+			return err
+		}
 		s.files = append(s.files, child)
 	case entry.Type() == fs.ModeDir:
 		child = newFolder(name, parent.ignore)
@@ -167,6 +171,21 @@ func (s *scanner) add(parent *node, entry fs.DirEntry, name string) error {
 		return overLimit("%s holds more than %d files", s.abs(s.Folder), s.MaxFiles)
 	}
 	parent.children[path.Base(name)] = child
+	return nil
+}
+
+// weigh holds a file to the size limits before any is read.
+func (s *scanner) weigh(entry fs.DirEntry, name string) error {
+	info, err := entry.Info()
+	if err != nil {
+		return err
+	}
+	if info.Size() > s.MaxFileSize {
+		return overLimit("%s is larger than %d MiB", name, s.MaxFileSize>>20)
+	}
+	if s.size += info.Size(); s.size > s.MaxTotalSize {
+		return overLimit("%s holds more than %d MiB", s.abs(s.Folder), s.MaxTotalSize>>20)
+	}
 	return nil
 }
 

@@ -55,12 +55,12 @@ func (r *Repo) Snapshot(ctx context.Context, sel Selection) (blob.ID, error) {
 }
 
 func (s *scanner) hashFiles(ctx context.Context) error {
-	var next, total atomic.Int64
+	var next atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	for range runtime.GOMAXPROCS(0) {
 		group.Go(func() error {
 			for i := next.Add(1); i <= int64(len(s.files)) && ctx.Err() == nil; i = next.Add(1) {
-				if err := s.hash(s.files[i-1], &total); err != nil {
+				if err := s.hash(s.files[i-1]); err != nil {
 					return err
 				}
 			}
@@ -70,22 +70,12 @@ func (s *scanner) hashFiles(ctx context.Context) error {
 	return group.Wait()
 }
 
-func (s *scanner) hash(n *node, total *atomic.Int64) error {
+func (s *scanner) hash(n *node) error {
 	f, err := os.Open(s.abs(n.path))
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return err
-	}
-	if info.Size() > s.MaxFileSize {
-		return overLimit("%s is larger than %d MiB", n.path, s.MaxFileSize>>20)
-	}
-	if total.Add(info.Size()) > s.MaxTotalSize {
-		return overLimit("%s holds more than %d MiB", s.abs(s.Folder), s.MaxTotalSize>>20)
-	}
 	file, err := blob.Describe(f)
 	n.id, n.size = file.ID, file.Size
 	if file.Exec {
