@@ -158,6 +158,9 @@ func (r *Repo) change(ctx context.Context, add func() error) error {
 	if err = r.tidy(); err == nil {
 		err = add()
 	}
+	if err != nil {
+		_ = r.tidy() // git leaves the part of a pack that it has received
+	}
 	if kept, _ := os.ReadDir(r.path(keptRefs)); len(kept) > 0 {
 		unlock()
 		return err
