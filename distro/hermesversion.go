@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -54,7 +53,7 @@ func (h *Home) askHermes(ctx context.Context) string {
 		return ""
 	}
 	fresh := askedVersion{Format: 1, Program: program, Modified: info.ModTime(), Asked: time.Now()}
-	file := filepath.Join(h.stateDir(), "hermes-version.json")
+	file := h.hermes.DistroPath("hermes-version.json")
 
 	var old askedVersion
 	if data, err := os.ReadFile(file); err == nil && json.Unmarshal(data, &old) == nil &&

@@ -18,6 +18,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
 // ErrRefused matches, with errors.Is, an error for something that could be done
@@ -77,7 +78,7 @@ func Open(cfg Config) (*Home, error) {
 		return nil, err
 	}
 	git := gitstore.Git{Dir: h.dir, Environ: slices.Clone(cfg.Environ), Interactive: cfg.Interactive}
-	h.store = gitstore.New(filepath.Join(h.stateDir(), "store"), git)
+	h.store = gitstore.New(h.hermes.DistroPath("store"), git)
 	return h, nil
 }
 
@@ -97,7 +98,9 @@ func (h *Home) Store() *gitstore.Store { return h.store }
 // run there. It is not API.
 func (h *Home) Locate(path string) (string, gitstore.Git) { return h.absolute(path), h.store.Git() }
 
-// Close releases the store's open files.
-func (h *Home) Close() error { return h.store.Close() }
-
-func (h *Home) stateDir() string { return filepath.Join(h.Root(), "hermes-distro") }
+// Close releases the store's open files. If root has worked in another user's
+// home, it gives that user the store.
+func (h *Home) Close() error {
+	defer txn.HandOver(h.Root(), filepath.Base(h.hermes.DistroPath("")))
+	return h.store.Close()
+}

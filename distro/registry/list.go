@@ -23,7 +23,7 @@ type list struct {
 }
 
 func (s *Set) listFile() string {
-	return filepath.Join(s.home.Root(), "hermes-distro", "registries.yaml")
+	return s.home.Hermes().DistroPath("registries.yaml")
 }
 
 func (s *Set) readList() ([]member, *document, error) {

@@ -111,6 +111,7 @@ func (k disk) makeState(root *folder, state string) (*folder, error) {
 		return nil, err
 	}
 	f.Close()
+	root.handOver(state + "/" + lockName)
 	return root.sub(state)
 }
 

@@ -36,10 +36,12 @@ func (k disk) do(step string, in *folder, name string, run func() error) error {
 }
 
 func (k disk) mkdir(in *folder, name string, perm fs.FileMode) error {
+	defer in.handOver(name)
 	return k.do("mkdir", in, name, func() error { return in.Mkdir(name, perm) })
 }
 
 func (k disk) mkdirAll(in *folder, name string, perm fs.FileMode) error {
+	defer in.handOver(name)
 	return k.do("mkdir", in, name, func() error { return in.MkdirAll(name, perm) })
 }
 
@@ -143,6 +145,7 @@ func (k disk) create(in *folder, name string, perm fs.FileMode, bulk bool, fill 
 	if err != nil {
 		return err
 	}
+	in.handOver(name)
 	err = fill(o)
 	if err == nil && !bulk {
 		err = k.do("sync", in, name, func() error { return syncFile(o.file) })

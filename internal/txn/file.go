@@ -82,6 +82,7 @@ func Lock(ctx context.Context, name string) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return nil, err
 	}
+	defer HandOver(filepath.Dir(name), filepath.Base(name))
 	return lock(ctx, name)
 }
 

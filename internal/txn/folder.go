@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 )
@@ -17,6 +18,9 @@ import (
 type folder struct {
 	*os.Root
 	file *os.File // opened on demand, for the system calls that os.Root lacks
+
+	owner    sync.Once // looks up uid and gid, for handOver
+	uid, gid int
 }
 
 func openFolder(dir string) (*folder, error) {
