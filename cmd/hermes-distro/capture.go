@@ -33,8 +33,9 @@ the profile's own distribution, git diff then shows just what the profile change
 		},
 		RunE: a.runOnProfile(func(ctx context.Context, p *install.Profile, rest []string) error {
 			if p.Receipt != nil {
-				opts.Installed = &p.Receipt.Origin
+				opts.Installed, opts.Overrides = &p.Receipt.Origin, p.Overrides()
 			}
+			a.busy("scanning " + p.Name)
 			result, err := publish.Capture(ctx, a.home, p.Name, rest[0], opts)
 			if err != nil {
 				return err

@@ -27,6 +27,9 @@ type CaptureOptions struct {
 	// Installed is the release that the profile holds, if any. Where the directory's
 	// repository has its commit, only what the profile changed since is copied.
 	Installed *distro.Origin
+	// Overrides are the settings that the profile has from its team, which are
+	// no changes of its own. The field is not API.
+	Overrides payload.Overrides
 }
 
 // capturer compares three states: base, which the profile started from; now,
@@ -42,7 +45,8 @@ type capturer struct {
 	rawConfig  *keyed.Map // the profile's, before cleaning
 
 	base, now edition
-	related   bool // base is a release that the profile was installed from
+	overrides payload.Overrides // what a team laid over base
+	related   bool              // base is a release that the profile was installed from
 	tree      map[string]blob.Entry
 
 	earlier map[string]blob.ID // the uncommitted output of earlier captures
@@ -64,6 +68,7 @@ func Capture(ctx context.Context, home *distro.Home, profile, dir string, opts C
 	}
 	defer func() { s.close() }() // loading sets it
 	c := &capturer{output: newOutput(s), result: newResult(s.dir), work: map[string]bool{}, had: map[string]bool{}}
+	c.overrides = opts.Overrides
 	if err := c.findProfile(profile); err != nil {
 		return nil, err
 	}

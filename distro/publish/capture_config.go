@@ -116,6 +116,7 @@ func serverOf(edit keyed.Edit) (string, bool) {
 // the source lacks. apart holds the servers that the source has in mcp.json.
 func (c *capturer) configEdits(live, apart *keyed.Map) (edits []keyed.Edit) {
 	base, now := c.profile.Portable(configOf(c.base.Payload)), c.profile.Portable(configOf(c.now.Payload))
+	base = c.profile.Portable(c.overrides.Over(base))
 	if _, has := live.Get(hermes.ServersKey); !has && keyed.As[*keyed.Map](base, hermes.ServersKey) != nil {
 		live.Set(hermes.ServersKey, &keyed.Map{}) // so that each server is judged by itself
 	}

@@ -1,6 +1,7 @@
 package payload
 
 import (
+	"errors"
 	"fmt"
 	"unicode/utf8"
 
@@ -30,7 +31,7 @@ func (p *Payload) convertConfig(overrides Overrides) error {
 	}
 
 	before := doc.Root()
-	after := overrides.over(p.withServers(doc, servers))
+	after := overrides.Over(p.withServers(doc, servers))
 	if edits := changes(nil, before, after); len(edits) > 0 {
 		if tidy, err = doc.Edit(nil, edits...); err != nil {
 			return problem.At(hermes.ConfigFile, 0, "cannot be edited: %w", err)
@@ -41,6 +42,9 @@ func (p *Payload) convertConfig(overrides Overrides) error {
 
 func (p *Payload) shipBadConfig(data []byte, cause error, servers *keyed.Map, overrides Overrides) error {
 	line, message := explain(cause)
+	if syntax, ok := errors.AsType[*keyed.SyntaxError](cause); ok && syntax.OverLimit { // Hermes would try to load it
+		return problem.At(hermes.ConfigFile, line, "%s", message).Hint("the author must make the file smaller")
+	}
 	if !overrides.IsZero() {
 		return problem.At(hermes.ConfigFile, line, "does not parse, so settings cannot be laid over it: %s", message).
 			Hint("use a release in which the file is valid YAML")
@@ -146,6 +150,9 @@ func (p *Payload) parseYAML(path string, data []byte) (*yamldoc.Doc, []byte, err
 	doc, err := yamldoc.Parse(data)
 	if err != nil {
 		return nil, nil, err
+	}
+	if line := doc.StraySpace(); line > 0 {
+		p.warn("no-break-space", path, line, yamldoc.NoBreakSpace, "type the space again")
 	}
 	duplicates := doc.Duplicates()
 	if len(duplicates) == 0 {

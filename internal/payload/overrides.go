@@ -23,7 +23,8 @@ func (o Overrides) Equal(other Overrides) bool {
 	return keyed.Equal(o.Config, other.Config) && slices.Equal(o.SkillDirs, other.SkillDirs)
 }
 
-func (o Overrides) over(config *keyed.Map) *keyed.Map {
+// Over returns a config with the overrides laid over it.
+func (o Overrides) Over(config *keyed.Map) *keyed.Map {
 	config = keyed.Overlay(config, o.Config)
 	hermes.AddSkillDirs(config, o.SkillDirs)
 	return config

@@ -69,6 +69,7 @@ func (p *Profile) personal(file string, root *keyed.Map) (changes []change) {
 			// Hermes expands both variables in every setting.
 			short := p.shorten(v, "${HERMES_HOME}", "${HOME}")
 			isPlace := absolute.MatchString(v) && !hermes.IsCommandKey(key) && (short != v || hermes.IsPlaceKey(key))
+			isPlace = isPlace || hermes.IsPlaceKey(key) && strings.HasPrefix(v, "../") // such as a team's library
 			if isPlace && !strings.HasPrefix(short, "${HERMES_HOME}") {
 				drop(key, "it is a path on this machine")
 			} else if short != v {
