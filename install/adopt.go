@@ -1,10 +1,11 @@
 package install
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/adopt"
@@ -23,7 +24,7 @@ func (p *Profile) Origin(ctx context.Context) (distro.Origin, error) {
 	if p.adoptable() && p.Manifest.Source != "" {
 		if err := p.adoptOwnSource(ctx); err != nil {
 			return distro.Origin{}, problem.New("cannot take %s over from Hermes: %w", p.Name, err).
-				Hint("if its source has moved, run: hermes-distro install SOURCE --name %s --force", p.Name)
+				Hint("to name its source yourself, run: hermes-distro install SOURCE --name %s --force", p.Name)
 		}
 	}
 	r, err := p.installed()
@@ -87,12 +88,14 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source, own bool) error 
 	search := adopt.Search{Disk: disk}
 	var found *receipt
 	var previous blob.Tree
+	var refusal error // of the newest revision
 	for _, rev := range revisions {
 		files, err := rev.Render(ctx, payload.Options{Known: previous, Verbatim: true})
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if err != nil {
+			refusal = cmp.Or(refusal, err)
 			continue // a revision that cannot be installed was not
 		}
 		if previous = files.Files; search.Add(files.Files, p.stampedFrom(files.Manifest, own), rev.Snapshot) {
@@ -102,7 +105,7 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source, own bool) error 
 		}
 	}
 	if found == nil {
-		return problem.New("no revision of %s can be installed", src)
+		return problem.New("no revision of %s can be installed: %w", src, cmp.Or(refusal, errors.New("none has a valid manifest")))
 	}
 	search.Blobs = p.home.Blobs(ctx, found.Origin, false)
 	if p.adopted, err = search.Bases(); err != nil {
@@ -111,7 +114,8 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source, own bool) error 
 	for name := range p.generatedFiles() {
 		p.adopted.Set(name, disk.Look(name).File) // Hermes wrote them, so they hold no edit
 	}
-	if m, changed := withoutLogin(*p.Manifest); changed {
+	if m := *p.Manifest; hermes.WithoutLogin(m.Source) != m.Source {
+		m.Source = hermes.WithoutLogin(m.Source)
 		p.scrubbed = m.Marshal()
 		p.adopted[hermes.ManifestFile] = blob.FileOf(p.scrubbed)
 	}
@@ -140,21 +144,4 @@ func (p *Profile) stampedFrom(m *manifest.Manifest, ownSource bool) bool {
 	stamp := p.Manifest
 	return m.Version == stamp.Version &&
 		(ownSource || m.Name == stamp.Name || m.Description != "" && m.Description == stamp.Description)
-}
-
-// withoutLogin drops the password or token that Hermes records along with a URL,
-// before the host or in a query.
-func withoutLogin(m manifest.Manifest) (_ manifest.Manifest, changed bool) {
-	recorded := m.Source
-	scheme, rest, isURL := strings.Cut(recorded, "://")
-	if !isURL || scheme == "file" {
-		return m, false
-	}
-	authority, _, _ := strings.Cut(rest, "/")
-	if at := strings.LastIndex(authority, "@"); at >= 0 && (scheme != "ssh" || strings.Contains(authority[:at], ":")) {
-		rest = rest[at+1:]
-	}
-	rest, _, _ = strings.Cut(rest, "?")
-	m.Source = scheme + "://" + rest
-	return m, m.Source != recorded
 }

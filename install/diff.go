@@ -111,8 +111,9 @@ func shown(path string, data []byte) (text []byte, why string) {
 		if err != nil {
 			return nil, unparsed
 		}
-		if clean, changed := withoutLogin(*m); changed {
-			return clean.Marshal(), ""
+		if clean := hermes.WithoutLogin(m.Source); clean != m.Source {
+			m.Source = clean
+			return m.Marshal(), ""
 		}
 	}
 	if !merge.IsText(data) {

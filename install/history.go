@@ -153,3 +153,19 @@ func (e *entry) needs() []blob.ID {
 	}
 	return ids
 }
+
+// replaced returns what a release takes the place of: the installed one, or
+// after an uninstall just the signer that was trusted. It is nil for neither.
+func (p *Profile) replaced() (*distro.Origin, error) {
+	if p.state != nil {
+		return p.state.origin(), nil
+	}
+	entries, err := p.entries()
+	if len(entries) == 0 {
+		return nil, err
+	}
+	if before := entries[len(entries)-1].Before; before != nil && before.Trusted != "" {
+		return new(distro.Origin{}.KeepingTrust(before.Origin)), nil
+	}
+	return nil, nil
+}

@@ -103,14 +103,17 @@ func (p *Profile) reinstall(ctx context.Context, src distro.Source, release *dis
 			return nil, err
 		}
 	}
-	if p.state != nil {
+	replaced, err := p.replaced()
+	if err != nil {
+		return nil, err
+	}
+	if replaced != nil {
 		// Only now is it known what the release replaces, and so which safeguards apply.
 		if src.Location != "" {
 			src.Dir = cmp.Or(release.Path, ".")
 		}
-		var err error
 		release, err = p.home.Resolve(ctx, src, distro.ResolveOptions{
-			Installed: &p.state.Origin, ExplicitRef: src.Ref != "" || release.Ref != "", AcceptMovedTag: opts.AcceptMovedTag, Trust: opts.Trust,
+			Installed: replaced, ExplicitRef: src.Ref != "" || release.Ref != "", AcceptMovedTag: opts.AcceptMovedTag, Trust: opts.Trust,
 		})
 		if err != nil {
 			return nil, err

@@ -73,16 +73,18 @@ func (p *Profile) entriesAfter(to int) ([]*entry, error) {
 }
 
 // restored returns the receipt that a rollback to target writes. It pins the
-// version, and keeps the signer that the last change knew, or else its own.
+// version if an update would bring back what is undone, and keeps the signer
+// that the last change knew, or else its own.
 func restored(target *receipt, last *entry) *receipt {
 	if target == nil {
 		return nil
 	}
 	r := *target
-	if known := cmp.Or(last.After, last.Before); known != nil && known.Trusted != "" {
-		r.Origin = r.KeepingTrust(known.Origin)
+	latest := cmp.Or(last.After, last.Before, target)
+	if latest.Trusted != "" {
+		r.Origin = r.KeepingTrust(latest.Origin)
 	}
-	if current := last.After; current == nil || current.Commit != r.Commit || current.Adopted != r.Adopted {
+	if latest.Commit != r.Commit || latest.Adopted != r.Adopted || !latest.Overrides.Equal(r.Overrides) {
 		r.Follows, r.Ref, r.RolledBack = distro.FollowsPinned, r.Commit, true
 	}
 	return &r

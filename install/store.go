@@ -3,9 +3,6 @@ package install
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"os"
-	"path"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
@@ -21,7 +18,7 @@ func pruneStore(ctx context.Context, home *distro.Home, source string) error {
 	if err != nil {
 		return err
 	}
-	libraries, err := libraryNames(home)
+	libraries, err := Libraries(home)
 	if err != nil {
 		return err
 	}
@@ -47,22 +44,4 @@ func pruneStore(ctx context.Context, home *distro.Home, source string) error {
 		}
 	}
 	return home.Store().Prune(ctx, needed)
-}
-
-func libraryNames(home *distro.Home) (names []string, err error) {
-	root := os.DirFS(home.Root())
-	err = fs.WalkDir(root, path.Clean(teamPrefix), func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() {
-			return err
-		}
-		if _, err := fs.Stat(root, name+"/"+stateDir); err == nil && folderOf(home, name) != "" {
-			names = append(names, name)
-			return fs.SkipDir
-		}
-		return nil
-	})
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return names, err
 }

@@ -2,6 +2,10 @@ package install
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -53,7 +57,11 @@ func Converge(ctx context.Context, home *distro.Home, name string, src distro.So
 			return nil, err
 		}
 	}
-	release, err := choose(p.state.origin())
+	replaced, err := p.replaced()
+	if err != nil {
+		return nil, err
+	}
+	release, err := choose(replaced)
 	if err != nil {
 		return nil, err
 	}
@@ -75,4 +83,32 @@ func (p *Profile) Overrides() payload.Overrides {
 		}
 	}
 	return payload.Overrides{}
+}
+
+// Libraries lists the team's folders of shared files, by the names that [Open] takes.
+func Libraries(home *distro.Home) (names []string, err error) {
+	root := os.DirFS(home.Root())
+	err = fs.WalkDir(root, path.Clean(teamPrefix), func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		if _, err := fs.Stat(root, name+"/"+stateDir); err == nil && folderOf(home, name) != "" {
+			names = append(names, name)
+			return fs.SkipDir
+		}
+		return nil
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return names, err
+}
+
+// LastReceipt returns the receipt even if Hermes has reinstalled the profile
+// since, as its source and ref still hold. It is nil for none, and is not API.
+func (p *Profile) LastReceipt() *Receipt {
+	if p.stored == nil {
+		return nil
+	}
+	return new(p.stored.Receipt)
 }

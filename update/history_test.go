@@ -82,3 +82,15 @@ func TestLostStoreIsFetchedAgainForAMerge(t *testing.T) {
 	w.update()
 	w.want("SOUL.md", "mine\n2\ntheirs\n")
 }
+
+func TestUndoingAnUninstallPinsNothing(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.release("1.0.0", files{"SOUL.md": "1\n"})
+	w.install(w.repo.URL())
+	w.apply(w.profile().PlanUninstall(t.Context()))
+	w.rollback(0)
+	w.release("1.1.0", files{"SOUL.md": "2\n"})
+	w.update()
+	w.want("SOUL.md", "2\n")
+}

@@ -61,15 +61,19 @@ func next(ctx context.Context, home *distro.Home, profile *install.Profile, ref 
 	return installed, release, err
 }
 
-// Names lists the profiles that have a source to update from. One that cannot
-// be opened is listed too, so that its fault comes to light when it is tried.
+// Names lists the profiles and libraries that have a source to update from. One
+// that cannot be opened is listed too, so that its fault comes to light.
 func Names(ctx context.Context, home *distro.Home) ([]string, error) {
 	all, err := install.Names(home)
 	if err != nil {
 		return nil, err
 	}
+	libraries, err := install.Libraries(home)
+	if err != nil {
+		return nil, err
+	}
 	var names []string
-	for _, name := range all {
+	for _, name := range append(all, libraries...) {
 		p, err := install.Open(ctx, home, name)
 		if err != nil || p.Receipt != nil || p.Manifest != nil && p.Manifest.Source != "" {
 			names = append(names, name)

@@ -59,6 +59,8 @@ func (a *app) printNext(plan *install.Plan) {
 		next = append(next, row{"start the agent", name + " chat"})
 	case plan.Action == install.ActionInstall || plan.Action == install.ActionImport:
 		next = append(next, row{"start the agent", "hermes -p " + name + " chat"})
+	case plan.Action == install.ActionUninstall && strings.Contains(name, "/"): // a library
+		next = append(next, row{"undo this", "hermes-distro rollback " + name})
 	case plan.Action == install.ActionUninstall:
 		a.out.line("Your edits, memories, sessions and keys are still in %s.", plan.Dir)
 		next = append(next, row{"undo this", "hermes-distro rollback " + name}, row{"delete the rest", "hermes profile delete " + name})

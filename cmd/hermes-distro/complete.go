@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"io"
-	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -139,14 +137,8 @@ func (a *app) completeProfiles(most int) cobra.CompletionFunc {
 func profileNames(ctx context.Context, q question) []cobra.Completion {
 	names, _ := install.Names(q.home)
 	if q.cmd.GroupID == recipientsGroup && q.cmd.Name() != "env" { // a library has no variables
-		for _, pattern := range []string{"team/*", "team/*/*"} {
-			folders, _ := fs.Glob(os.DirFS(q.home.Root()), pattern)
-			for _, name := range folders {
-				if p, err := install.Open(ctx, q.home, name); err == nil && p.Receipt != nil {
-					names = append(names, name)
-				}
-			}
-		}
+		libraries, _ := install.Libraries(q.home)
+		names = append(names, libraries...)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(q.args, name) })
 }

@@ -40,6 +40,7 @@ secrets masked.`,
 	}
 	cmd.Flags().StringVar(&opts.Ref, "ref", "", "show the update to this `REF`: a tag, branch, range, commit or latest")
 	cmd.Flags().BoolVar(&opts.AcceptMovedTag, "accept-moved-tag", false, "show it although the installed tag now names another commit")
+	registerTrust(cmd, &opts.Trust)
 	return cmd
 }
 

@@ -3,11 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 )
 
 // profileJSON is a profile as list and info give it.
@@ -29,7 +29,7 @@ type profileJSON struct {
 	Error          *failure           `json:"error,omitempty"`
 }
 
-func (a *app) describe(p *install.Profile) profileJSON {
+func describe(p *install.Profile) profileJSON {
 	d := profileJSON{Profile: p.Name, Dir: p.Dir, Receipt: p.Receipt}
 	if m := p.Manifest; m != nil {
 		d.InstalledBy, d.Distribution, d.Version, d.InstalledAt = "hermes", m.Name, m.Version, m.InstalledAt
@@ -37,12 +37,7 @@ func (a *app) describe(p *install.Profile) profileJSON {
 		if m.Source == "" {
 			d.InstalledBy = "unknown"
 		}
-		// Hermes records a URL as it was typed, password included.
-		if src, err := a.home.ParseSource(m.Source); err == nil {
-			d.Source = src.String()
-		} else if !strings.Contains(m.Source, "@") {
-			d.Source = m.Source
-		}
+		d.Source = hermes.WithoutLogin(m.Source)
 	}
 	if r := p.Receipt; r != nil {
 		d.InstalledBy, d.Distribution, d.Version, d.InstalledAt = "hermes-distro", r.Name, r.Version, r.InstalledAt
@@ -59,7 +54,7 @@ func (a *app) infoCmd() *cobra.Command {
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeProfiles(1),
 		RunE: a.runOnProfile(func(_ context.Context, p *install.Profile, _ []string) (err error) {
-			d := a.describe(p)
+			d := describe(p)
 			if d.Variables, err = p.Variables(); err != nil {
 				return err
 			}

@@ -20,11 +20,15 @@ func (a *app) listCmd() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			libraries, err := install.Libraries(a.home)
+			if err != nil {
+				return err
+			}
 			profiles := []profileJSON{}
 			var first *failure
-			for _, name := range names {
+			for _, name := range append(names, libraries...) {
 				if p, err := install.Open(ctx, a.home, name); err == nil {
-					profiles = append(profiles, a.describe(p))
+					profiles = append(profiles, describe(p))
 				} else {
 					f := a.report(err)
 					profiles, first = append(profiles, profileJSON{Profile: name, Error: f}), cmp.Or(first, f)

@@ -189,7 +189,7 @@ func TestExportDropsTheLoginOfASource(t *testing.T) {
 		"https://KEY@example.com/a/b.git":         "https://example.com/a/b.git",
 		"https://example.com/a/b.git?token=KEY":   "https://example.com/a/b.git",
 		"ssh://git:KEY@example.com/a/b.git":       "ssh://git@example.com/a/b.git",
-		"https://ann:KEY/KEY@example.com/a/b.git": "",
+		"https://ann:KEY/KEY@example.com/a/b.git": "https://example.com/a/b.git",
 		"git@example.com:a/b.git":                 "git@example.com:a/b.git",
 	} {
 		u.has("bot", gittest.Files{"distribution.yaml": "name: bot\nsource: " + strings.ReplaceAll(source, "KEY", key) + "\n"})

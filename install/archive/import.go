@@ -87,7 +87,7 @@ func (a *Archive) Import(ctx context.Context, home *distro.Home, name string) (*
 		if err != nil {
 			return nil, nil, nil, err
 		}
-		arriving = &arrival{contents: found, home: home, name: normal, unpacked: unpacked, made: blob.Memory{}}
+		arriving = &arrival{contents: found, name: normal, unpacked: unpacked, made: blob.Memory{}}
 		return found.files, blob.Sources{arriving.made, unpacked}, found.perms, arriving.disarm()
 	})
 	if err != nil {

@@ -4,10 +4,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
@@ -19,7 +17,6 @@ import (
 // arrival is an unpacked archive on its way to becoming a profile.
 type arrival struct {
 	*contents
-	home     *distro.Home
 	name     string
 	unpacked blob.Source
 	made     blob.Memory
@@ -91,7 +88,7 @@ func (a *arrival) restamp(data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := withoutLogin(a.home, m.Source)
+	source := hermes.WithoutLogin(m.Source)
 	if m.Name == a.name && m.Source == source {
 		return data, nil
 	}
@@ -103,17 +100,3 @@ func (a *arrival) restamp(data []byte) ([]byte, error) {
 }
 
 const loginRemoved = "source: the login is removed"
-
-// withoutLogin returns a manifest's source without the password or token that
-// Hermes records along with a URL. If it cannot tell which part that is, it
-// returns nothing.
-func withoutLogin(home *distro.Home, source string) string {
-	if !strings.Contains(source, ":") || !strings.ContainsAny(source, "@?") {
-		return source
-	}
-	parsed, err := home.ParseSource(source)
-	if err != nil {
-		return ""
-	}
-	return parsed.String()
-}

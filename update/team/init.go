@@ -125,15 +125,16 @@ func (d drafter) add(p *install.Profile) error {
 
 // sourceOf gives a source as the team file is to spell it.
 func (d drafter) sourceOf(p *install.Profile) (src distro.Source, err error) {
-	if p.Receipt == nil {
+	receipt := p.LastReceipt()
+	if receipt == nil {
 		if src, err = d.home.ParseSource(p.Manifest.Source); err != nil {
 			return src, err
 		}
-	} else if src = p.Receipt.From(); p.Receipt.Snapshot {
+	} else if src = receipt.From(); receipt.Snapshot {
 		src.Ref = "" // a rollback's pin names a commit that only this machine has
 	}
-	if p.Receipt != nil && src.Name != "" {
-		url := d.spell(p.Receipt.RegistryURL)
+	if receipt != nil && src.Name != "" {
+		url := d.spell(receipt.RegistryURL)
 		if known, ok := d.team.Registries[src.Registry]; ok && known != url {
 			return src, problem.New("another profile comes from a different registry that is also called %s", src.Registry)
 		}

@@ -2,14 +2,10 @@ package team
 
 import (
 	"context"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
-	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
 )
@@ -37,33 +33,22 @@ func (all entries) unlisted(ctx context.Context, home *distro.Home) ([]string, e
 // installed opens those libraries and profiles with a source that are wanted.
 // One that is damaged is passed over: it need be no part of the team.
 func installed(ctx context.Context, home *distro.Home, wanted func(name string) bool) ([]*install.Profile, error) {
-	var found []*install.Profile
-	add := func(name string) bool {
-		p, err := install.Open(ctx, home, name)
-		if err != nil || p.Receipt == nil && (p.Manifest == nil || p.Manifest.Source == "") {
-			return false
-		}
-		if wanted(name) {
-			found = append(found, p)
-		}
-		return true
-	}
-	var search func(folder string, depth int)
-	search = func(folder string, depth int) {
-		children, _ := os.ReadDir(filepath.Join(home.Root(), folder)) // there may be none
-		for _, child := range children {
-			if name := path.Join(folder, child.Name()); hermes.ValidName(child.Name()) && !add(name) && depth < teamfile.MaxDepth {
-				search(name, depth+1)
-			}
-		}
-	}
-	search(teamfile.Root, 1)
-	names, err := install.Names(home)
+	libraries, err := install.Libraries(home)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range names {
-		add(name)
+	profiles, err := install.Names(home)
+	if err != nil {
+		return nil, err
+	}
+	var found []*install.Profile
+	for _, name := range append(libraries, profiles...) {
+		if !wanted(name) {
+			continue
+		}
+		if p, err := install.Open(ctx, home, name); err == nil && (p.Receipt != nil || p.Manifest != nil && p.Manifest.Source != "") {
+			found = append(found, p)
+		}
 	}
 	return found, ctx.Err()
 }
