@@ -22,7 +22,7 @@ var errorRules = strings.Fields(`
 	manifest-unknown-key manifest-duplicate-key manifest-key-case manifest-name manifest-requires-date
 	manifest-variable-name manifest-duplicate-variable manifest-required-value
 	owned-missing owned-omits-standard name-invalid name-collision
-	config-syntax duplicate-key profile-syntax mcp-syntax mcp-not-merged mcp-server
+	config-syntax duplicate-key no-break-space profile-syntax mcp-syntax mcp-not-merged mcp-server
 	cron-syntax cron-duplicate-id cron-invalid-job cron-missing-script
 	skill-frontmatter skill-duplicate soul-encoding soul-blocked`)
 

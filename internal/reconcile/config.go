@@ -41,6 +41,9 @@ func (c *comparison) mergeConfig(s *Step, f sides) {
 	case unedited:
 		c.replaceConfig(s, f, mine, theirs)
 	default:
+		if line := mine.StraySpace(); line > 0 {
+			s.Warning = fmt.Sprintf("your %s, line %d: %s", s.Path, line, yamldoc.NoBreakSpace)
+		}
 		var base *keyed.Map // a base that does not parse meant nothing to Hermes either
 		if doc, err := yamldoc.Parse(baseText); err == nil {
 			base = doc.Root()

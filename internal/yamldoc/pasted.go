@@ -1,0 +1,66 @@
+package yamldoc
+
+import (
+	"bytes"
+	"regexp"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+)
+
+// NoBreakSpace describes a character that looks like a space, and to YAML is a letter.
+const NoBreakSpace = "a no-break space, as pasted from a web page, stands where YAML needs a plain space"
+
+const noBreak = `[\x{a0}\x{202f}\x{3000}]`
+
+var (
+	// misread matches a plain scalar that was meant as an indent, a key or a list item.
+	misread = regexp.MustCompile(`^(-|[\w.-]+:)?` + noBreak)
+
+	// slips are what pasting and editors do to YAML, with the text that undoes it.
+	slips = []struct {
+		pattern     *regexp.Regexp
+		mended, msg string
+	}{
+		{regexp.MustCompile("(?m)^```.*"), "", "a markdown fence (```) was pasted with the text; delete it"},
+		{regexp.MustCompile(`(?m)^( *)\t+`), "$1  ", "the line is indented with a tab, and YAML allows only spaces"},
+		{regexp.MustCompile(`(?m)^([ -]*|[^#\n:]*:)` + noBreak + `+`), "$1  ", NoBreakSpace},
+	}
+)
+
+// slipNear returns the slip that brought an error about line, or nil. Text that
+// only looks like one, as inside a quoted value, changes nothing when mended.
+func slipNear(data []byte, line int, err error) *keyed.SyntaxError {
+	lines := bytes.SplitAfter(data, []byte("\n"))
+	for _, n := range []int{line, line - 1, line + 1} {
+		for _, slip := range slips {
+			if n < 1 || n > len(lines) || !slip.pattern.Match(lines[n-1]) {
+				continue
+			}
+			if _, again := compose(slip.pattern.ReplaceAll(data, []byte(slip.mended))); again == nil || again.Error() != err.Error() {
+				return &keyed.SyntaxError{Line: n, Msg: slip.msg}
+			}
+		}
+	}
+	return nil
+}
+
+// StraySpace returns the first line on which a no-break space has made text of
+// what looks like an indent, a key or a list item, or 0. Hermes misreads it too.
+func (d *Doc) StraySpace() int { return straySpaceIn(d.node) }
+
+func straySpaceIn(n *yaml.Node) int {
+	if n == nil {
+		return 0
+	}
+	if n.Kind == yaml.ScalarNode && n.Style == 0 && misread.MatchString(n.Value) {
+		return n.Line
+	}
+	for _, child := range n.Content {
+		if line := straySpaceIn(child); line > 0 {
+			return line
+		}
+	}
+	return 0
+}
