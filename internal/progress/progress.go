@@ -17,6 +17,7 @@ import (
 const (
 	patience = 500 * time.Millisecond // quicker work shows nothing
 	interval = 100 * time.Millisecond
+	margin   = len("^C") // which the terminal may echo after the line
 )
 
 // Line is the transient line. It is safe for concurrent use, and a nil Line
@@ -78,18 +79,17 @@ func (l *Line) tick() {
 	spinner := `|/-\`[elapsed/interval%4]
 	text := fmt.Sprintf("%c %s %s", spinner, elapsed.Truncate(time.Second), l.doing)
 	// A line that wraps could not be erased.
-	l.show(lipgloss.NewStyle().MaxWidth(max(l.columns()-1, 1)).Render(text))
+	l.show(lipgloss.NewStyle().MaxWidth(max(l.columns()-margin-1, 1)).Render(text))
 }
 
 // show replaces the line. It needs no escape sequence, so any terminal will do.
 func (l *Line) show(text string) {
-	erase := ""
-	if l.shown != "" {
-		erase = "\r" + strings.Repeat(" ", lipgloss.Width(l.shown)) + "\r"
+	if l.shown == text {
+		return
 	}
-	if l.shown = text; erase+text != "" {
-		_, _ = io.WriteString(l.w, erase+text) // no command fails for want of it
-	}
+	blank := strings.Repeat(" ", lipgloss.Width(l.shown)+margin)
+	l.shown = text
+	_, _ = io.WriteString(l.w, "\r"+blank+"\r"+text) // no command fails for want of it
 }
 
 // loan is a time in which another program may prompt on the terminal.

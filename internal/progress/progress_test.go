@@ -48,12 +48,13 @@ func (s *screen) shows(t *testing.T, after time.Duration, want string) {
 func TestLine(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &screen{}
-		l := New(s, func() int { return 20 })
+		l := New(s, func() int { return 22 })
 		l.Say("fetching example.com/bot")
 		s.shows(t, 499, "")
 		s.shows(t, 1, "/ 0s fetching examp")
 		l.Say("reading 研究研究")
 		s.shows(t, 1500, "| 2s reading 研究研")
+		_, _ = s.Write([]byte("^C"))
 		l.Clear()
 		s.shows(t, 5000, "")
 
