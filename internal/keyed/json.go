@@ -20,6 +20,8 @@ const MaxDepth = 200
 type SyntaxError struct {
 	Line int // 0 if unknown
 	Msg  string
+	// OverLimit says that the text may be valid, but takes too much to read.
+	OverLimit bool
 }
 
 func (e *SyntaxError) Error() string {
@@ -29,16 +31,34 @@ func (e *SyntaxError) Error() string {
 	return fmt.Sprintf("line %d: %s", e.Line, e.Msg)
 }
 
+const maxSigns = 100_000
+
+// CheckDensity bounds the memory that parsing takes, which for a text of tiny
+// values is a hundred times its size. It counts the signs that can start a value.
+func CheckDensity(data []byte, signs string) error {
+	count := 0
+	for _, sign := range []byte(signs) {
+		count += bytes.Count(data, []byte{sign})
+	}
+	if count > maxSigns {
+		return &SyntaxError{Msg: "too many values: the limit is 100,000 of the signs " + signs, OverLimit: true}
+	}
+	return nil
+}
+
 // ParseJSON reads one JSON value. Of duplicate keys the last wins. Every
 // error is a *SyntaxError.
 func ParseJSON(data []byte) (any, error) {
 	data = text.Decode(data)
+	if err := CheckDensity(data, ",[{"); err != nil {
+		return nil, err
+	}
 	at := func(offset int64, msg string) error {
 		return &SyntaxError{Line: 1 + bytes.Count(data[:max(offset-1, 0)], []byte("\n")), Msg: msg}
 	}
 	// Only a pass over the whole text reports exact offsets.
 	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
-		return nil, at(bad.Offset, withoutCharacter(bad.Error()))
+		return nil, at(bad.Offset, explainJSON(data, bad))
 	}
 	dec := json.NewDecoder(bytes.NewReader(data))
 	dec.UseNumber()
@@ -47,6 +67,24 @@ func ParseJSON(data []byte) (any, error) {
 		return nil, at(dec.InputOffset(), err.Error())
 	}
 	return v, nil
+}
+
+// explainJSON names what people paste or type into JSON, where that is the cause.
+func explainJSON(data []byte, bad *json.SyntaxError) string {
+	at := max(bad.Offset-1, 0)
+	before, rest := bytes.TrimSpace(data[:at]), data[at:]
+	starts := func(text string) bool { return bytes.HasPrefix(rest, []byte(text)) }
+	switch {
+	case starts("```"):
+		return "a markdown fence (```) was pasted with the text; delete it"
+	case starts("//"), starts("/*"), starts("#"):
+		return "JSON allows no comments"
+	case starts("\u00a0"):
+		return "a no-break space, as pasted from a web page, stands where JSON needs a plain space"
+	case (starts("}") || starts("]")) && bytes.HasSuffix(before, []byte(",")):
+		return "JSON allows no comma before a closing bracket"
+	}
+	return withoutCharacter(bad.Error())
 }
 
 // withoutCharacter drops the piece of input that encoding/json quotes.

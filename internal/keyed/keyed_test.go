@@ -105,7 +105,10 @@ func TestMarshalJSON(t *testing.T) {
 func TestParseJSONErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                      "line 1: unexpected end of JSON input",
-		"{\n\"a\": 1,\n}":       "line 3: invalid character looking for beginning of object key string",
+		"{\n\"a\": 1,\n}":       "line 3: JSON allows no comma before a closing bracket",
+		"```json\n{}\n```":      "line 1: a markdown fence (```) was pasted with the text; delete it",
+		"{\n// note\n}":         "line 2: JSON allows no comments",
+		"{\"a\":\u00a01}":       "line 1: a no-break space, as pasted from a web page, stands where JSON needs a plain space",
 		"{\n\"key\": hunter2}":  "line 2: invalid character looking for beginning of value",
 		"{\n\"key\": 'single'}": "line 2: invalid character looking for beginning of value",
 		"[\"a\nb\"]":            "line 1: invalid character in string literal",

@@ -27,6 +27,9 @@ const (
 // tree are safe to follow. Every error is a *keyed.SyntaxError.
 func Node(data []byte) (*yaml.Node, error) {
 	data = text.Decode(data)
+	if err := keyed.CheckDensity(data, ",:-?[{"); err != nil {
+		return nil, err
+	}
 	root, err := compose(data)
 	if own, ok := errors.AsType[*keyed.SyntaxError](err); ok {
 		return nil, own
@@ -74,7 +77,7 @@ func checkSize(n, via *yaml.Node, depth int, budget *int) error {
 	n = target(n)
 	if via != nil {
 		if *budget -= nodeWeight + len(n.Value); *budget < 0 || depth > keyed.MaxDepth {
-			return errorAt(via, "aliases expand to too much data, or refer to themselves")
+			return &keyed.SyntaxError{Line: via.Line, Msg: "aliases expand to too much data, or refer to themselves", OverLimit: true}
 		}
 	}
 	if depth > keyed.MaxDepth {
@@ -111,6 +114,9 @@ func describe(data []byte, err error) error {
 			_, again := compose(data[:ends[i]])
 			return again != nil && again.Error() == err.Error()
 		})
+	}
+	if slip := slipNear(data, line, err); slip != nil {
+		return slip
 	}
 	if strings.HasPrefix(msg, "unknown anchor") {
 		msg = "an alias has no anchor; quote a value that starts with *"
