@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,6 +40,10 @@ line, and changes that one line of the profile's .env.`,
 		}
 		variables, err := p.Variables()
 		if err != nil {
+			return err
+		}
+		data, _ := os.ReadFile(filepath.Join(p.Dir, hermes.EnvFile)) // Variables reports a failure to read it
+		if err := hermes.CheckEnvEncoding(data); err != nil {
 			return err
 		}
 		return a.show(struct {

@@ -13,6 +13,12 @@ import (
 )
 
 func (p *profile) checkEnv(r *report) {
+	if hermes.CheckEnvEncoding(p.dotenv) != nil {
+		r.add(p.own(Finding{
+			Rule: "env-encoding", Severity: Error, Path: hermes.EnvFile,
+			Message: "it is in UTF-16, which Hermes cannot read", Hint: "save it as UTF-8",
+		}))
+	}
 	values := hermes.ParseEnv(p.dotenv)
 	var missing []string
 	if p.Manifest != nil {

@@ -109,6 +109,14 @@ func ParseEnv(data []byte) map[string]string {
 	return values
 }
 
+// CheckEnvEncoding refuses a .env file as Windows PowerShell's > writes it.
+func CheckEnvEncoding(data []byte) error {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return problem.At(EnvFile, 0, "the file is UTF-16, which Hermes cannot read").Hint("save it as UTF-8")
+	}
+	return nil
+}
+
 // CheckEnvName says why a profile's .env must not set name, if so. For a name
 // that is well-formed but dangerous the error is a problem.ErrRefused.
 func CheckEnvName(name string) error {
@@ -138,8 +146,8 @@ func SetEnv(data []byte, name, value string) ([]byte, error) {
 	if err != nil {
 		return nil, problem.New("cannot set %s: %w", name, err)
 	}
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		return nil, problem.At(EnvFile, 0, "the file is UTF-16, which Hermes cannot read").Hint("save it as UTF-8")
+	if err := CheckEnvEncoding(data); err != nil {
+		return nil, err
 	}
 
 	out := appendLines(data, name+"="+written+"\n")
