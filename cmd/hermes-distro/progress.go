@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -57,10 +58,10 @@ func (h libraryLog) Handle(ctx context.Context, r slog.Record) error {
 	if r.Level != slog.LevelInfo {
 		return h.Handler.Handle(ctx, r)
 	}
-	doing := r.Message
+	words := []string{r.Message}
 	for attr := range r.Attrs {
-		doing += " " + attr.Value.String()
+		words = append(words, attr.Value.String())
 	}
-	h.app.busy(doing)
+	h.app.busy(strings.Join(words, " "))
 	return nil
 }

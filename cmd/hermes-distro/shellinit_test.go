@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -59,9 +58,6 @@ var functionCases = []struct{ line, want string }{
 }
 
 func TestShellFunction(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("the stand-ins for both programs are shell scripts")
-	}
 	bin := t.TempDir()
 	gittest.Files{"hermes": reporter, "hermes-distro": reporter}.Write(t, bin)
 	for name, sh := range map[string]struct {
