@@ -134,7 +134,7 @@ func (a *app) completeProfiles(most int) cobra.CompletionFunc {
 	})
 }
 
-func profileNames(ctx context.Context, q question) []cobra.Completion {
+func profileNames(_ context.Context, q question) []cobra.Completion {
 	names, _ := install.Names(q.home)
 	if q.cmd.GroupID == recipientsGroup && q.cmd.Name() != "env" { // a library has no variables
 		libraries, _ := install.Libraries(q.home)

@@ -50,8 +50,10 @@ It merges your edits, and never touches memories, sessions or keys.`,
 	group(recipientsGroup, "Use profiles:",
 		a.installCmd(), a.updateCmd(), a.uninstallCmd(), a.listCmd(), a.infoCmd(), a.versionsCmd(), a.outdatedCmd(),
 		a.statusCmd(), a.diffCmd(), a.restoreCmd(), a.historyCmd(), a.rollbackCmd(), a.envCmd())
-	group("authors", "Publish profiles:", append(a.authorCmds(), a.archiveCmds()...)...)
-	group("teams", "Run a team:", slices.Concat(a.registryCmds(), a.syncCmds(), a.doctorCmds())...)
+	group("authors", "Publish profiles:",
+		a.initCmd(), a.captureCmd(), a.checkCmd(), a.publishCmd(), a.exportCmd(), a.importCmd())
+	group("teams", "Run a team:",
+		a.registryCmd(), a.searchCmd(), a.syncCmd(), a.doctorCmd())
 	group("tooling", "Tooling:",
 		a.schemaCmd(), a.completionCmd(), a.shellInitCmd(), a.versionCmd())
 	root.SetHelpCommandGroupID("tooling")

@@ -109,7 +109,7 @@ func (d *Disk) inspect(p string) (Found, error) {
 		return Found{}, err
 	case info.IsDir() && !txn.IsLink(info):
 		return Found{Folder: true}, nil
-	case !info.Mode().IsRegular():
+	case txn.IsLink(info) || info.Mode().Type()&^fs.ModeIrregular != 0: // Windows calls cloud files irregular
 		return Found{Link: p}, nil
 	}
 	f, err := os.Open(d.abs(p))
