@@ -3,25 +3,25 @@ package distro
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
 var (
 	schemes = []string{"https", "http", "ssh", "git", "file", "git+ssh", "ssh+git"}
 
-	loginPart = regexp.MustCompile(`^([^/]+://)([^/]*)@`)
+	loginPart = lazy.Regexp(`^([^/]+://)([^/]*)@`)
 	// cutLogin matches a URL whose password has an unescaped / # or ?, so that
 	// its start would be taken for a host and a port.
-	cutLogin = regexp.MustCompile(`^[^/]+://[^/@]*(:[^/@]*/[^@#]*|[#?][^/@]*)@[^/]+/`)
+	cutLogin = lazy.Regexp(`^[^/]+://[^/@]*(:[^/@]*/[^@#]*|[#?][^/@]*)@[^/]+/`)
 	// folderPage matches GitLab's and GitHub's address of a folder or file.
-	folderPage = regexp.MustCompile(`^(?:(.+?)/-|([^/]+://[^/]+/[^/]+/[^/]+))/(tree|blob)/(.+)$`)
+	folderPage = lazy.Regexp(`^(?:(.+?)/-|([^/]+://[^/]+/[^/]+/[^/]+))/(tree|blob)/(.+)$`)
 )
 
 func isHTTP(location string) bool {
@@ -33,7 +33,7 @@ func isHTTP(location string) bool {
 // user name, which is often a token; SSH needs the name and has no use for a
 // password.
 func splitLogin(location string) (string, *url.Userinfo) {
-	match := loginPart.FindStringSubmatch(location)
+	match := loginPart().FindStringSubmatch(location)
 	if match == nil {
 		return location, nil
 	}
@@ -68,7 +68,7 @@ func parseURL(s string) (Source, error) {
 	prefix := scheme + "://"
 	invalid := problem.Usage("the source is not a valid URL of a repository").
 		Hint("write a # / or ? in a password as %%23 %%2F or %%3F").Hint(sourceHint)
-	if cutLogin.MatchString(prefix+rest) && scheme != "file" {
+	if cutLogin().MatchString(prefix+rest) && scheme != "file" {
 		return Source{}, invalid
 	}
 	address, login := splitLogin(prefix + rest)
@@ -93,7 +93,7 @@ func parseURL(s string) (Source, error) {
 	}
 	src.Location = prefix + authority + "/" + repo
 
-	if match := folderPage.FindStringSubmatch(src.Location); match != nil && isHTTP(address) && !strings.HasSuffix(repo, ".git") {
+	if match := folderPage().FindStringSubmatch(src.Location); match != nil && isHTTP(address) && !strings.HasSuffix(repo, ".git") {
 		page := unescape(match[4])
 		if match[3] == "blob" {
 			if path.Base(page) != hermes.ManifestFile {
@@ -110,7 +110,7 @@ func parseURL(s string) (Source, error) {
 
 // parseSCP reads [user@]host:path.
 func parseSCP(s string) (Source, error) {
-	host := scpForm.FindString(s)
+	host := scpForm().FindString(s)
 	src := splitSuffixes(s, len(host)+1)
 	src.Location = strings.TrimRight(src.Location, "/ ")
 	if first, _, _ := strings.Cut(s[len(host):], "/"); !strings.Contains(host, "@") && strings.Contains(first, "@") {

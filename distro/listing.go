@@ -64,11 +64,11 @@ func (r *resolver) lookUp(ctx context.Context) error {
 // ListedSource reads the source and path of a registry's entry, which mean the
 // same in any working directory. It is not API.
 func (h *Home) ListedSource(location, dir string) (Source, error) {
-	if hostForm.MatchString(location) {
+	if hostForm().MatchString(location) {
 		location = "https://" + location
 	}
 	wrong := problem.New("the address is not a git URL or an absolute path alone, without a login, folder or ref")
-	if !schemeForm.MatchString(location) && !scpForm.MatchString(location) && !isLocal(location) {
+	if !schemeForm().MatchString(location) && !scpForm().MatchString(location) && !isLocal(location) {
 		return Source{}, wrong
 	}
 	src := Source{Location: location}

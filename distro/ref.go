@@ -4,16 +4,16 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"regexp"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
-var commitForm = regexp.MustCompile(`^[0-9a-fA-F]{7,40}$`)
+var commitForm = lazy.Regexp(`^[0-9a-fA-F]{7,40}$`)
 
 // fromGit works out what kind of ref the source has, and resolves it.
 func (r *resolver) fromGit(ctx context.Context) (*Release, error) {
@@ -51,7 +51,7 @@ func (r *resolver) fromGit(ctx context.Context) (*Release, error) {
 			return nil, r.unknownRef()
 		}
 	}
-	if commitForm.MatchString(ref) { // before ranges, or 1234567 would be one
+	if commitForm().MatchString(ref) { // before ranges, or 1234567 would be one
 		return r.atCommit(ctx, strings.ToLower(ref))
 	}
 	if wanted, err := semver.NewConstraint(ref); err == nil {
@@ -86,7 +86,7 @@ func (r *resolver) tagOf(ctx context.Context, version *semver.Version, exact git
 // stay keeps a pinned profile where it is. A moved tag is resolved anew, for
 // guard to refuse.
 func (r *resolver) stay(ctx context.Context) (*Release, error) {
-	if name := r.installed.Tag; name != "" && !commitForm.MatchString(r.installed.Ref) {
+	if name := r.installed.Tag; name != "" && !commitForm().MatchString(r.installed.Ref) {
 		if tag := r.refs.Tag(name); !tag.Exists() {
 			r.warn("tag %s is gone from %s", name, r.label())
 		} else if !r.isInstalled(tag.Commit) || r.disputed[name] != nil {

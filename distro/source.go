@@ -5,12 +5,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -51,12 +51,12 @@ func (s Source) String() string {
 const sourceHint = "a source is host/owner/repo, a git URL, a directory or REGISTRY/NAME, then optionally //FOLDER and #REF"
 
 var (
-	schemeForm   = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
-	helperForm   = regexp.MustCompile(`^[A-Za-z0-9+.-]*::`)
-	pathForm     = regexp.MustCompile(`^([/\\.]|~([/\\#]|$)|[A-Za-z]:[/\\])`)
-	hostForm     = regexp.MustCompile(`^([\pL\pN][\pL\pN_-]*\.)+[\pL\pN_-]+(:\d+)?/[^/#]`)
-	scpForm      = regexp.MustCompile(`^(\w[^@:/#\s]*@)?(\w[\w.-]*|\[[0-9A-Fa-f:.]+\]):`)
-	registryForm = regexp.MustCompile(`^([\w-]+/)?[\w-]+$`)
+	schemeForm   = lazy.Regexp(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
+	helperForm   = lazy.Regexp(`^[A-Za-z0-9+.-]*::`)
+	pathForm     = lazy.Regexp(`^([/\\.]|~([/\\#]|$)|[A-Za-z]:[/\\])`)
+	hostForm     = lazy.Regexp(`^([\pL\pN][\pL\pN_-]*\.)+[\pL\pN_-]+(:\d+)?/[^/#]`)
+	scpForm      = lazy.Regexp(`^(\w[^@:/#\s]*@)?(\w[\w.-]*|\[[0-9A-Fa-f:.]+\]):`)
+	registryForm = lazy.Regexp(`^([\w-]+/)?[\w-]+$`)
 )
 
 // ParseSource reads SOURCE[//DIR][#REF]. SOURCE is host/owner/repo, a git URL,
@@ -70,23 +70,23 @@ func (h *Home) ParseSource(s string) (Source, error) {
 		return Source{}, problem.Usage("the source is empty").Hint(sourceHint)
 	case strings.ContainsFunc(s, unicode.IsControl):
 		return Source{}, problem.Usage("the source holds a control character").Hint(sourceHint)
-	case s[0] == '-' || helperForm.MatchString(s):
+	case s[0] == '-' || helperForm().MatchString(s):
 		return Source{}, problem.Usage(`a source cannot start with "-" or "NAME::"`).Hint("write a directory of such a name as ./NAME")
 	}
 
 	var src Source
 	var err error
 	switch {
-	case schemeForm.MatchString(s):
+	case schemeForm().MatchString(s):
 		src, err = parseURL(s)
-	case pathForm.MatchString(s):
+	case pathForm().MatchString(s):
 		src, err = h.parsePath(s)
-	case hostForm.MatchString(s):
+	case hostForm().MatchString(s):
 		// Two names, such as my.bots/research, are more likely a directory.
 		if src, err = h.parsePath(s); err != nil || strings.Count(splitSuffixes(s, 1).Location, "/") > 1 {
 			src, err = parseURL("https://" + s)
 		}
-	case scpForm.MatchString(s):
+	case scpForm().MatchString(s):
 		src, err = parseSCP(s)
 	default:
 		src, err = h.parsePath(s)
@@ -123,10 +123,10 @@ func (h *Home) parsePath(s string) (Source, error) {
 	switch {
 	case typed != "" && isDir(src.Location):
 		return src, nil
-	case registryForm.MatchString(typed):
+	case registryForm().MatchString(typed):
 		registry, name := path.Split(typed)
 		return Source{Registry: strings.TrimSuffix(registry, "/"), Name: name, Dir: src.Dir, Ref: src.Ref}, nil
-	case typed == "" || strings.Contains(s, "@") && !pathForm.MatchString(s):
+	case typed == "" || strings.Contains(s, "@") && !pathForm().MatchString(s):
 		return Source{}, problem.Usage("the source is neither a URL nor a directory").Hint(sourceHint)
 	}
 	return Source{}, noDirectory(src.Location)

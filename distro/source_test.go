@@ -121,7 +121,7 @@ func FuzzParseSource(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if (src.Location == "") == (src.Name == "") || strings.HasPrefix(src.Location, "-") || helperForm.MatchString(src.Location) {
+		if (src.Location == "") == (src.Name == "") || strings.HasPrefix(src.Location, "-") || helperForm().MatchString(src.Location) {
 			t.Errorf("git would not take %q for an address", src.Location)
 		}
 		if address, err := url.Parse(src.Location); err == nil && address.User != nil {

@@ -3,13 +3,13 @@ package distro
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
 // candidate is a tag that names a version of the distribution.
@@ -23,13 +23,13 @@ type candidate struct {
 
 func (c candidate) stable() bool { return c.version.Prerelease() == "" }
 
-var versionTag = regexp.MustCompile(`^(|.+?[/-])[vV]?(\d+\.\d+\.\d+(?:[-+].*)?)$`)
+var versionTag = lazy.Regexp(`^(|.+?[/-])[vV]?(\d+\.\d+\.\d+(?:[-+].*)?)$`)
 
 // parseTag splits a tag such as bots/helper/v1.2.0 into its prefix and a strict
 // semantic version, which is nil for any other tag. Strictness keeps v1 and
 // 2026.6 from outranking real versions.
 func parseTag(tag string) (prefix string, version *semver.Version) {
-	match := versionTag.FindStringSubmatch(tag)
+	match := versionTag().FindStringSubmatch(tag)
 	if match == nil {
 		return "", nil
 	}
@@ -40,13 +40,13 @@ func parseTag(tag string) (prefix string, version *semver.Version) {
 	return match[1], version
 }
 
-var leadingNumbers = regexp.MustCompile(`^[vV]?\d+(\.\d+){0,2}`)
+var leadingNumbers = lazy.Regexp(`^[vV]?\d+(\.\d+){0,2}`)
 
 // looseVersion reads what a manifest may call a version, such as 1.10 or
 // 0.0.2.63. It is nil for text that does not start with a number.
 func looseVersion(s string) *semver.Version {
 	s = strings.TrimSpace(s)
-	for _, text := range []string{s, leadingNumbers.FindString(s)} {
+	for _, text := range []string{s, leadingNumbers().FindString(s)} {
 		if version, err := semver.NewVersion(strings.TrimPrefix(text, "V")); err == nil {
 			return version
 		}

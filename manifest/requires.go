@@ -2,12 +2,12 @@ package manifest
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -35,16 +35,16 @@ func (m *Manifest) Accepts(hermesVersion string) (bool, error) {
 type requirement func(*semver.Version) bool
 
 var (
-	comparator = regexp.MustCompile(`^(>=|<=|==|!=|>|<)?\s*([^\s,|]+)$`)
+	comparator = lazy.Regexp(`^(>=|<=|==|!=|>|<)?\s*([^\s,|]+)$`)
 	// Python's "compatible release": the last part given may grow.
-	compatible = regexp.MustCompile(`~=\s*v?((?:\d+\.){1,2})(\d+)`)
+	compatible = lazy.Regexp(`~=\s*v?((?:\d+\.){1,2})(\d+)`)
 )
 
 func parseRequirement(spec string) (requirement, error) {
 	if accepts := parseComparator(spec); accepts != nil {
 		return accepts, nil
 	}
-	constraints, err := semver.NewConstraint(compatible.ReplaceAllString(strings.ReplaceAll(spec, "==", "="), ">=${1}${2}, ${1}x"))
+	constraints, err := semver.NewConstraint(compatible().ReplaceAllString(strings.ReplaceAll(spec, "==", "="), ">=${1}${2}, ${1}x"))
 	if err != nil {
 		return nil, fmt.Errorf("hermes_requires %q is neither a version nor a range", spec)
 	}
@@ -54,7 +54,7 @@ func parseRequirement(spec string) (requirement, error) {
 // parseComparator reads the one form that Hermes knows, or returns nil. It
 // differs from a range: no operator means "at least", and a missing part is 0.
 func parseComparator(spec string) requirement {
-	match := comparator.FindStringSubmatch(spec)
+	match := comparator().FindStringSubmatch(spec)
 	if match == nil {
 		return nil
 	}

@@ -2,8 +2,8 @@ package main
 
 import (
 	"errors"
-	"regexp"
 
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -36,11 +36,11 @@ type failure struct {
 
 func (f *failure) Error() string { return f.Message }
 
-var urlLogin = regexp.MustCompile(`(?i)(https?://)[^\s"/]*@`)
+var urlLogin = lazy.Regexp(`(?i)(https?://)[^\s"/]*@`)
 
 // withoutLogin is for text that may quote an argument: a URL typed in the wrong
 // place never reaches the parser that takes its password out.
-func withoutLogin(text string) string { return urlLogin.ReplaceAllString(text, "$1") }
+func withoutLogin(text string) string { return urlLogin().ReplaceAllString(text, "$1") }
 
 func failureOf(err error) *failure {
 	f := &failure{Message: withoutLogin(err.Error()), ExitCode: 1}

@@ -3,12 +3,12 @@ package publish
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -52,7 +52,7 @@ func (p *Plan) writeNotes(ctx context.Context, c *checker, tags []versionTag, ve
 	return nil
 }
 
-var signature = regexp.MustCompile(`(?m)^-----BEGIN (?:\w+ SIGNATURE|SIGNED MESSAGE)-----`)
+var signature = lazy.Regexp(`(?m)^-----BEGIN (?:\w+ SIGNATURE|SIGNED MESSAGE)-----`)
 
 // reuseTag takes the notes from a tag that exists already.
 func (p *Plan) reuseTag(c *checker, opts Options) error {
@@ -68,8 +68,8 @@ func (p *Plan) reuseTag(c *checker, opts Options) error {
 	if len(tags) > 0 {
 		_, body, _ = strings.Cut(tags[0], "\n\n")
 	}
-	j.notes = strings.TrimSpace(signature.Split(body+" ", 2)[0])
-	if opts.Sign && !signature.MatchString(body) {
+	j.notes = strings.TrimSpace(signature().Split(body+" ", 2)[0])
+	if opts.Sign && !signature().MatchString(body) {
 		return problem.New("tag %s exists already, and is not signed", j.Tag).Hint("to have it made again, run: %s", j.repo.Typed("tag", "-d", j.Tag))
 	}
 	if !strings.Contains(j.notes, strings.TrimSpace(opts.Message)) {

@@ -3,13 +3,13 @@ package publish
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 	"github.com/hermesdistro/hermes-distro/manifest"
@@ -66,7 +66,7 @@ func lineOf(data []byte, text string) int {
 	})
 }
 
-var datedRequirement = regexp.MustCompile(`^(?:>=?|==)?\s*v?20\d\d\b`)
+var datedRequirement = lazy.Regexp(`^(?:>=?|==)?\s*v?20\d\d\b`)
 
 func (c *checker) checkManifest() {
 	name := hermes.ManifestFile
@@ -83,7 +83,7 @@ func (c *checker) checkManifest() {
 		c.add("manifest-version", name, line("version"), fmt.Sprintf("%q is not a semantic version, so it cannot be published", m.Version),
 			`write three numbers, such as "1.2.0"`)
 	}
-	if datedRequirement.MatchString(m.HermesRequires) {
+	if datedRequirement().MatchString(m.HermesRequires) {
 		c.add("manifest-requires-date", name, line("hermes_requires"), "no Hermes meets a date, since only its 0.x number is compared",
 			`write a version such as ">=0.18.0"`)
 	}

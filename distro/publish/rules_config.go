@@ -2,12 +2,12 @@ package publish
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
@@ -23,7 +23,7 @@ func undeclared(m *manifest.Manifest, v any) []string {
 	})
 }
 
-var shellDefault = regexp.MustCompile(`\$\{(\w+):?[-=?]`)
+var shellDefault = lazy.Regexp(`\$\{(\w+):?[-=?]`)
 
 func (c *checker) checkConfig() {
 	var config *keyed.Map
@@ -78,7 +78,7 @@ func (c *checker) checkVariables(file string, data []byte, values *keyed.Map) {
 		c.add("env-undeclared", file, lineOf(data, name+"}"), fmt.Sprintf("${%s} is not declared, so recipients are not asked for it", name),
 			"add it to env_requires in "+hermes.ManifestFile)
 	}
-	for _, m := range shellDefault.FindAllSubmatch(keyed.JSON(values), -1) {
+	for _, m := range shellDefault().FindAllSubmatch(keyed.JSON(values), -1) {
 		c.add("env-default", file, lineOf(data, string(m[0])), fmt.Sprintf("Hermes does not expand %s, as it knows no ${NAME:-default}", m[1]),
 			fmt.Sprintf("write ${%s}, and give the default in env_requires", m[1]))
 	}

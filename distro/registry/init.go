@@ -4,13 +4,13 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
@@ -28,14 +28,14 @@ Authors add a release with ` + "`hermes-distro publish --registry NAME`" + `.
 After an edit by hand, run ` + "`hermes-distro registry check .`" + `.
 `
 
-var notInName = regexp.MustCompile(`[^a-z0-9_-]+`)
+var notInName = lazy.Regexp(`[^a-z0-9_-]+`)
 
 // Init makes dir a git repository, unless it is one, with the files of an empty
 // registry. It overwrites and commits nothing. An empty name is taken from dir.
 func Init(ctx context.Context, home *distro.Home, dir, name string) (*Info, error) {
 	dir, git := home.Locate(dir)
 	if name = strings.ToLower(name); name == "" {
-		name = strings.Trim(notInName.ReplaceAllString(strings.ToLower(filepath.Base(dir)), "-"), "-_")
+		name = strings.Trim(notInName().ReplaceAllString(strings.ToLower(filepath.Base(dir)), "-"), "-_")
 	}
 	switch {
 	case !hermes.ValidName(name):

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/signing"
@@ -248,9 +248,9 @@ func (r *record) owns(e *Entry) error {
 		Hint("choose another name in %s; if the repository has moved, correct the source in %s", hermes.ManifestFile, entryFile(r.Name))
 }
 
-var addressParts = regexp.MustCompile(`^(?:[a-z+]+://(?:[^/@]*@)?([^/]*?)(?::\d+)?/|(?:[^/@]*@)?([^/:]*):/?|/)(.*?)(?:\.git)?/?$`)
+var addressParts = lazy.Regexp(`^(?:[a-z+]+://(?:[^/@]*@)?([^/]*?)(?::\d+)?/|(?:[^/@]*@)?([^/:]*):/?|/)(.*?)(?:\.git)?/?$`)
 
 // repositoryOf is the same for the SSH and the HTTPS address of a repository.
 func repositoryOf(location string) string {
-	return addressParts.ReplaceAllString(strings.ToLower(filepath.ToSlash(location)), "$1$2/$3")
+	return addressParts().ReplaceAllString(strings.ToLower(filepath.ToSlash(location)), "$1$2/$3")
 }

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/progress"
 )
@@ -33,14 +33,14 @@ const loginHelper = `!f() { test "$1" != get || printf 'username=%s\npassword=%s
 var (
 	// notAnAddress matches what git or ssh would take for an option or for a
 	// program to run.
-	notAnAddress = regexp.MustCompile(`^(-|[A-Za-z0-9+.-]*::|(?i:ext|fd):/)`)
-	userinfo     = regexp.MustCompile(`(https?://)[^/\s]*@`)
-	loginFailure = regexp.MustCompile(`Authentication failed|could not read (Username|Password)|unable to get password|returned error: 40[13]`)
+	notAnAddress = lazy.Regexp(`^(-|[A-Za-z0-9+.-]*::|(?i:ext|fd):/)`)
+	userinfo     = lazy.Regexp(`(https?://)[^/\s]*@`)
+	loginFailure = lazy.Regexp(`Authentication failed|could not read (Username|Password)|unable to get password|returned error: 40[13]`)
 )
 
 // remote runs a git command, followed by the location and by args.
 func (r *Repo) remote(ctx context.Context, stdin []byte, command []string, args ...string) ([]byte, error) {
-	if notAnAddress.MatchString(r.location) {
+	if notAnAddress().MatchString(r.location) {
 		return nil, problem.Usage("%q is not the address of a repository", r.location)
 	}
 	defer progress.Lend(ctx, r.receiving())()
@@ -63,7 +63,7 @@ func (r *Repo) remote(ctx context.Context, stdin []byte, command []string, args 
 	git := r.git
 	git.Environ = append(slices.Clip(git.Environ), "HERMES_DISTRO_LOGIN="+login.Username(), "HERMES_DISTRO_PASSWORD="+password)
 	out, err := run(git, "-c", section+".helper=", "-c", section+".helper="+loginHelper)
-	if failure, ok := errors.AsType[*Failure](err); ok && !hasPassword && isAccountName(login.Username()) && loginFailure.MatchString(failure.Stderr) {
+	if failure, ok := errors.AsType[*Failure](err); ok && !hasPassword && isAccountName(login.Username()) && loginFailure().MatchString(failure.Stderr) {
 		// It was no token, so it says which of the user's passwords to use.
 		out, err = run(r.git, "-c", section+".username="+login.Username())
 	}
@@ -92,7 +92,7 @@ func (r *Repo) explain(command string, err error) error {
 		return err
 	}
 	// The user's insteadOf rules may put a token into the URL that git prints.
-	failure.Stderr = userinfo.ReplaceAllString(failure.Stderr, "$1")
+	failure.Stderr = userinfo().ReplaceAllString(failure.Stderr, "$1")
 	if login := r.login.Load(); login != nil {
 		secret, _ := login.Password()
 		if secret == "" && !isAccountName(login.Username()) {
@@ -116,7 +116,7 @@ func (r *Repo) explain(command string, err error) error {
 	}
 	says := func(text string) bool { return strings.Contains(failure.Stderr, text) }
 	switch {
-	case loginFailure.MatchString(failure.Stderr):
+	case loginFailure().MatchString(failure.Stderr):
 		return explained.Hint("check the address; if the repository is private, set up a git credential helper with a valid token, or use its SSH address")
 	case says("Host key verification failed"):
 		return explained.Hint("connect once with ssh to check the server's host key, or correct its entry in known_hosts")

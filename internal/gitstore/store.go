@@ -9,13 +9,13 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
@@ -52,7 +52,7 @@ type Repo struct {
 	refs    *Refs
 }
 
-var unsafeInName = regexp.MustCompile(`[^a-z0-9_-]+`)
+var unsafeInName = lazy.Regexp(`[^a-z0-9_-]+`)
 
 // Repo returns the repository for a URL or an absolute path, which must hold no
 // password. A login that is not nil serves this Store's later requests to an
@@ -64,7 +64,7 @@ func (s *Store) Repo(location string, login *url.Userinfo) *Repo {
 	if r == nil {
 		base := strings.TrimSuffix(location[strings.LastIndexAny(location, `/\:`)+1:], ".git")
 		sum := sha256.Sum256([]byte(location))
-		name := fmt.Sprintf("%.32s-%x", unsafeInName.ReplaceAllString(strings.ToLower(base), "-"), sum[:10])
+		name := fmt.Sprintf("%.32s-%x", unsafeInName().ReplaceAllString(strings.ToLower(base), "-"), sum[:10])
 		r = &Repo{location: location, dir: filepath.Join(s.dir, name), git: s.git}
 		s.repos[location] = r
 	}

@@ -89,7 +89,7 @@ func (w *WorkTree) run(ctx context.Context, stdin []byte, args ...string) (strin
 	if !failed {
 		return string(out), err
 	}
-	failure.Stderr = userinfo.ReplaceAllString(failure.Stderr, "$1")
+	failure.Stderr = userinfo().ReplaceAllString(failure.Stderr, "$1")
 	details := slices.DeleteFunc(failure.Lines(), func(line string) bool { return strings.Contains(line, failure.Error()) })
 	return "", problem.New("git %s failed: %w", args[0], failure).Detail(details...)
 }

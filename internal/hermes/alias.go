@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -22,8 +22,8 @@ type Alias struct {
 var (
 	subcommands = strings.Fields(`chat model gateway setup whatsapp login logout status cron doctor dump
 		config pairing skills tools mcp sessions insights version update uninstall profile plugins honcho acp`)
-	aliasProfile = regexp.MustCompile(`hermes(?:\.exe)?['"]? -p ([a-z0-9_-]+)\s`)
-	shellWord    = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+	aliasProfile = lazy.Regexp(`hermes(?:\.exe)?['"]? -p ([a-z0-9_-]+)\s`)
+	shellWord    = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 )
 
 // Alias returns the alias of a profile, or the reason why none may be written:
@@ -47,7 +47,7 @@ func (h Home) Alias(name string) (Alias, error) {
 	alias.OnPath = slices.ContainsFunc(h.searchPath(), func(entry string) bool { return h.samePath(entry, dir) })
 
 	if exists(alias.Path) {
-		m := aliasProfile.FindSubmatch(readHead(alias.Path))
+		m := aliasProfile().FindSubmatch(readHead(alias.Path))
 		if m == nil || string(m[1]) != name {
 			return Alias{}, problem.New("%s exists and is not this profile's alias", alias.Path)
 		}
@@ -65,7 +65,7 @@ func (h Home) aliasScript(name string) []byte {
 	}
 	// Hermes does not recognise an alias in which the program's path is quoted.
 	exe := h.Executable()
-	if !shellWord.MatchString(exe) {
+	if !shellWord().MatchString(exe) {
 		exe = "hermes"
 	}
 	return []byte("#!/bin/sh\nexec " + exe + " -p " + name + " \"$@\"\n")

@@ -63,7 +63,7 @@ func connectionOf(m *keyed.Map) connection {
 		value := scalarText(v)
 		switch {
 		case value == "":
-		case webhookName.MatchString(path[len(path)-1]): // an address that is its own key
+		case webhookName().MatchString(path[len(path)-1]): // an address that is its own key
 			c.address.Set(path.String(), v)
 		case IsSecretKey(path), keyNames.match(path):
 			c.credentials.Set(path.String(), v)

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
@@ -17,7 +17,7 @@ import (
 const envName = `[A-Za-z_][A-Za-z0-9_]*`
 
 var (
-	validEnvName = regexp.MustCompile(`^` + envName + `$`)
+	validEnvName = lazy.Regexp(`^` + envName + `$`)
 
 	// forbiddenNames choose the programs that Hermes loads, move its home, or
 	// switch its approvals off. So does any name that starts with DYLD_.
@@ -25,11 +25,11 @@ var (
 		GIT_SSH_COMMAND GIT_EXEC_PATH GIT_SHELL LD_PRELOAD LD_LIBRARY_PATH LD_AUDIT LD_DEBUG
 		PYTHONPATH PYTHONHOME PYTHONSTARTUP PYTHONUSERBASE PYTHONEXECUTABLE PYTHONNOUSERSITE
 		HERMES_HOME HERMES_PROFILE HERMES_CONFIG HERMES_ENV HERMES_YOLO_MODE HERMES_ACCEPT_HOOKS`)
-	asciiOnlyName = regexp.MustCompile(`_(?:KEY|TOKEN|SECRET)$`)
+	asciiOnlyName = lazy.Regexp(`_(?:KEY|TOKEN|SECRET)$`)
 
-	assignmentStart = regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?(?:'([^']+)'|([^'=#\s][^=#\s]*))[ \t]*(=[ \t]*)?`)
-	quotedValue     = regexp.MustCompile(`(?s)^(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')`)
-	trailingComment = regexp.MustCompile(`[\s\p{Z}]+#.*`)
+	assignmentStart = lazy.Regexp(`^[ \t]*(?:export[ \t]+)?(?:'([^']+)'|([^'=#\s][^=#\s]*))[ \t]*(=[ \t]*)?`)
+	quotedValue     = lazy.Regexp(`(?s)^(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')`)
+	trailingComment = lazy.Regexp(`[\s\p{Z}]+#.*`)
 
 	doubleQuoted = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`, "\r\n", "\n",
 		`\a`, "\a", `\b`, "\b", `\f`, "\f", `\n`, "\n", `\r`, "\r", `\t`, "\t", `\v`, "\v")
@@ -53,7 +53,7 @@ func assignments(s string) (found []assignment) {
 		return len(s)
 	}
 	for at := len(s) - len(strings.TrimPrefix(s, "\ufeff")); at < len(s); {
-		m := assignmentStart.FindStringSubmatch(s[at:])
+		m := assignmentStart().FindStringSubmatch(s[at:])
 		if m == nil {
 			at = lineEnd(at) + 1
 			continue
@@ -67,13 +67,13 @@ func assignments(s string) (found []assignment) {
 		case len(m[3]) > 1 && strings.HasPrefix(rest, "#"):
 			a.start -= len(m[3]) - 1 // the spaces belong to the comment
 		case strings.HasPrefix(rest, `"`), strings.HasPrefix(rest, "'"):
-			quoted := quotedValue.FindString(s[a.start:])
+			quoted := quotedValue().FindString(s[a.start:])
 			a.end = lineEnd(a.start + len(quoted))
 			if wellFormed = quoted != "" && onlyComment(s[a.start+len(quoted):a.end]); wellFormed {
 				a.value = unquote(quoted)
 			}
 		default:
-			a.value = strings.TrimSpace(trailingComment.ReplaceAllString(rest, ""))
+			a.value = strings.TrimSpace(trailingComment().ReplaceAllString(rest, ""))
 		}
 		if wellFormed {
 			found = append(found, a)
@@ -120,7 +120,7 @@ func CheckEnvEncoding(data []byte) error {
 // CheckEnvName says why a profile's .env must not set name, if so. For a name
 // that is well-formed but dangerous the error is a problem.ErrRefused.
 func CheckEnvName(name string) error {
-	if !validEnvName.MatchString(name) {
+	if !validEnvName().MatchString(name) {
 		// Not quoted: it may be a value that was typed in the name's place.
 		return problem.New("a variable's name is made of letters, digits and _, and does not start with a digit")
 	}
@@ -192,7 +192,7 @@ func quoteEnv(name, value string) (string, error) {
 		return "", errors.New("the value is not one line of plain text")
 	case strings.Contains(value, "${"):
 		return "", errors.New("the value has a $ before a {, which Hermes would expand as a variable")
-	case asciiOnlyName.MatchString(name) && utf8.RuneCountInString(value) != len(value):
+	case asciiOnlyName().MatchString(name) && utf8.RuneCountInString(value) != len(value):
 		return "", errors.New("the value has characters outside ASCII, which Hermes strips from a key")
 	case !strings.ContainsAny(value, `#"'`) && value == strings.TrimSpace(value):
 		return value, nil

@@ -1,9 +1,9 @@
 package hermes
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
@@ -21,19 +21,19 @@ func BlankEnv() []byte {
 }
 
 // templateName finds a variable in a template, commented out or not.
-var templateName = regexp.MustCompile(`(?m)^[ \t#]*(?:export[ \t]+)?(` + envName + `)[ \t]*=`)
+var templateName = lazy.Regexp(`(?m)^[ \t#]*(?:export[ \t]+)?(` + envName + `)[ \t]*=`)
 
 // EnvTemplate returns .env.EXAMPLE: the shipped template, if there is one,
 // followed by the variables that it lacks. With neither it returns nil.
 func EnvTemplate(shipped []byte, vars []Variable) []byte {
 	template := text.Decode(shipped)
 	listed := map[string]bool{}
-	for _, m := range templateName.FindAllSubmatch(template, -1) {
+	for _, m := range templateName().FindAllSubmatch(template, -1) {
 		listed[string(m[1])] = true
 	}
 	var added strings.Builder
 	for _, v := range vars {
-		if !listed[v.Name] && validEnvName.MatchString(v.Name) {
+		if !listed[v.Name] && validEnvName().MatchString(v.Name) {
 			listed[v.Name] = true
 			added.WriteString(v.templateEntry())
 		}

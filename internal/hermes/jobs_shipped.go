@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
@@ -22,11 +22,11 @@ var (
 	unreportedFields = keys(`enabled state paused_* created_at updated_at next_run_at last_* *_snapshot
 		*_claim pending_slot quota_* skill schedule_display`)
 	// A platform alone, like "origin", means the recipient's own home channel.
-	platformName = regexp.MustCompile(`^[A-Za-z][A-Za-z_-]*$`)
-	absolutePath = regexp.MustCompile(`^(?:[/\\]|[A-Za-z]:|~[^/\\])`)
-	unsafeInID   = regexp.MustCompile(`[\p{C}\p{Zl}\p{Zp}/\\:*?"<>|]+`)
-	deviceName   = regexp.MustCompile(`^(?i:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)`)
-	nonWord      = regexp.MustCompile(`[^\p{L}\p{N}]+`)
+	platformName = lazy.Regexp(`^[A-Za-z][A-Za-z_-]*$`)
+	absolutePath = lazy.Regexp(`^(?:[/\\]|[A-Za-z]:|~[^/\\])`)
+	unsafeInID   = lazy.Regexp(`[\p{C}\p{Zl}\p{Zp}/\\:*?"<>|]+`)
+	deviceName   = lazy.Regexp(`^(?i:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)`)
+	nonWord      = lazy.Regexp(`[^\p{L}\p{N}]+`)
 )
 
 // ShippedJobs reads a release's jobs.json, or a loose JSON or YAML file of one
@@ -49,7 +49,7 @@ func ShippedJobs(file string, data []byte) (jobs []Job, dropped []string, err er
 		if id == "" {
 			id = stem
 			if len(records) > 1 {
-				name := strings.Trim(nonWord.ReplaceAllString(strings.ToLower(textAt(fields, "name")), "-"), "-")
+				name := strings.Trim(nonWord().ReplaceAllString(strings.ToLower(textAt(fields, "name")), "-"), "-")
 				id += "-" + cmp.Or(name, strconv.Itoa(i+1))
 			}
 		}
@@ -103,10 +103,10 @@ func looksLikeJob(record any) bool {
 // safeID makes id usable as a folder name on every system, as Hermes needs for
 // a job's output. An id that already is stays as it is.
 func safeID(id string) string {
-	id = unsafeInID.ReplaceAllString(strings.ToValidUTF8(id, "-"), "-")
+	id = unsafeInID().ReplaceAllString(strings.ToValidUTF8(id, "-"), "-")
 	id = strings.ToValidUTF8(id[:min(len(id), 200)], "")
 	id = strings.TrimRight(strings.TrimSpace(id), ". ")
-	if deviceName.MatchString(id) {
+	if deviceName().MatchString(id) {
 		return "job-" + id
 	}
 	return cmp.Or(id, "job")
@@ -171,12 +171,12 @@ func (j Job) dropUnshippable() (lost []string) {
 	for key, v := range j.Clone().All() {
 		switch {
 		case isBlank(v):
-		case key == "origin", key == "workdir" && absolutePath.MatchString(scalarText(j.field(key))):
+		case key == "origin", key == "workdir" && absolutePath().MatchString(scalarText(j.field(key))):
 			j.Delete(key)
 			lost = append(lost, key)
 		case key == "deliver", key == "failure_deliver":
 			targets := deliveryTargets(v)
-			general := slices.DeleteFunc(slices.Clone(targets), func(t string) bool { return !platformName.MatchString(t) })
+			general := slices.DeleteFunc(slices.Clone(targets), func(t string) bool { return !platformName().MatchString(t) })
 			j.Set(key, strings.Join(general, ","))
 			if len(general) < max(len(targets), len(asList(v))) {
 				lost = append(lost, "the recipient in "+key)

@@ -3,15 +3,15 @@ package hermes
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
-var dotenvReference = regexp.MustCompile(`\$\{([^}:]*)(?::-([^}]*))?\}`)
+var dotenvReference = lazy.Regexp(`\$\{([^}:]*)(?::-([^}]*))?\}`)
 
 // Load returns h with the environment that Hermes has once it runs a profile
 // and has read dotenv, the profile's .env.
@@ -22,8 +22,8 @@ func (h Home) Load(profile string, dotenv []byte) Home {
 	}
 	for _, a := range assignments(string(text.Decode(dotenv))) {
 		if !a.bare {
-			h.environ = append(h.environ, a.name+"="+dotenvReference.ReplaceAllStringFunc(a.value, func(ref string) string {
-				m := dotenvReference.FindStringSubmatch(ref)
+			h.environ = append(h.environ, a.name+"="+dotenvReference().ReplaceAllStringFunc(a.value, func(ref string) string {
+				m := dotenvReference().FindStringSubmatch(ref)
 				return cmp.Or(h.Getenv(m[1]), m[2])
 			}))
 		}
@@ -34,8 +34,8 @@ func (h Home) Load(profile string, dotenv []byte) Home {
 // Interpolate fills in the references of a config value. Those to variables that
 // are unset or empty stay as they are.
 func (h Home) Interpolate(s string) string {
-	return reference.ReplaceAllStringFunc(s, func(ref string) string {
-		return cmp.Or(h.Getenv(reference.FindStringSubmatch(ref)[1]), ref)
+	return reference().ReplaceAllStringFunc(s, func(ref string) string {
+		return cmp.Or(h.Getenv(reference().FindStringSubmatch(ref)[1]), ref)
 	})
 }
 
@@ -82,7 +82,7 @@ type BotToken struct{ File, Name, Value string }
 func (h Home) BotTokens(dotenv []byte, config *keyed.Map) (tokens []BotToken) {
 	add := func(file, name, values string) {
 		for value := range strings.SplitSeq(values, ",") { // Slack takes one for each workspace
-			if value = strings.TrimSpace(value); value != "" && !reference.MatchString(value) {
+			if value = strings.TrimSpace(value); value != "" && !reference().MatchString(value) {
 				tokens = append(tokens, BotToken{file, name, value})
 			}
 		}

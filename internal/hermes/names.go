@@ -1,10 +1,10 @@
 package hermes
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -12,12 +12,12 @@ import (
 const DefaultProfile = "default"
 
 var (
-	namePattern   = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
+	namePattern   = lazy.Regexp(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 	reservedNames = []string{DefaultProfile, "hermes", "main", "root", "sudo", "test", "tmp"}
 )
 
 // ValidName reports whether an existing profile can have this name.
-func ValidName(s string) bool { return namePattern.MatchString(s) }
+func ValidName(s string) bool { return namePattern().MatchString(s) }
 
 // NormalName returns the name that Hermes would give a new profile called s,
 // or the reason why it would refuse it.

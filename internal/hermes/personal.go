@@ -1,9 +1,8 @@
 package hermes
 
 import (
-	"regexp"
-
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
 // AgentPaths returns the files and folders of a profile that make an agent what it is.
@@ -19,24 +18,26 @@ func AgentFolders() []string { return []string{SkillsDir, "skins", "scripts", "p
 func LocalProfileKeys() []string { return []string{"role", "previous_names"} }
 
 var (
-	chatKey = regexp.MustCompile(`(?i)(?:^|_)(?:` +
+	chatKey = lazy.Regexp(`(?i)(?:^|_)(?:` +
 		`home_(?:channel|room|address)(?:_name|_thread_id)?|(?:chat|channel|thread|topic|room|guild|user|group|admin|owner)_?ids?|` +
 		`(?:allowed|ignored|blocked|admin|free_response|no_thread|require_mention)_(?:chats|channels|rooms|users|roles|groups|threads|topics|guilds)|` +
 		`allow_(?:admin_)?from|channel_(?:prompts|overrides|skill_bindings)|(?:dm|group)_topics|auth_guild|phone_number)$`)
-	machineKey = regexp.MustCompile(`^(?:onboarding\.seen|terminal\.ssh_(?:host|user|port|key)|dashboard\.basic_auth)$`)
-	placeKey   = regexp.MustCompile(`(?:^terminal\.(?:cwd|docker_volumes)|_(?:dir|file|path)s?)(?:\.\d+)?$`)
-	commandKey = regexp.MustCompile(`^(?:mcp_servers|hooks|quick_commands|lsp)\.|(?:^|[._])(?:command|args|prompt)(?:\.\d+)?$`)
+	machineKey = lazy.Regexp(`^(?:onboarding\.seen|terminal\.ssh_(?:host|user|port|key)|dashboard\.basic_auth)$`)
+	placeKey   = lazy.Regexp(`(?:^terminal\.(?:cwd|docker_volumes)|_(?:dir|file|path)s?)(?:\.\d+)?$`)
+	commandKey = lazy.Regexp(`^(?:mcp_servers|hooks|quick_commands|lsp)\.|(?:^|[._])(?:command|args|prompt)(?:\.\d+)?$`)
 )
 
 // IsChatKey reports whether the setting or variable at path identifies chats or people.
-func IsChatKey(path keyed.Path) bool { return len(path) > 0 && chatKey.MatchString(path[len(path)-1]) }
+func IsChatKey(path keyed.Path) bool {
+	return len(path) > 0 && chatKey().MatchString(path[len(path)-1])
+}
 
 // IsMachineKey reports whether a setting describes one installation.
-func IsMachineKey(path keyed.Path) bool { return machineKey.MatchString(path.String()) }
+func IsMachineKey(path keyed.Path) bool { return machineKey().MatchString(path.String()) }
 
 // IsPlaceKey reports whether a setting names a place on the host.
-func IsPlaceKey(path keyed.Path) bool { return placeKey.MatchString(path.String()) }
+func IsPlaceKey(path keyed.Path) bool { return placeKey().MatchString(path.String()) }
 
 // IsCommandKey reports whether a setting is part of a command or a prompt, which
 // would break without it.
-func IsCommandKey(path keyed.Path) bool { return commandKey.MatchString(path.String()) }
+func IsCommandKey(path keyed.Path) bool { return commandKey().MatchString(path.String()) }

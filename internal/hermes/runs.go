@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/adhocore/gronx"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
 // Zone returns the time zone of a profile's jobs, where h has loaded its .env.
@@ -120,7 +120,7 @@ func cronTimes(expr string, from, until time.Time) (times []time.Time, err error
 	for at, bounds := range map[int][2]int{atMinute: {0, 59}, atHour: {0, 23}, atDay: {1, 31}, atMonth: {1, 12}, atWeekday: {0, 7}} {
 		segments[at] = unwrap(segments[at], bounds[0], bounds[1])
 	}
-	segments[atWeekday] = lastWeekday.ReplaceAllString(segments[atWeekday], "${1}L")
+	segments[atWeekday] = lastWeekday().ReplaceAllString(segments[atWeekday], "${1}L")
 	var checker gronx.SegmentChecker
 	due := func(at int, t time.Time) bool {
 		checker.SetRef(t)
@@ -150,14 +150,14 @@ func cronTimes(expr string, from, until time.Time) (times []time.Time, err error
 // Hermes's cron library takes L5 for the last Friday, and ranges that run past
 // the end, such as 22-2 or sat-sun. gronx has to be told in other words.
 var (
-	lastWeekday = regexp.MustCompile(`L(\d)`)
-	plainRange  = regexp.MustCompile(`^(\d+)-(\d+)$`)
+	lastWeekday = lazy.Regexp(`L(\d)`)
+	plainRange  = lazy.Regexp(`^(\d+)-(\d+)$`)
 )
 
 func unwrap(segment string, low, high int) string {
 	items := strings.Split(segment, ",")
 	for i, item := range items {
-		if m := plainRange.FindStringSubmatch(item); m != nil {
+		if m := plainRange().FindStringSubmatch(item); m != nil {
 			first, _ := strconv.Atoi(m[1]) // digits, by the pattern
 			last, _ := strconv.Atoi(m[2])
 			if first > last && first <= high && last >= low {
@@ -176,12 +176,12 @@ func unwrap(segment string, low, high int) string {
 
 // shiftable is an expression with one minute or an even step, and with nothing
 // that older Hermes's "cron edit" refuses.
-var shiftable = regexp.MustCompile(`^(?:(\d\d?)|\*/([2-9]|[1-5]\d))( [\d*,/ -]+)$`)
+var shiftable = lazy.Regexp(`^(?:(\d\d?)|\*/([2-9]|[1-5]\d))( [\d*,/ -]+)$`)
 
 // Shifted returns the job's cron expression with its starts moved by some
 // minutes within their hour, or "" if it has no such form.
 func (j Job) Shifted(minutes int) string {
-	m := shiftable.FindStringSubmatch(j.ScheduleText())
+	m := shiftable().FindStringSubmatch(j.ScheduleText())
 	if m == nil {
 		return ""
 	}

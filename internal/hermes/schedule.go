@@ -3,23 +3,23 @@ package hermes
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
 const maxInterval = 100 * 365 * 24 * 60 // in minutes; far more overflows Hermes's dates
 
 var (
-	duration      = regexp.MustCompile(`^(\d*) ?(?:(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?)$`)
-	daysAndTime   = regexp.MustCompile(`^(?:every )?([a-z, ]+?) (?:at )?(noon|midday|midnight|\d.*)$`)
-	timeOfDay     = regexp.MustCompile(`^(\d\d?)(?::([0-5]\d))? ?([ap]m)?$`)
-	startsAsDate  = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
-	cronItem      = regexp.MustCompile(`^(?:\*|(\w+)(?:-(\w+))?)(?:/0*[1-9]\d{0,3})?$`)
+	duration      = lazy.Regexp(`^(\d*) ?(?:(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?)$`)
+	daysAndTime   = lazy.Regexp(`^(?:every )?([a-z, ]+?) (?:at )?(noon|midday|midnight|\d.*)$`)
+	timeOfDay     = lazy.Regexp(`^(\d\d?)(?::([0-5]\d))? ?([ap]m)?$`)
+	startsAsDate  = lazy.Regexp(`^\d{4}-\d\d-\d\d`)
+	cronItem      = lazy.Regexp(`^(?:\*|(\w+)(?:-(\w+))?)(?:/0*[1-9]\d{0,3})?$`)
 	dayNames      = strings.Fields("sun mon tue wed thu fri sat")
 	monthNames    = strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec")
 	dayGroups     = map[string]string{"day": "*", "daily": "*", "everyday": "*", "weekday": "1-5", "weekend": "0,6"}
@@ -73,17 +73,17 @@ func parseSchedule(s string) (*keyed.Map, error) {
 	s = strings.Join(fields, " ")
 	lower := strings.ToLower(s)
 
-	if delay, ok := strings.CutPrefix(lower, "in "); ok && duration.MatchString(delay) {
+	if delay, ok := strings.CutPrefix(lower, "in "); ok && duration().MatchString(delay) {
 		return nil, fmt.Errorf("schedule %q counts from the moment a job is made, so it cannot be shipped; give a date or an interval", s)
 	}
 	period, every := strings.CutPrefix(lower, "every ")
-	if m := duration.FindStringSubmatch(period); m != nil && (every || m[1] != "") {
+	if m := duration().FindStringSubmatch(period); m != nil && (every || m[1] != "") {
 		return intervalSchedule(m[1], m[2]+m[3]+m[4])
 	}
-	if startsAsDate.MatchString(s) {
+	if startsAsDate().MatchString(s) {
 		return onceSchedule(s)
 	}
-	if m := daysAndTime.FindStringSubmatch(lower); m != nil {
+	if m := daysAndTime().FindStringSubmatch(lower); m != nil {
 		days, daysOK := cronDays(m[1])
 		if hour, minute, ok := clockTime(m[2]); ok && daysOK {
 			return cronSchedule(fmt.Sprintf("%d %d * * %s", minute, hour, days)), nil
@@ -158,7 +158,7 @@ func clockTime(s string) (hour, minute int, ok bool) {
 	case "midnight":
 		return 0, 0, true
 	}
-	m := timeOfDay.FindStringSubmatch(s)
+	m := timeOfDay().FindStringSubmatch(s)
 	if m == nil {
 		return 0, 0, false
 	}
@@ -185,7 +185,7 @@ func validCron(fields []string) bool {
 	}
 	for i, field := range fields {
 		for item := range strings.SplitSeq(strings.ToLower(field), ",") {
-			m := cronItem.FindStringSubmatch(item)
+			m := cronItem().FindStringSubmatch(item)
 			if m == nil {
 				return false
 			}

@@ -1,27 +1,27 @@
 package hermes
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
 const hidden = "***"
 
 var (
-	nameWord    = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z0-9]+`)
+	nameWord    = lazy.Regexp(`[A-Z]?[a-z0-9]+|[A-Z0-9]+`)
 	secretWords = strings.Fields(`key apikey token authtoken secret password passwd pass passphrase pat
 		credential credentials authorization cookie`)
 	// Words before "key" or "token" that make it something else.
 	harmlessQualifiers = strings.Fields("public record sort cache primary ssh max per")
 	// Words before "keys" or "tokens" that make them a list of secrets, not a count.
 	listQualifiers = strings.Fields("api peer access auth bearer bot client secret refresh")
-	numbered       = regexp.MustCompile(`([_-][A-Za-z]+|[a-z][A-Z][a-z]+)[_-]?\d{1,2}$`) // API_KEY_2, but not key1
-	webhookName    = regexp.MustCompile(`(?i)webhook[_-]?urls?(?:[_-]?\d+)?$`)
-	urlOrigin      = regexp.MustCompile(`^https?://[^/?#@\s]+/`)
+	numbered       = lazy.Regexp(`([_-][A-Za-z]+|[a-z][A-Z][a-z]+)[_-]?\d{1,2}$`) // API_KEY_2, but not key1
+	webhookName    = lazy.Regexp(`(?i)webhook[_-]?urls?(?:[_-]?\d+)?$`)
+	urlOrigin      = lazy.Regexp(`^https?://[^/?#@\s]+/`)
 
 	headerValues    = keys("**.*headers.*")
 	harmlessHeaders = strings.Fields("accept content-type user-agent referer http-referer x-title")
@@ -29,7 +29,7 @@ var (
 )
 
 func lastWord(name string) string {
-	words := nameWord.FindAllString(name, -1)
+	words := nameWord().FindAllString(name, -1)
 	if len(words) == 0 {
 		return ""
 	}
@@ -41,7 +41,7 @@ func lastWord(name string) string {
 // do and max_tokens does not.
 func IsSecretName(name string) bool {
 	name = strings.TrimSuffix(strings.TrimSuffix(strings.Trim(name, `"'=: `), "_hash"), "_HASH")
-	words := nameWord.FindAllString(numbered.ReplaceAllString(name, "$1"), -1)
+	words := nameWord().FindAllString(numbered().ReplaceAllString(name, "$1"), -1)
 	if len(words) == 0 {
 		return false
 	}
@@ -51,7 +51,7 @@ func IsSecretName(name string) bool {
 	}
 	return slices.Contains(secretWords, last) && !slices.Contains(harmlessQualifiers, before) ||
 		slices.Contains(secretWords, strings.TrimSuffix(last, "s")) && slices.Contains(listQualifiers, before) ||
-		webhookName.MatchString(name)
+		webhookName().MatchString(name)
 }
 
 // IsSecretKey reports whether the config value at path is a secret by its place
@@ -66,14 +66,14 @@ func IsSecretKey(path keyed.Path) bool {
 	return false
 }
 
-var reference = regexp.MustCompile(`\$\{(?:env:)?(` + envName + `)\}`)
+var reference = lazy.Regexp(`\$\{(?:env:)?(` + envName + `)\}`)
 
 // References returns the variables that the strings in v name as ${NAME} or
 // ${env:NAME}, each once, in order of appearance.
 func References(v any) (names []string) {
 	seen := map[string]bool{}
 	walk(nil, v, func(_ keyed.Path, v any) bool {
-		for _, m := range reference.FindAllStringSubmatch(scalarText(v), -1) {
+		for _, m := range reference().FindAllStringSubmatch(scalarText(v), -1) {
 			if !seen[m[1]] {
 				seen[m[1]] = true
 				names = append(names, m[1])
@@ -109,7 +109,7 @@ func Mask(path keyed.Path, v any) any {
 		return masked
 	}
 	if IsSecretKey(path) || variableValues.match(path) {
-		if origin := urlOrigin.FindString(scalarText(v)); len(path) > 0 && webhookName.MatchString(path[len(path)-1]) {
+		if origin := urlOrigin().FindString(scalarText(v)); len(path) > 0 && webhookName().MatchString(path[len(path)-1]) {
 			return maskText(origin) + hide(scalarText(v)[len(origin):]) // where data goes is there to be reviewed
 		}
 		return hide(scalarText(v))
@@ -126,12 +126,12 @@ func isSecretFlag(arg string) bool {
 
 // hide replaces all of a secret but its references and authentication scheme.
 func hide(secret string) string {
-	scheme := authScheme.FindString(secret)
+	scheme := authScheme().FindString(secret)
 	secret = secret[len(scheme):]
-	references := reference.FindAllString(secret, -1)
+	references := reference().FindAllString(secret, -1)
 	var out strings.Builder
 	out.WriteString(scheme)
-	for i, literal := range reference.Split(secret, -1) {
+	for i, literal := range reference().Split(secret, -1) {
 		if strings.Trim(literal, " :") != "" {
 			literal = hidden
 		}
@@ -144,33 +144,33 @@ func hide(secret string) string {
 }
 
 var (
-	authScheme = regexp.MustCompile(`^(?i:bearer|basic|token|bot|apikey) +`)
-	urlLogin   = regexp.MustCompile(`://[^/?#\s]+@`)
+	authScheme = lazy.Regexp(`^(?i:bearer|basic|token|bot|apikey) +`)
+	urlLogin   = lazy.Regexp(`://[^/?#\s]+@`)
 	// What introduces a value: name=, "name": or --name and a space.
-	label      = regexp.MustCompile(`[\w-]+["']?[=:] *|-[\w-]+ +`)
-	labelled   = regexp.MustCompile(`^(?:"[^"]*"|'[^']*'|(?:(?i:bearer|basic|token|bot|apikey) +)?[^\s&"']+)`)
-	longWord   = regexp.MustCompile(`\$\{[^}]*\}|[\w-]{16,}`)
-	randomPart = regexp.MustCompile(`[A-Za-z0-9]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}`)
+	label      = lazy.Regexp(`[\w-]+["']?[=:] *|-[\w-]+ +`)
+	labelled   = lazy.Regexp(`^(?:"[^"]*"|'[^']*'|(?:(?i:bearer|basic|token|bot|apikey) +)?[^\s&"']+)`)
+	longWord   = lazy.Regexp(`\$\{[^}]*\}|[\w-]{16,}`)
+	randomPart = lazy.Regexp(`[A-Za-z0-9]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}`)
 )
 
 // maskText hides the secrets inside a URL, an argument or a command line.
 func maskText(s string) string {
-	s = urlLogin.ReplaceAllStringFunc(s, func(login string) string {
+	s = urlLogin().ReplaceAllStringFunc(s, func(login string) string {
 		return "://" + hide(login[len("://"):len(login)-1]) + "@"
 	})
 	var out strings.Builder
-	for at := label.FindStringIndex(s); at != nil; at = label.FindStringIndex(s) {
+	for at := label().FindStringIndex(s); at != nil; at = label().FindStringIndex(s) {
 		name := s[at[0]:at[1]]
 		out.WriteString(s[:at[1]])
 		if s = s[at[1]:]; IsSecretName(name) {
-			value := labelled.FindString(s)
+			value := labelled().FindString(s)
 			out.WriteString(hide(value))
 			s = s[len(value):]
 		}
 	}
 	out.WriteString(s)
-	return longWord.ReplaceAllStringFunc(out.String(), func(word string) string {
-		random := slices.ContainsFunc(randomPart.FindAllString(word, -1), func(part string) bool {
+	return longWord().ReplaceAllStringFunc(out.String(), func(word string) string {
+		random := slices.ContainsFunc(randomPart().FindAllString(word, -1), func(part string) bool {
 			return strings.ContainsAny(part, "0123456789")
 		})
 		if random {

@@ -7,12 +7,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
@@ -28,7 +28,7 @@ var (
 	unsearchedFolders = slices.Concat(toolFolders,
 		strings.Fields(".git .github .hub .archive .curator_backups .locks .hermes-dist"))
 	supportFolders = []string{"references", "templates", "assets", "scripts"}
-	frontmatter    = regexp.MustCompile(`(?s)\A---(.*?)\n---[ \t\r]*\n`)
+	frontmatter    = lazy.Regexp(`(?s)\A---(.*?)\n---[ \t\r]*\n`)
 )
 
 // frontmatterChars is how much of a SKILL.md Hermes reads to list the skill.
@@ -127,7 +127,7 @@ func readSkill(dir string, skillMD []byte) Skill {
 // splitFrontmatter reads frontmatter that is not valid YAML as Hermes does:
 // each line is a key and a value, split at the first colon.
 func splitFrontmatter(content string) (fields *keyed.Map, body string) {
-	m := frontmatter.FindStringSubmatch(content)
+	m := frontmatter().FindStringSubmatch(content)
 	if m == nil {
 		return nil, content
 	}

@@ -2,18 +2,18 @@ package hermes
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
 // skillName matches the names that Hermes's skill editor accepts.
-var skillName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,63}$`)
+var skillName = lazy.Regexp(`^[a-z0-9][a-z0-9._-]{0,63}$`)
 
 // CheckSkill finds what Hermes would misread in the frontmatter of a SKILL.md. It
 // also returns the line that names the skill.
@@ -22,7 +22,7 @@ func CheckSkill(file string, data []byte) (findings []problem.Finding, nameLine 
 		findings = append(findings, problem.Finding{Rule: rule, Path: file, Line: line, Message: message, Hint: hint})
 	}
 	const shape = "start the file with a line ---, then name: and description:, then another ---"
-	m := frontmatter.FindSubmatch(data)
+	m := frontmatter().FindSubmatch(data)
 	switch {
 	case m == nil && strings.HasPrefix(strings.TrimSpace(string(data)), "---"):
 		add("skill-frontmatter", 1, "Hermes does not see this frontmatter, which must open on line 1 and be closed", shape)
@@ -44,7 +44,7 @@ func CheckSkill(file string, data []byte) (findings []problem.Finding, nameLine 
 	switch name, isText := value.(string); {
 	case named && !isText:
 		add("skill-frontmatter", line, "the name is not text, so Hermes does not list the skill", "put it in quotes")
-	case !skillName.MatchString(name):
+	case !skillName().MatchString(name):
 		add("skill-name", line, "the name is missing, or one that Hermes's skill editor refuses",
 			"give a name of up to 64 lower-case letters, digits, dots, hyphens and underscores")
 	}

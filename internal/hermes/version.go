@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -21,11 +22,11 @@ const (
 )
 
 var (
-	stampVersion   = regexp.MustCompile(`"baseVersion"\s*:\s*"` + versionNumber)
-	moduleVersion  = regexp.MustCompile(`(?m)^__version__\s*=\s*["']` + versionNumber)
-	checkedVersion = regexp.MustCompile(`"ver"\s*:\s*"` + versionNumber)
-	printedVersion = regexp.MustCompile(`Hermes Agent ` + versionNumber)
-	launchedPath   = regexp.MustCompile(`(?m)^exec +(?:"(/[^"]+)"|(/\S+))`)
+	stampVersion   = lazy.Regexp(`"baseVersion"\s*:\s*"` + versionNumber)
+	moduleVersion  = lazy.Regexp(`(?m)^__version__\s*=\s*["']` + versionNumber)
+	checkedVersion = lazy.Regexp(`"ver"\s*:\s*"` + versionNumber)
+	printedVersion = lazy.Regexp(`Hermes Agent ` + versionNumber)
+	launchedPath   = lazy.Regexp(`(?m)^exec +(?:"(/[^"]+)"|(/\S+))`)
 )
 
 // Version returns the version of the installed Hermes, such as "0.18.2", from
@@ -36,17 +37,17 @@ func (h Home) Version(ctx context.Context) string {
 		if ctx.Err() != nil {
 			return ""
 		}
-		if v := versionIn(filepath.Join(dir, "install-stamp.json"), stampVersion); v != "" {
+		if v := versionIn(filepath.Join(dir, "install-stamp.json"), stampVersion()); v != "" {
 			return v
 		}
-		if v := versionIn(filepath.Join(dir, "hermes_cli", "__init__.py"), moduleVersion); v != "" {
+		if v := versionIn(filepath.Join(dir, "hermes_cli", "__init__.py"), moduleVersion()); v != "" {
 			return v
 		}
 	}
 	if exe != "" {
 		return "" // better to ask the program than to trust a record that may be stale
 	}
-	return versionIn(filepath.Join(h.Root, ".update_check"), checkedVersion)
+	return versionIn(filepath.Join(h.Root, ".update_check"), checkedVersion())
 }
 
 // installDirs returns the folders that may hold the code behind a hermes
@@ -56,7 +57,7 @@ func installDirs(exe string) (dirs []string) {
 	if exe == "" {
 		return nil
 	}
-	if m := launchedPath.FindSubmatch(readHead(exe)); m != nil {
+	if m := launchedPath().FindSubmatch(readHead(exe)); m != nil {
 		exe = string(m[1]) + string(m[2])
 	}
 	prefix := filepath.Dir(filepath.Dir(resolve(exe)))
@@ -118,7 +119,7 @@ func (h Home) AskVersion(ctx context.Context) (string, error) {
 	context.AfterFunc(ctx, func() { out.Close() })
 
 	for lines := bufio.NewScanner(out); lines.Scan(); {
-		if m := printedVersion.FindStringSubmatch(lines.Text()); m != nil {
+		if m := printedVersion().FindStringSubmatch(lines.Text()); m != nil {
 			return m[1], nil
 		}
 	}

@@ -5,10 +5,10 @@ import (
 	"context"
 	"io"
 	"path"
-	"regexp"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
@@ -17,9 +17,9 @@ import (
 // to be opened to find one.
 const minPointer, maxPointer = 120, 160
 
-var pointer = regexp.MustCompile(`^version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\noid sha256:[0-9a-f]{64}\r?\nsize \d+\s*$`)
+var pointer = lazy.Regexp(`^version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\noid sha256:[0-9a-f]{64}\r?\nsize \d+\s*$`)
 
-func isPointer(data []byte) bool { return pointer.Match(data) }
+func isPointer(data []byte) bool { return pointer().Match(data) }
 
 func pointerError(path string) error {
 	return problem.At(path, 0, "is a Git LFS pointer; the file itself is not part of the release").

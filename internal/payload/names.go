@@ -2,7 +2,6 @@ package payload
 
 import (
 	"fmt"
-	"regexp"
 	"runtime"
 	"strings"
 	"unicode/utf8"
@@ -11,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -98,8 +98,8 @@ func isDotGit(name string) bool {
 }
 
 var (
-	deviceName = regexp.MustCompile(`^(?i:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[1-9¹²³]) *(?:\.|$)`)
-	shortName  = regexp.MustCompile(`^[^.]{1,6}~[0-9]{1,6}(?:\.[^.]{1,3})?$`)
+	deviceName = lazy.Regexp(`^(?i:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[1-9¹²³]) *(?:\.|$)`)
+	shortName  = lazy.Regexp(`^[^.]{1,6}~[0-9]{1,6}(?:\.[^.]{1,3})?$`)
 )
 
 // windowsFault says why Windows cannot have a file of this name, or returns "".
@@ -109,9 +109,9 @@ func windowsFault(name string) string {
 		return `Windows allows no control character and none of <>:"|?* in a name`
 	case strings.HasSuffix(name, ".") || strings.HasSuffix(name, " "):
 		return "Windows drops a dot or space at the end of a name"
-	case deviceName.MatchString(name):
+	case deviceName().MatchString(name):
 		return "Windows keeps this name for a device"
-	case strings.Contains(name, "~") && shortName.MatchString(name):
+	case strings.Contains(name, "~") && shortName().MatchString(name):
 		return "Windows may take this for the short name of another file"
 	}
 	return ""

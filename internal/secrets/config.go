@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
@@ -101,15 +102,15 @@ func flagBefore(root any, key keyed.Path) string {
 }
 
 var (
-	scheme      = lazy(`(?i)^(?:bearer|basic|token|bot|apikey) +`)
-	assignment  = lazy(`^-{0,2}([A-Za-z][\w.-]*)(?:=|: *)(\S.*)$`)
-	urlPassword = lazy(`\w://(?:[^\s:/@]*:([^\s/]+)|([^\s:/@]{20,}))@`)
-	urlQuery    = lazy(`[?&]([\w.-]+)=([^\s&#"']+)`)
+	scheme      = lazy.Regexp(`(?i)^(?:bearer|basic|token|bot|apikey) +`)
+	assignment  = lazy.Regexp(`^-{0,2}([A-Za-z][\w.-]*)(?:=|: *)(\S.*)$`)
+	urlPassword = lazy.Regexp(`\w://(?:[^\s:/@]*:([^\s/]+)|([^\s:/@]{20,}))@`)
+	urlQuery    = lazy.Regexp(`[?&]([\w.-]+)=([^\s&#"']+)`)
 )
 
 var (
-	keyLikeName = lazy(`(?i)(?:^|[_.-])(?:keys?|tokens?|secrets?|passwords?|webhooks?|auth|dsn)(?:$|[_.-])`)
-	publicName  = lazy(`(?i)public|publishable|(?:^|[_.-])(?:ids?|address|fingerprint|name|path|file|sha\d*)$`)
+	keyLikeName = lazy.Regexp(`(?i)(?:^|[_.-])(?:keys?|tokens?|secrets?|passwords?|webhooks?|auth|dsn)(?:$|[_.-])`)
+	publicName  = lazy.Regexp(`(?i)public|publishable|(?:^|[_.-])(?:ids?|address|fingerprint|name|path|file|sha\d*)$`)
 )
 
 // holdsSecret reports whether a name says that its value is a secret. Names

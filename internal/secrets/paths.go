@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
 // locate returns a file's path from the root of its distribution, if it is in one.
@@ -49,9 +50,9 @@ func (r *report) byPath(place string, inside bool) {
 }
 
 var (
-	archiveName = lazy(`\.(?:zip|7z|rar|tgz|tar\.(?:gz|bz2|xz|zst))$`)
-	envCopy     = lazy(`(?i)^\.env(?:[._-].+|~)$`)
-	envTemplate = lazy(`(?i)example|sample|template|\.dist$|\.tm?pl$|schema`)
+	archiveName = lazy.Regexp(`\.(?:zip|7z|rar|tgz|tar\.(?:gz|bz2|xz|zst))$`)
+	envCopy     = lazy.Regexp(`(?i)^\.env(?:[._-].+|~)$`)
+	envTemplate = lazy.Regexp(`(?i)example|sample|template|\.dist$|\.tm?pl$|schema`)
 )
 
 // IsEnvCopy reports whether name is one such as .env.local or .env.old.

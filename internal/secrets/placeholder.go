@@ -2,33 +2,28 @@ package secrets
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-)
 
-// lazy compiles an expression when it is first used, not when the program starts.
-func lazy(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
+)
 
 var (
 	// No real key holds one of these by chance.
-	sureMarker = lazy(`(?i)example|placeholder|redacted|change[-_ ]?(?:me|it|this)|replace[-_ ]?(?:me|with|this)|x{8}|\*{4}`)
+	sureMarker = lazy.Regexp(`(?i)example|placeholder|redacted|change[-_ ]?(?:me|it|this)|replace[-_ ]?(?:me|with|this)|x{8}|\*{4}`)
 	// A real key may hold one of these, so the rest of the value decides.
-	likelyMarker = lazy(`\$\{[^}]*\}?|\$\([^)]*\)?|\{\{.*\}\}|\{[\w.]*\}|<[^<>]+>|\[[\w -]+\]|%\w+%|%s|\.\.\.|…|\*\*\*|xxxx|XXXX|(?:\b|_)(?:xxx|XXX)(?:\b|_)|` +
+	likelyMarker = lazy.Regexp(`\$\{[^}]*\}?|\$\([^)]*\)?|\{\{.*\}\}|\{[\w.]*\}|<[^<>]+>|\[[\w -]+\]|%\w+%|%s|\.\.\.|…|\*\*\*|xxxx|XXXX|(?:\b|_)(?:xxx|XXX)(?:\b|_)|` +
 		`\$[A-Z_][A-Z0-9_]+\b|^\$[a-z_]+$|(?i:your|dummy|sample|insert|paste|(?:\b|_)(?:fake|mock|here|todo)(?:\b|_))`)
-	variableName = lazy(`^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$`)
-	keyRun       = lazy(`[\w+/=-]{16,}`)
-	word         = lazy(`[A-Z]?[a-z]+|[A-Z]+`)
-	hump         = lazy(`[a-z\d][A-Z]|[A-Z]{2}[a-z]|\d[a-z]`)
-	longPart     = lazy(`[A-Za-z0-9]{16,}`)
-	joinedWords  = lazy(`^[_.=/-]*(?:(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})[_.=/-]+)+(?:[A-Z]?[a-z]{0,15}|[A-Z]{1,15})$`)
-	awkward      = lazy(`(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^u]|j[^aeiouw]|[^aeioun]x|[fgjkvw][bcdfjkpqvxz]|z[^aeiouyz]`)
-	harmless     = lazy(`^(?:[\d.]{1,9}|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}|(?:op|env|file|vault|keyring):\S.*)$`)
-	pathStart    = lazy(`^(?:~?/|\.\.?/|[A-Za-z]:[\\/]|\\\\)|^[\w./-]+\.(?:json|pem|key|txt|ya?ml|env|db)$`)
-	urlStart     = lazy(`^[A-Za-z][\w+.-]*://`)
+	variableName = lazy.Regexp(`^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$`)
+	keyRun       = lazy.Regexp(`[\w+/=-]{16,}`)
+	word         = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
+	hump         = lazy.Regexp(`[a-z\d][A-Z]|[A-Z]{2}[a-z]|\d[a-z]`)
+	longPart     = lazy.Regexp(`[A-Za-z0-9]{16,}`)
+	joinedWords  = lazy.Regexp(`^[_.=/-]*(?:(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})[_.=/-]+)+(?:[A-Z]?[a-z]{0,15}|[A-Z]{1,15})$`)
+	awkward      = lazy.Regexp(`(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^u]|j[^aeiouw]|[^aeioun]x|[fgjkvw][bcdfjkpqvxz]|z[^aeiouyz]`)
+	harmless     = lazy.Regexp(`^(?:[\d.]{1,9}|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}|(?:op|env|file|vault|keyring):\S.*)$`)
+	pathStart    = lazy.Regexp(`^(?:~?/|\.\.?/|[A-Za-z]:[\\/]|\\\\)|^[\w./-]+\.(?:json|pem|key|txt|ya?ml|env|db)$`)
+	urlStart     = lazy.Regexp(`^[A-Za-z][\w+.-]*://`)
 )
 
 // fillerWords stand where a key would in documentation, or where a local

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
@@ -141,9 +142,9 @@ func (w *Rewriter) nameFor(value, suggestion string) string {
 }
 
 var (
-	labelBefore = lazy(`([A-Za-z][\w-]*)(?:=|: *)(?:\w+ +)?$`)
-	camelHump   = lazy(`([a-z0-9])([A-Z])`)
-	notInName   = lazy(`[^A-Z0-9]+`)
+	labelBefore = lazy.Regexp(`([A-Za-z][\w-]*)(?:=|: *)(?:\w+ +)?$`)
+	camelHump   = lazy.Regexp(`([a-z0-9])([A-Z])`)
+	notInName   = lazy.Regexp(`[^A-Z0-9]+`)
 )
 
 // suggestName makes a variable's name from where its value stood: the setting,

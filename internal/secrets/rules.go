@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/betterleaks/betterleaks/config"
+
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
 // rule is the shape of one kind of key. The value is the expression's first
@@ -28,7 +30,7 @@ type rule struct {
 // prose, where betterleaks wants an assignment or lacks the kind.
 func ours() []*rule {
 	key := func(name, keywords, expr string) *rule {
-		return &rule{name: name, keywords: strings.Split(keywords, "|"), expr: lazy(expr), level: block, entropy: 3}
+		return &rule{name: name, keywords: strings.Split(keywords, "|"), expr: lazy.Regexp(expr), level: block, entropy: 3}
 	}
 	password := func(name, keywords, expr string, l level) *rule {
 		r := key(name, keywords, expr)
@@ -73,11 +75,11 @@ const discordKeyword = "\x00discord"
 const replaced = "private-key gcp-service-account generic-password generic-credential-uri mongodb-connection-string"
 
 var (
-	entropyFilter = lazy(`entropy\(finding\["secret"\]\) <=? ([\d.]+)`)
-	valueFilter   = lazy(`(!?)(?:filter\.)?matchesAny\(finding\["secret"\], \[((?:\s*(?:\x60[^\x60]*\x60|"[^"]*"),?)+)\s*\]`)
-	quoted        = lazy(`\x60[^\x60]*\x60|"[^"]*"`)
+	entropyFilter = lazy.Regexp(`entropy\(finding\["secret"\]\) <=? ([\d.]+)`)
+	valueFilter   = lazy.Regexp(`(!?)(?:filter\.)?matchesAny\(finding\["secret"\], \[((?:\s*(?:\x60[^\x60]*\x60|"[^"]*"),?)+)\s*\]`)
+	quoted        = lazy.Regexp(`\x60[^\x60]*\x60|"[^"]*"`)
 	// Public halves of a key pair, and shapes that documentation is full of.
-	uncertain = lazy(`^(?:generic|curl|kubernetes)-|-id(?:\.\d+)?$|-pub(?:lic)?-key|-pub-|^jwt-base64$`)
+	uncertain = lazy.Regexp(`^(?:generic|curl|kubernetes)-|-id(?:\.\d+)?$|-pub(?:lic)?-key|-pub-|^jwt-base64$`)
 )
 
 // Rules of betterleaks end at a quote or a space, and so miss a key before a
@@ -116,7 +118,7 @@ func translate(from config.Rule) *rule {
 	r := &rule{
 		name:     strings.ReplaceAll(from.RuleID, ".", "-"),
 		keywords: from.Keywords,
-		expr:     lazy(strings.ReplaceAll(from.Regex.String(), theirEnd, ourEnd)),
+		expr:     lazy.Regexp(strings.ReplaceAll(from.Regex.String(), theirEnd, ourEnd)),
 		group:    from.SecretGroup,
 		level:    block,
 	}
@@ -124,7 +126,7 @@ func translate(from config.Rule) *rule {
 		r.level = warn
 	}
 	if from.Path != nil {
-		r.path = lazy(from.Path.String())
+		r.path = lazy.Regexp(from.Path.String())
 	}
 	if m := entropyFilter().FindStringSubmatch(from.Filter); m != nil {
 		r.entropy, _ = strconv.ParseFloat(m[1], 64)

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
 // level is how hard a hit counts.
@@ -118,7 +120,7 @@ func escapedRuns(text string) iter.Seq2[span, string] {
 	}
 }
 
-var percent = lazy(`(?:%[0-9A-Fa-f]{2})+`)
+var percent = lazy.Regexp(`(?:%[0-9A-Fa-f]{2})+`)
 
 // unescape undoes URL encoding, or returns s if it is not so encoded.
 func unescape(s string) string {

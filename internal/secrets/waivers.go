@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
@@ -55,6 +56,6 @@ func parseWaivers(data []byte) (map[string]bool, error) {
 }
 
 var (
-	lineEnd   = lazy(`\r\n?|\n`)
-	versioned = lazy(`^v[1-9]\d*-[0-9a-f]+$`)
+	lineEnd   = lazy.Regexp(`\r\n?|\n`)
+	versioned = lazy.Regexp(`^v[1-9]\d*-[0-9a-f]+$`)
 )

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
 // change is an edit of a setting, with what to tell the user about it.
@@ -20,9 +21,9 @@ type change struct {
 const shortened = "replaced the path of your home or profile"
 
 var (
-	absolute  = regexp.MustCompile(`^(?:/|[A-Za-z]:[/\\]|\\\\)`)
-	reference = regexp.MustCompile(`^\$\{[^}]+\}$`)
-	anyHome   = regexp.MustCompile(`(^|[\s"'=:,(]|file://)(?:/home|/Users|[A-Za-z]:[/\\]Users)[/\\][\w.@-]+`)
+	absolute  = lazy.Regexp(`^(?:/|[A-Za-z]:[/\\]|\\\\)`)
+	reference = lazy.Regexp(`^\$\{[^}]+\}$`)
+	anyHome   = lazy.Regexp(`(^|[\s"'=:,(]|file://)(?:/home|/Users|[A-Za-z]:[/\\]Users)[/\\][\w.@-]+`)
 )
 
 // personal lists, in the order of the file, the changes that take one user and
@@ -40,7 +41,7 @@ func (p *Profile) personal(file string, root *keyed.Map) (changes []change) {
 		}
 		return changes
 	case hermes.ManifestFile:
-		if absolute.MatchString(strings.TrimPrefix(keyed.As[string](root, "source"), "file://")) {
+		if absolute().MatchString(strings.TrimPrefix(keyed.As[string](root, "source"), "file://")) {
 			drop(keyed.Path{"source"}, "it is a path on this machine")
 		}
 		return changes
@@ -68,7 +69,7 @@ func (p *Profile) personal(file string, root *keyed.Map) (changes []change) {
 		case string:
 			// Hermes expands both variables in every setting.
 			short := p.shorten(v, "${HERMES_HOME}", "${HOME}")
-			isPlace := absolute.MatchString(v) && !hermes.IsCommandKey(key) && (short != v || hermes.IsPlaceKey(key))
+			isPlace := absolute().MatchString(v) && !hermes.IsCommandKey(key) && (short != v || hermes.IsPlaceKey(key))
 			isPlace = isPlace || hermes.IsPlaceKey(key) && strings.HasPrefix(v, "../") // such as a team's library
 			if isPlace && !strings.HasPrefix(short, "${HERMES_HOME}") {
 				drop(key, "it is a path on this machine")
@@ -87,7 +88,7 @@ func isSet(v any) bool {
 	case nil, bool:
 		return false
 	case string:
-		return v != "" && v != "*" && !reference.MatchString(v)
+		return v != "" && v != "*" && !reference().MatchString(v)
 	case []any:
 		return slices.ContainsFunc(v, isSet)
 	case *keyed.Map:
@@ -107,5 +108,5 @@ func (p *Profile) shorten(text, profile, home string) string {
 			}
 		}
 	}
-	return anyHome.ReplaceAllString(text, "${1}"+strings.ReplaceAll(home, "$", "$$"))
+	return anyHome().ReplaceAllString(text, "${1}"+strings.ReplaceAll(home, "$", "$$"))
 }

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
@@ -32,8 +32,8 @@ func (a Allowed) Permits(fingerprint string, at time.Time) bool {
 }
 
 var (
-	principals = regexp.MustCompile(`^("[^"]*"|\S+)\s+`)
-	lineEnd    = regexp.MustCompile(`\r\n?|\n`)
+	principals = lazy.Regexp(`^("[^"]*"|\S+)\s+`)
+	lineEnd    = lazy.Regexp(`\r\n?|\n`)
 )
 
 // ParseAllowed reads the format of git's gpg.ssh.allowedSignersFile. A line for
@@ -41,11 +41,11 @@ var (
 func ParseAllowed(file string, data []byte) (Allowed, error) {
 	const hint = "write each line as: someone@example.com ssh-ed25519 AAAA..."
 	var allowed Allowed
-	for i, line := range lineEnd.Split(string(text.Decode(data)), -1) {
+	for i, line := range lineEnd().Split(string(text.Decode(data)), -1) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
-		public, _, options, _, err := ssh.ParseAuthorizedKey([]byte(line[len(principals.FindString(line)):]))
+		public, _, options, _, err := ssh.ParseAuthorizedKey([]byte(line[len(principals().FindString(line)):]))
 		if err != nil {
 			return nil, problem.At(file, i+1, "the line is not a name followed by an SSH public key").Hint(hint)
 		}

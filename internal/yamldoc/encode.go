@@ -3,12 +3,12 @@ package yamldoc
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
 // Encode writes m in block style, quoted so that YAML 1.1 and 1.2 both read the
@@ -145,16 +145,16 @@ func (e *encoder) key(k string, flow bool) string {
 
 var (
 	// notPlain matches text that YAML's syntax would take apart.
-	notPlain = regexp.MustCompile("^[ ?:,\\[\\]{}#&*!|>'\"%@`]|^-( |$)|^(---|\\.\\.\\.)|: | #|[ :]$")
+	notPlain = lazy.Regexp("^[ ?:,\\[\\]{}#&*!|>'\"%@`]|^-( |$)|^(---|\\.\\.\\.)|: | #|[ :]$")
 	// ambiguous matches what PyYAML or another reader takes for a date, number or boolean.
-	ambiguous = regexp.MustCompile(
+	ambiguous = lazy.Regexp(
 		`^([yYnN]|\d{4}-\d\d?-\d\d?([Tt ].*)?|[-+]?(\d[\d_]*(:\d+)*\.?|\.)[\d_]*([eE][-+]?\d+)?|[-+]?0[oOxXbB][\da-fA-F_]+)$`)
 )
 
 // quote writes a string on one line, in quotes only if it needs them.
 func quote(s string, flow bool) string {
 	v, ok := resolve(s)
-	if !ok || v != s || notPlain.MatchString(s) || ambiguous.MatchString(s) || !isGraphic(s) ||
+	if !ok || v != s || notPlain().MatchString(s) || ambiguous().MatchString(s) || !isGraphic(s) ||
 		flow && strings.ContainsAny(s, ",[]{}:?") {
 		return strconv.QuoteToGraphic(s) // each of Go's escapes is one of YAML's
 	}

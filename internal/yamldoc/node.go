@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"sort"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
@@ -95,12 +95,12 @@ func errorAt(n *yaml.Node, msg string) error {
 	return &keyed.SyntaxError{Line: n.Line, Msg: msg}
 }
 
-var errorPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
+var errorPrefix = lazy.Regexp(`^(?:yaml: )?(?:line (\d+): )?`)
 
 // describe turns the YAML library's error into one with the right line and no
 // text from the file.
 func describe(data []byte, err error) error {
-	prefix := errorPrefix.FindStringSubmatch(err.Error())
+	prefix := errorPrefix().FindStringSubmatch(err.Error())
 	msg := err.Error()[len(prefix[0]):]
 	line, _ := strconv.Atoi(prefix[1])
 	if line == 0 || strings.HasPrefix(msg, "did not find expected") || strings.Contains(msg, "tab character") {

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
 // NoBreakSpace describes a character that looks like a space, and to YAML is a letter.
@@ -16,7 +17,7 @@ const noBreak = `[\x{a0}\x{202f}\x{3000}]`
 
 var (
 	// misread matches a plain scalar that was meant as an indent, a key or a list item.
-	misread = regexp.MustCompile(`^(-|[\w.-]+:)?` + noBreak)
+	misread = lazy.Regexp(`^(-|[\w.-]+:)?` + noBreak)
 
 	// slips are what pasting and editors do to YAML, with the text that undoes it.
 	slips = []struct {
@@ -54,7 +55,7 @@ func straySpaceIn(n *yaml.Node) int {
 	if n == nil {
 		return 0
 	}
-	if n.Kind == yaml.ScalarNode && n.Style == 0 && misread.MatchString(n.Value) {
+	if n.Kind == yaml.ScalarNode && n.Style == 0 && misread().MatchString(n.Value) {
 		return n.Line
 	}
 	for _, child := range n.Content {

@@ -3,7 +3,6 @@ package yamldoc
 import (
 	"math"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
 // value converts a tree that Node has checked. Aliases become separate copies.
@@ -112,9 +112,9 @@ var words = map[string]any{
 }
 
 var (
-	intPattern = regexp.MustCompile(
+	intPattern = lazy.Regexp(
 		`^[-+]?(0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*(:[0-5]?\d)*)$`)
-	floatPattern = regexp.MustCompile(
+	floatPattern = lazy.Regexp(
 		`^(([-+]?\d[\d_]*\.|\.\d)[\d_]*([eE][-+]\d+)?|[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
 )
 
@@ -126,9 +126,9 @@ func resolve(s string) (any, bool) {
 		return v, true
 	}
 	switch {
-	case intPattern.MatchString(s):
+	case intPattern().MatchString(s):
 		return parseInt(s)
-	case floatPattern.MatchString(s):
+	case floatPattern().MatchString(s):
 		return parseFloat(s)
 	}
 	return s, s != "=" && s != "<<"

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro/registry"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
 )
@@ -28,7 +28,7 @@ type sourceReader struct {
 	locations  map[string]string // of the file's own registries, without a login
 }
 
-var nameForm = regexp.MustCompile(`^(?:([\w-]+)/)?([\w-]+)(?:#(.*))?$`)
+var nameForm = lazy.Regexp(`^(?:([\w-]+)/)?([\w-]+)(?:#(.*))?$`)
 
 // attach makes the file's registries known to the home, and to nothing on disk.
 func (r *sourceReader) attach(registries map[string]string) error {
@@ -95,7 +95,7 @@ func (r *sourceReader) parse(text string) (src, asked distro.Source, err error) 
 		}
 		return src, asked, nil
 	}
-	if name := nameForm.FindStringSubmatch(text); name != nil { // whatever directories there are
+	if name := nameForm().FindStringSubmatch(text); name != nil { // whatever directories there are
 		src = distro.Source{Registry: strings.ToLower(name[1]), Name: strings.ToLower(name[2]), Ref: name[3]}
 		return src, src, nil
 	}
