@@ -27,6 +27,9 @@ const (
 	hermes   = "Hermes"
 )
 
+// slow is the time, in milliseconds, beyond which Hermes is timed only once.
+const slow = 10_000
+
 type key struct {
 	work, who string
 	files     int
@@ -64,7 +67,7 @@ func (b *bench) measure(sizes []int, rounds int, heavy bool) {
 			if heavy {
 				b.story(withData, b.program, n, s, data)
 			}
-			if b.hermes != "" {
+			if took := b.times[key{installing, hermes, n}]; b.hermes != "" && (took == nil || took[0] < slow) {
 				b.story(hermes, b.hermes, n, s, "")
 			}
 		}

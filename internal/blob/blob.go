@@ -104,4 +104,10 @@ func (s Sources) Open(id ID) (io.ReadCloser, error) {
 	return nil, missing(id)
 }
 
-func missing(id ID) error { return fmt.Errorf("object %s: %w", id, fs.ErrNotExist) }
+// missing is an error that costs nothing until it is printed, as Sources passes
+// over several for each file.
+type missing ID
+
+func (m missing) Error() string { return fmt.Sprintf("object %s: %v", ID(m), fs.ErrNotExist) }
+
+func (missing) Unwrap() error { return fs.ErrNotExist }

@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"syscall"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
@@ -33,16 +34,20 @@ type Found struct {
 // Disk is a view of a directory that follows no link and looks at each path
 // once. After a failed read its answers are void, and Err says why.
 type Disk struct {
-	dir  string
-	mu   sync.Mutex
-	seen map[string]Found
-	err  error
+	dir    string
+	absent bool
+	mu     sync.Mutex
+	seen   map[string]Found
+	err    error
 	// stored, if set, holds the contents in place of dir.
 	stored blob.Source
 }
 
 // NewDisk returns a view of dir, which need not exist.
-func NewDisk(dir string) *Disk { return &Disk{dir: dir, seen: map[string]Found{}} }
+func NewDisk(dir string) *Disk {
+	_, err := os.Lstat(dir)
+	return &Disk{dir: dir, absent: errors.Is(err, fs.ErrNotExist), seen: map[string]Found{}}
+}
 
 // Err returns the first read that failed.
 func (d *Disk) Err() error {
@@ -80,6 +85,9 @@ func (d *Disk) Preload(ctx context.Context, paths []string) {
 
 // Look describes a slash-separated path.
 func (d *Disk) Look(p string) Found {
+	if d.absent {
+		return Found{}
+	}
 	d.mu.Lock()
 	found, ok := d.seen[p]
 	d.mu.Unlock()
@@ -112,7 +120,7 @@ func (d *Disk) inspect(p string) (Found, error) {
 	case txn.IsLink(info) || info.Mode().Type()&^fs.ModeIrregular != 0: // Windows calls cloud files irregular
 		return Found{Link: p}, nil
 	}
-	f, err := os.Open(d.abs(p))
+	f, err := os.OpenFile(d.abs(p), os.O_RDONLY|syscall.O_NONBLOCK, 0) // the flag spares package os four system calls
 	if err != nil {
 		return Found{}, err
 	}

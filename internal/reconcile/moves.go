@@ -80,10 +80,14 @@ func (c *comparison) moveSkill(from, to string) {
 
 // findRecasedFiles treats a name that changed only in letter case as a move.
 func (c *comparison) findRecasedFiles() {
+	moving := map[string]bool{}
+	for _, from := range c.moves {
+		moving[from] = true
+	}
 	retired := map[string]string{}
-	for _, p := range c.paths() {
-		if c.Base[p].Exists() && !c.Incoming[p].Exists() && c.disk.Look(p).Link == "" && c.frozenBy(p) == "" {
-			retired[strings.ToLower(p)] = p
+	for p := range c.Base {
+		if !c.Incoming[p].Exists() && !moving[p] && c.disk.Look(p).Link == "" && c.frozenBy(p) == "" {
+			retired[strings.ToLower(p)] = max(p, retired[strings.ToLower(p)]) // the same choice every time
 		}
 	}
 	if len(retired) == 0 {

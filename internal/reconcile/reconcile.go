@@ -84,7 +84,7 @@ type comparison struct {
 // Compare works out what becomes of every path in either tree.
 func Compare(ctx context.Context, in Input) (*Result, error) {
 	c := &comparison{
-		Input: in, disk: NewDisk(in.Dir), made: blob.Memory{}, steps: map[string]*Step{},
+		Input: in, disk: NewDisk(in.Dir), made: blob.Memory{}, steps: make(map[string]*Step, max(len(in.Incoming)-len(in.Base), 0)),
 		baseSkills: skillsOf(in.Base), incomingSkills: skillsOf(in.Incoming),
 		movedSkills: map[string]string{}, moves: map[string]string{}, frozen: map[string]string{},
 		editedSkills: map[string]bool{}, stockSkills: map[string]bool{},
@@ -92,7 +92,7 @@ func Compare(ctx context.Context, in Input) (*Result, error) {
 	c.Base = blob.Tree{}
 	maps.Copy(c.Base, in.Base)
 
-	c.disk.Preload(ctx, c.paths())
+	c.disk.Preload(ctx, c.Base.Paths())
 	c.claimStock()
 	c.findMovedSkills()
 	c.findRecasedFiles()
@@ -127,7 +127,7 @@ func (c *comparison) paths() []string {
 }
 
 func (c *comparison) result() *Result {
-	res := &Result{Bases: blob.Tree{}, Bystanders: blob.Tree{}, Source: blob.Sources{c.made, c.Blobs, c.disk}}
+	res := &Result{Steps: make([]Step, 0, len(c.steps)), Bases: make(blob.Tree, len(c.Incoming)), Bystanders: blob.Tree{}, Source: blob.Sources{c.made, c.Blobs, c.disk}}
 	maps.Copy(res.Bases, c.Incoming)
 	for _, p := range slices.Sorted(maps.Keys(c.steps)) {
 		s := c.steps[p]
