@@ -2,8 +2,10 @@
 //
 // The system git does all network work, so the user's own authentication,
 // URL rewriting and ssh set-up apply. What it fetches lands in one shallow,
-// bare repository per remote, which go-git reads without a checkout: a file's
-// bytes are its blob's bytes, whatever the user's git settings.
+// bare repository per remote, which is read without a checkout: a file's bytes
+// are its blob's bytes, whatever the user's git settings. Packs are read
+// directly; go-git reads loose objects and small deltas, and decodes commits,
+// tags and trees.
 package gitstore
 
 import (

@@ -170,13 +170,17 @@ func (r *Repo) List(tree blob.ID) ([]blob.Entry, error) {
 	if err := r.decode(tree, &decoded); err != nil {
 		return nil, err
 	}
-	entries := make([]blob.Entry, len(decoded.Entries))
-	for i, entry := range decoded.Entries {
+	return entriesOf(&decoded), nil
+}
+
+func entriesOf(tree *object.Tree) []blob.Entry {
+	entries := make([]blob.Entry, len(tree.Entries))
+	for i, entry := range tree.Entries {
 		// Early versions of git wrote other permissions for regular files.
 		kind := max(slices.Index(modes[:], entry.Mode), int(blob.Regular))
 		entries[i] = blob.Entry{Name: entry.Name, Kind: blob.Kind(kind), ID: blob.ID(entry.Hash)}
 	}
-	return entries, nil
+	return entries
 }
 
 // Folder returns the tree at a slash-separated path under root, which is root

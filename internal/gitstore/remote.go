@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -36,6 +37,8 @@ var (
 	notAnAddress = lazy.Regexp(`^(-|[A-Za-z0-9+.-]*::|(?i:ext|fd):/)`)
 	userinfo     = lazy.Regexp(`(https?://)[^/\s]*@`)
 	loginFailure = lazy.Regexp(`Authentication failed|could not read (Username|Password)|unable to get password|returned error: 40[13]`)
+	// diskFull leaves out what the server says of its own disk, after "remote: ".
+	diskFull = lazy.Regexp(`(?m)^(fatal|error): .*(No space left on device|Out of diskspace|[Qq]uota exceeded)`)
 )
 
 // remote runs a git command, followed by the location and by args.
@@ -116,6 +119,8 @@ func (r *Repo) explain(command string, err error) error {
 	}
 	says := func(text string) bool { return strings.Contains(failure.Stderr, text) }
 	switch {
+	case command == "fetch" && diskFull().MatchString(failure.Stderr):
+		return explained.Hint("free some space on the disk that holds %s, then run the command again", filepath.Dir(r.dir))
 	case loginFailure().MatchString(failure.Stderr):
 		return explained.Hint("check the address; if the repository is private, set up a git credential helper with a valid token, or use its SSH address")
 	case says("Host key verification failed"):

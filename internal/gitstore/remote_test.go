@@ -204,3 +204,30 @@ func TestCancelEndsGitAndItsChildren(t *testing.T) {
 		u.hasNoStore()
 	}
 }
+
+func TestFullDiskIsNotBlamedOnTheAddress(t *testing.T) {
+	r := New(t.TempDir(), Git{}).Repo("/srv/bot.git", nil)
+	for stderr, ours := range map[string]bool{
+		"fatal: write error: No space left on device\nfatal: fetch-pack: invalid index-pack output\n": true,
+		"fatal: sha1 file 'tmp_idx_a' write error. Out of diskspace\n":                                true,
+		"fatal: write error: Disk quota exceeded\n":                                                   true,
+		"remote: fatal: write error: No space left on device\nfatal: early EOF\n":                     false,
+	} {
+		_, hints := problem.Advice(r.explain("fetch", &Failure{Code: 128, Stderr: stderr}))
+		if strings.Contains(strings.Join(hints, "\n"), "free some space") != ours {
+			t.Errorf("%q has the hints %q", stderr, hints)
+		}
+	}
+}
+
+func TestUnfinishedNamesTheRebaseAroundAMerge(t *testing.T) {
+	w := &WorkTree{gitDir: t.TempDir()}
+	for _, name := range []string{"MERGE_HEAD", "rebase-merge"} {
+		if err := os.WriteFile(w.Private(name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := w.Unfinished(); got != "rebase" {
+		t.Errorf("Unfinished() = %q, want rebase", got)
+	}
+}

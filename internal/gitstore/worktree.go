@@ -3,7 +3,6 @@ package gitstore
 import (
 	"context"
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -131,9 +130,12 @@ func (w *WorkTree) Branch(ctx context.Context) (string, error) {
 
 // Unfinished names the operation that git is in the middle of, if any.
 func (w *WorkTree) Unfinished() string {
-	for file, operation := range map[string]string{"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert", "rebase-merge": "rebase"} {
-		if _, err := os.Stat(w.Private(file)); err == nil {
-			return operation
+	// A rebase comes first, since the step at which it stopped can be a merge or a pick.
+	for _, op := range []struct{ file, name string }{
+		{"rebase-merge", "rebase"}, {"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
+	} {
+		if exists(w.Private(op.file)) {
+			return op.name
 		}
 	}
 	return ""

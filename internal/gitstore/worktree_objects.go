@@ -161,14 +161,5 @@ func (c *catFile) List(tree blob.ID) ([]blob.Entry, error) {
 	if err := decoded.Decode(&encoded); err != nil {
 		return nil, fmt.Errorf("object %s: %w", tree, err)
 	}
-	entries := make([]blob.Entry, len(decoded.Entries))
-	for i, entry := range decoded.Entries {
-		entries[i] = blob.Entry{Name: entry.Name, ID: blob.ID(entry.Hash)}
-		for kind, mode := range modes {
-			if mode == entry.Mode {
-				entries[i].Kind = blob.Kind(kind)
-			}
-		}
-	}
-	return entries, nil
+	return entriesOf(&decoded), nil
 }
