@@ -43,6 +43,7 @@ in the file is left alone. FILE is the team file or its folder.`,
 		}),
 	}
 	flags := cmd.Flags()
+	upgrade.parsed = flags.NArg
 	flags.BoolVar(&opts.Frozen, "frozen", false, "install exactly the lock, and refuse if the file disagrees with it")
 	flags.VarPF(&upgrade, "upgrade", "", "lock the newest versions that the file allows, of all entries or of those named").NoOptDefVal = "true"
 	flags.BoolVar(&describe, "init", false, "write the team file and its lock from what is installed")
@@ -56,30 +57,36 @@ in the file is left alone. FILE is the team file or its folder.`,
 
 // upgradeFlag is a switch that also takes a name, as --upgrade=NAME.
 type upgradeFlag struct {
-	on    bool
-	names []string
+	on     bool
+	names  []string
+	parsed func() int // the number of arguments seen so far
+	before int        // the number that stand before the flag
 }
 
 func (u *upgradeFlag) String() string { return "" }
 func (u *upgradeFlag) Type() string   { return "bool" }
 
 func (u *upgradeFlag) Set(value string) error {
+	if !u.on {
+		u.before = u.parsed()
+	}
 	if u.on = value != "false"; u.on && value != "true" {
 		u.names = append(u.names, strings.Split(value, ",")...)
 	}
 	return nil
 }
 
-// split tells the file from the names to upgrade, which have no dot or slash,
-// except that a library may be called by its folder.
+// split tells the file from the names to upgrade. Those follow the flag and have
+// no dot or slash, except that a library may be called by its folder.
 func (u *upgradeFlag) split(args []string, opts *team.Options) (file string, err error) {
 	opts.Upgrade = u.names
-	for _, arg := range args {
+	for i, arg := range args {
+		isName := !strings.ContainsAny(arg, `./\`) || strings.HasPrefix(arg, "team/") && !strings.Contains(arg, ".")
 		switch {
-		case u.on && (!strings.ContainsAny(arg, `./\`) || strings.HasPrefix(arg, "team/") && !strings.Contains(arg, ".")):
+		case u.on && i >= u.before && isName:
 			opts.Upgrade = append(opts.Upgrade, strings.Split(arg, ",")...)
 		case file != "":
-			return "", problem.Usage("sync takes one team file").Hint("names of entries go with --upgrade")
+			return "", problem.Usage("sync takes one team file").Hint("names of entries go after --upgrade")
 		default:
 			file = arg
 		}

@@ -343,6 +343,22 @@ func TestNoSecretIsStored(t *testing.T) {
 	m.sync(team.Options{})
 }
 
+// Hermes's stamp holds neither a range nor a sub-folder, so they come from the receipt.
+func TestInitAfterHermesReinstalled(t *testing.T) {
+	t.Parallel()
+	bot := newBot(t, "1.0.0")
+	m := newMachine(t, "profiles: {a: {source: %q, ref: ^1}}", bot.URL())
+	m.sync(team.Options{})
+	gittest.Files{
+		"distribution.yaml": "name: a\nversion: 1.0.0\nsource: " + bot.Dir + "\ninstalled_at: '2020-01-01T00:00:00+00:00'\n",
+	}.Write(t, m.path("profiles/a"))
+
+	draft, err := team.Init(t.Context(), m.home(), t.TempDir())
+	check(t, err)
+	contains(t, draft.Text, bot.URL(), "^1")
+	contains(t, fmt.Sprint(draft.Warnings), "a was installed by Hermes")
+}
+
 func TestInit(t *testing.T) {
 	t.Parallel()
 	bot := newBot(t, "1.0.0")
