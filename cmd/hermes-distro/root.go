@@ -2,19 +2,16 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 )
 
 //go:generate go test -run ^TestReferenceIsCurrent$ -write-reference
 
 const recipientsGroup = "recipients"
-
-// hermesVerbs are the verbs of "hermes profile" that stay Hermes's work. This
-// program has a list too, but it shows other things.
-var hermesVerbs = []string{"list", "create", "delete", "rename", "use", "show", "alias", "describe"}
 
 func (a *app) rootCmd() *cobra.Command {
 	root := &cobra.Command{
@@ -66,7 +63,7 @@ func unknownCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	if !cmd.HasParent() && slices.Contains(hermesVerbs, args[0]) {
+	if !cmd.HasParent() && hermes.KeepsVerb(args[0]) {
 		return fmt.Errorf("unknown command %q; that one is Hermes's own: hermes profile %s", args[0], args[0])
 	}
 	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -68,7 +69,7 @@ the verbs that Hermes lacks. All else goes to Hermes, "hermes profile list" too.
 // ownVerbs lists the commands that "hermes profile" hands over.
 func ownVerbs(root *cobra.Command) (verbs []string) {
 	for _, cmd := range root.Commands() {
-		if cmd.IsAvailableCommand() && !slices.Contains(hermesVerbs, cmd.Name()) {
+		if cmd.IsAvailableCommand() && !hermes.KeepsVerb(cmd.Name()) {
 			verbs = append(append(verbs, cmd.Name()), cmd.Aliases...)
 		}
 	}

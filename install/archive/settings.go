@@ -75,11 +75,11 @@ func (a *arrival) dropRole(data []byte) ([]byte, error) {
 	} else if err != nil {
 		return nil, problem.At(hermes.ProfileFile, 0, "%w", err)
 	}
-	if _, ok := doc.Root().Get("role"); !ok {
+	if _, ok := doc.Root().Get(hermes.RoleKey); !ok {
 		return data, nil
 	}
-	a.warnings = append(a.warnings, problem.Where(hermes.ProfileFile, doc.Line("role"))+": an archive cannot set a role, so it is removed")
-	return doc.Edit(nil, keyed.Edit{Path: keyed.Path{"role"}, Delete: true})
+	a.warnings = append(a.warnings, problem.Where(hermes.ProfileFile, doc.Line(hermes.RoleKey))+": an archive cannot set a role, so it is removed")
+	return doc.Edit(nil, keyed.Edit{Path: keyed.Path{hermes.RoleKey}, Delete: true})
 }
 
 // restamp names the manifest after the profile, as every installer does.

@@ -6,7 +6,10 @@
 // writes one: it returns bytes and paths.
 package hermes
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // The entries of a profile that Hermes knows, relative to it and in slash form.
 const (
@@ -30,6 +33,12 @@ const (
 // ProfileDirs returns the folders of a new profile.
 func ProfileDirs() []string {
 	return []string{MemoriesDir, "sessions", SkillsDir, "skins", "logs", "plans", "workspace", CronDir, "home"}
+}
+
+// KeepsVerb reports whether a verb of "hermes profile" stays Hermes's work. This
+// program has a list too, but it shows other things.
+func KeepsVerb(verb string) bool {
+	return slices.Contains([]string{"list", "create", "delete", "rename", "use", "show", "alias", "describe"}, verb)
 }
 
 // StampTime formats t as Hermes stamps a manifest or a job.

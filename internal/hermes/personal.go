@@ -14,8 +14,11 @@ func AgentPaths() []string {
 // AgentFolders returns those of AgentPaths that are folders.
 func AgentFolders() []string { return []string{SkillsDir, "skins", "scripts", "plugins", "hooks"} }
 
+// RoleKey is the key of profile.yaml that unlocks the tools of Hermes's own set-up.
+const RoleKey = "role"
+
 // LocalProfileKeys returns the keys of profile.yaml that belong to one installation.
-func LocalProfileKeys() []string { return []string{"role", "previous_names"} }
+func LocalProfileKeys() []string { return []string{RoleKey, "previous_names"} }
 
 var (
 	chatKey = lazy.Regexp(`(?i)(?:^|_)(?:` +

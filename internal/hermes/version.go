@@ -33,7 +33,7 @@ var (
 // its files alone. It is "" if they do not say.
 func (h Home) Version(ctx context.Context) string {
 	exe := h.Executable()
-	for _, dir := range append(installDirs(exe), filepath.Join(h.Root, "hermes-agent")) {
+	for _, dir := range append(installDirs(exe), filepath.Join(h.Root, ProgramDir)) {
 		if ctx.Err() != nil {
 			return ""
 		}

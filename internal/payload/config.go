@@ -132,9 +132,9 @@ func (p *Payload) convertProfile() error {
 		p.warn("profile-syntax", hermes.ProfileFile, line, "does not parse, and is not installed: "+message, "make it valid YAML")
 		return nil
 	}
-	if _, ok := doc.Root().Get("role"); ok {
-		p.warn("profile-role", hermes.ProfileFile, doc.Line("role"), "a distribution cannot set a role, so it is removed", "remove the key")
-		if data, err = doc.Edit(nil, keyed.Edit{Path: keyed.Path{"role"}, Delete: true}); err != nil {
+	if _, ok := doc.Root().Get(hermes.RoleKey); ok {
+		p.warn("profile-role", hermes.ProfileFile, doc.Line(hermes.RoleKey), "a distribution cannot set a role, so it is removed", "remove the key")
+		if data, err = doc.Edit(nil, keyed.Edit{Path: keyed.Path{hermes.RoleKey}, Delete: true}); err != nil {
 			return problem.At(hermes.ProfileFile, 0, "cannot be edited: %w", err)
 		}
 	}

@@ -21,12 +21,12 @@ var (
 
 	// slips are what pasting and editors do to YAML, with the text that undoes it.
 	slips = []struct {
-		pattern     *regexp.Regexp
+		pattern     func() *regexp.Regexp
 		mended, msg string
 	}{
-		{regexp.MustCompile("(?m)^```.*"), "", "a markdown fence (```) was pasted with the text; delete it"},
-		{regexp.MustCompile(`(?m)^( *)\t+`), "$1  ", "the line is indented with a tab, and YAML allows only spaces"},
-		{regexp.MustCompile(`(?m)^([ -]*|[^#\n:]*:)` + noBreak + `+`), "$1  ", NoBreakSpace},
+		{lazy.Regexp("(?m)^```.*"), "", "a markdown fence (```) was pasted with the text; delete it"},
+		{lazy.Regexp(`(?m)^( *)\t+`), "$1  ", "the line is indented with a tab, and YAML allows only spaces"},
+		{lazy.Regexp(`(?m)^([ -]*|[^#\n:]*:)` + noBreak + `+`), "$1  ", NoBreakSpace},
 	}
 )
 
@@ -36,10 +36,10 @@ func slipNear(data []byte, line int, err error) *keyed.SyntaxError {
 	lines := bytes.SplitAfter(data, []byte("\n"))
 	for _, n := range []int{line, line - 1, line + 1} {
 		for _, slip := range slips {
-			if n < 1 || n > len(lines) || !slip.pattern.Match(lines[n-1]) {
+			if n < 1 || n > len(lines) || !slip.pattern().Match(lines[n-1]) {
 				continue
 			}
-			if _, again := compose(slip.pattern.ReplaceAll(data, []byte(slip.mended))); again == nil || again.Error() != err.Error() {
+			if _, again := compose(slip.pattern().ReplaceAll(data, []byte(slip.mended))); again == nil || again.Error() != err.Error() {
 				return &keyed.SyntaxError{Line: n, Msg: slip.msg}
 			}
 		}
