@@ -27,15 +27,31 @@ func (p *Profile) Variables() ([]Variable, error) {
 	if p.Manifest == nil {
 		return []Variable{}, nil
 	}
-	return p.variables(p.Manifest)
-}
-
-func (p *Profile) variables(m *manifest.Manifest) ([]Variable, error) {
 	data, err := p.readEnv()
 	if err != nil {
 		return nil, err
 	}
-	file := hermes.ParseEnv(data)
+	return p.variables(p.Manifest, data), nil
+}
+
+// listVariables tells the plan which of m's variables are set.
+func (p *Profile) listVariables(plan *Plan, m *manifest.Manifest) error {
+	data, err := p.readEnv()
+	if err != nil {
+		return err
+	}
+	if err := hermes.CheckEnvEncoding(data); err != nil {
+		plan.Warnings = append(plan.Warnings, err.Error())
+	}
+	plan.Variables = p.variables(m, data)
+	return nil
+}
+
+func (p *Profile) variables(m *manifest.Manifest, dotenv []byte) []Variable {
+	var file map[string]string
+	if hermes.CheckEnvEncoding(dotenv) == nil {
+		file = hermes.ParseEnv(dotenv)
+	}
 	variables := []Variable{}
 	for _, declared := range m.EnvRequires {
 		v := Variable{Name: declared.Name, Description: declared.Description, Required: declared.Required}
@@ -47,7 +63,7 @@ func (p *Profile) variables(m *manifest.Manifest) ([]Variable, error) {
 		}
 		variables = append(variables, v)
 	}
-	return variables, nil
+	return variables
 }
 
 // SetVariable changes or adds one line of the profile's .env, and makes the

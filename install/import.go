@@ -54,7 +54,7 @@ func PlanImport(ctx context.Context, home *distro.Home, name string,
 			return nil, err
 		}
 		plan.Description = m.Description
-		if plan.Variables, err = p.variables(m); err != nil {
+		if err := p.listVariables(plan, m); err != nil {
 			return nil, err
 		}
 	}

@@ -100,7 +100,7 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 		stamp.Name, stamp.Source, stamp.InstalledAt = p.Name, "", after.InstalledAt
 		plan.stamp, plan.Description = &stamp, stamp.Description
 		plan.compare.Incoming[hermes.ManifestFile] = rendered.Add(stamp.Marshal())
-		if plan.Variables, err = p.variables(&stamp); err != nil {
+		if err := p.listVariables(plan, &stamp); err != nil {
 			return nil, err
 		}
 	}
