@@ -7,9 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
@@ -21,7 +23,7 @@ type Draft struct {
 	*catFile
 	Tree blob.ID
 
-	in      *WorkTree
+	of, in  *WorkTree // the author's, and the same with the draft's index and objects
 	scratch string
 }
 
@@ -41,7 +43,7 @@ func (w *WorkTree) Draft(ctx context.Context) (*Draft, error) {
 	in.env = append(in.env, "GIT_OBJECT_DIRECTORY="+filepath.Join(scratch, "objects"))
 	in.config = append(in.config, "-c", "core.hooksPath="+os.DevNull, "-c", "core.fsmonitor=",
 		"-c", "core.looseCompression=0", "-c", "lfs.storage="+filepath.Join(scratch, "lfs"))
-	d := &Draft{catFile: newCatFile(ctx, in), in: in, scratch: scratch}
+	d := &Draft{catFile: newCatFile(ctx, in), of: w, in: in, scratch: scratch}
 	err = txn.WriteFile(filepath.Join(scratch, "objects", "info", "alternates"), []byte(filepath.ToSlash(objects)+"\n"), 0o600)
 	if err == nil {
 		err = in.stage(ctx)
@@ -71,10 +73,29 @@ func (d *Draft) Revert(ctx context.Context, paths []string) error {
 	return d.writeTree(ctx)
 }
 
-// Uncommitted lists the paths at which the draft differs from HEAD.
+// Uncommitted lists the paths at which the draft differs from HEAD. It fails
+// while the folder has an unresolved conflict, as "git stash pop" can leave one
+// with no operation under way: the draft would hold its markers.
 func (d *Draft) Uncommitted(ctx context.Context) ([]string, error) {
+	if err := d.of.checkResolved(ctx); err != nil {
+		return nil, err
+	}
 	out, err := d.in.run(ctx, nil, "diff", "--cached", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z")
 	return nulSeparated(out), err
+}
+
+func (w *WorkTree) checkResolved(ctx context.Context) error {
+	out, err := w.run(ctx, nil, "ls-files", "--unmerged", "-z", "--", w.pathspec())
+	if err != nil || out == "" {
+		return err
+	}
+	var paths []string
+	for _, entry := range nulSeparated(out) { // one for each side
+		_, path, _ := strings.Cut(entry, "\t")
+		paths = append(paths, path)
+	}
+	return problem.New("some files have unresolved conflicts").Detail(slices.Compact(paths)...).
+		Hint("resolve them, then run: %s", w.Typed("add", "FILE"))
 }
 
 func (d *Draft) writeTree(ctx context.Context) error {
