@@ -1,6 +1,7 @@
 package share
 
 import (
+	"bytes"
 	"errors"
 	"path"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
@@ -32,6 +34,9 @@ func (p *Profile) Clean(scanner *secrets.Scanner) error {
 		data, err := p.Read(name)
 		if err != nil {
 			return err
+		}
+		if name == hermes.MCPFile && len(bytes.TrimSpace(text.Decode(data))) == 0 {
+			continue // it holds nothing, although it is no JSON
 		}
 		switch name {
 		case hermes.JobsFile:
@@ -72,7 +77,7 @@ func (p *Profile) cleanYAML(name string, data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, unparsed(name, err)
 	}
-	edits := p.record(name, p.personal(name, doc.Root()))
+	edits := p.record(name, 0, p.personal(name, doc.Root()))
 	if len(edits) == 0 {
 		return data, nil
 	}
@@ -80,15 +85,12 @@ func (p *Profile) cleanYAML(name string, data []byte) ([]byte, error) {
 }
 
 func (p *Profile) cleanJSON(name string, data []byte) ([]byte, error) {
-	if len(data) == 0 {
-		return data, nil
-	}
 	root, err := keyed.ParseJSON(data)
 	if err != nil {
 		return nil, unparsed(name, err)
 	}
-	config := keyed.Of(hermes.ServersKey, root)
-	edits := p.record(name, p.personal(hermes.ConfigFile, config))
+	config := keyed.Of(hermes.ServersKey, root) // where its settings would be in config.yaml
+	edits := p.record(name, 1, p.personal(hermes.ConfigFile, config))
 	if len(edits) == 0 {
 		return data, nil
 	}
@@ -105,11 +107,12 @@ func unparsed(name string, err error) error {
 }
 
 // record notes the changes to a file, and returns their edits in an order in
-// which no removal shifts a list under a later one.
-func (p *Profile) record(name string, changes []change) []keyed.Edit {
+// which no removal shifts a list under a later one. The first depth keys of
+// each path are not in the file.
+func (p *Profile) record(name string, depth int, changes []change) []keyed.Edit {
 	var edits []keyed.Edit
 	for _, c := range changes {
-		p.Changes = append(p.Changes, Omission{name, c.Path.String() + ": " + c.what})
+		p.Changes = append(p.Changes, Omission{name, c.Path[depth:].String() + ": " + c.what})
 		edits = append(edits, c.Edit)
 	}
 	slices.Reverse(edits)

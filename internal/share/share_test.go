@@ -159,3 +159,24 @@ mcp_servers:
 		}
 	}
 }
+
+func TestCleanMCPFile(t *testing.T) {
+	for _, c := range []struct {
+		text    string
+		changes []Omission
+	}{
+		{"", nil},
+		{"\ufeff\r\n", nil},
+		{`{"mcpServers": {"a": {"command": "/home/ann/a"}}}`, []Omission{{"mcp.json", "mcpServers.a.command: " + shortened}}},
+	} {
+		home, dir := newProfile(t)
+		gittest.Files{"mcp.json": c.text}.Write(t, dir)
+		p := must(Select(t.Context(), home, dir, Options{}))
+		if err := p.Clean(must(secrets.New(secrets.Options{}))); err != nil || !slices.Equal(p.Changes, c.changes) {
+			t.Errorf("%q: changes %v, error %v", c.text, p.Changes, err)
+		}
+		if data := must(p.Read("mcp.json")); strings.Contains(string(data), "/home/ann") {
+			t.Errorf("the home is still there: %s", data)
+		}
+	}
+}
