@@ -82,9 +82,8 @@ func (r *reader) manifest(data []byte) *Manifest {
 	}
 	root, err := yamldoc.Node(data)
 	if err != nil {
-		syntax := &keyed.SyntaxError{Msg: err.Error()}
-		errors.As(err, &syntax)
-		r.fail(syntax.Line, "not valid YAML: "+syntax.Msg,
+		line, message := keyed.Explain(err)
+		r.fail(line, "not valid YAML: "+message,
 			`indent with spaces, and quote a value that holds ": " or starts with a sign, as in ">=0.18.0"`)
 		return nil
 	}

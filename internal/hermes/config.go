@@ -56,7 +56,7 @@ var (
 
 func connectionOf(m *keyed.Map) connection {
 	c := connection{&keyed.Map{}, &keyed.Map{}}
-	walk(nil, m, func(path keyed.Path, v any) bool {
+	keyed.Walk(m, func(path keyed.Path, v any) bool {
 		if len(path) == 0 || connectionParts.match(path) {
 			return true
 		}

@@ -78,7 +78,7 @@ type setting struct {
 }
 
 func riskySettings(config *keyed.Map) (found []setting) {
-	walk(nil, config, func(path keyed.Path, v any) bool {
+	keyed.Walk(config, func(path keyed.Path, v any) bool {
 		if len(path) == 1 && path[0] == ServersKey {
 			return false
 		}

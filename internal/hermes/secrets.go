@@ -72,7 +72,7 @@ var reference = lazy.Regexp(`\$\{(?:env:)?(` + envName + `)\}`)
 // ${env:NAME}, each once, in order of appearance.
 func References(v any) (names []string) {
 	seen := map[string]bool{}
-	walk(nil, v, func(_ keyed.Path, v any) bool {
+	keyed.Walk(v, func(_ keyed.Path, v any) bool {
 		for _, m := range reference().FindAllStringSubmatch(scalarText(v), -1) {
 			if !seen[m[1]] {
 				seen[m[1]] = true

@@ -1,7 +1,6 @@
 package hermes
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -70,23 +69,6 @@ func nameList(v any) []any {
 	return names
 }
 
-// walk calls visit on v and, where that returns true, on the values inside it.
-func walk(path keyed.Path, v any, visit func(keyed.Path, any) bool) {
-	if !visit(path, v) {
-		return
-	}
-	switch v := v.(type) {
-	case *keyed.Map:
-		for key, child := range v.All() {
-			walk(path.Child(key), child, visit)
-		}
-	case []any:
-		for i, child := range v {
-			walk(path.Child(fmt.Sprint(i)), child, visit)
-		}
-	}
-}
-
 // keyPatterns are dotted config paths. A * stands for any text within one key,
 // and a leading ** for any depth.
 type keyPatterns [][]string
@@ -111,8 +93,6 @@ func (k keyPatterns) match(path keyed.Path) bool {
 
 // inFile gives a parser's error the name of its file.
 func inFile(path string, err error) error {
-	if syntax, ok := errors.AsType[*keyed.SyntaxError](err); ok {
-		return problem.At(path, syntax.Line, "%s", syntax.Msg)
-	}
-	return problem.At(path, 0, "%w", err)
+	line, message := keyed.Explain(err)
+	return problem.At(path, line, "%s", message)
 }

@@ -92,3 +92,23 @@ func Overlay(under, over *Map) *Map {
 	}
 	return out
 }
+
+// Walk calls visit on v and, where that returns true, on the values inside it,
+// in order. The path of v itself is empty.
+func Walk(v any, visit func(Path, any) bool) { walk(nil, v, visit) }
+
+func walk(path Path, v any, visit func(Path, any) bool) {
+	if !visit(path, v) {
+		return
+	}
+	switch v := v.(type) {
+	case *Map:
+		for key, child := range v.All() {
+			walk(path.Child(key), child, visit)
+		}
+	case []any:
+		for i, child := range v {
+			walk(path.Child(strconv.Itoa(i)), child, visit)
+		}
+	}
+}

@@ -12,6 +12,10 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
+// MaxSize is the length in bytes of the largest file of settings or jobs that
+// is read. Callers apply it, before they hold a file in memory.
+const MaxSize = 8 << 20
+
 // MaxDepth is how deeply lists and mappings may nest in a file that is read.
 const MaxDepth = 200
 
@@ -29,6 +33,14 @@ func (e *SyntaxError) Error() string {
 		return e.Msg
 	}
 	return fmt.Sprintf("line %d: %s", e.Line, e.Msg)
+}
+
+// Explain splits a parser's error into its line, or 0, and its message.
+func Explain(err error) (line int, message string) {
+	if syntax, ok := errors.AsType[*SyntaxError](err); ok {
+		return syntax.Line, syntax.Msg
+	}
+	return 0, err.Error()
 }
 
 const maxSigns = 100_000

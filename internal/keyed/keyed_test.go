@@ -172,3 +172,14 @@ func TestOverlay(t *testing.T) {
 		t.Errorf("got %s from %s", compact(got), compact(m))
 	}
 }
+
+func TestWalkEntersOnlyWhatIsAskedFor(t *testing.T) {
+	var seen []string
+	Walk(parse(t, `{"b": [1, {"c": 2}], "skip": {"d": 3}, "a": null}`), func(path Path, _ any) bool {
+		seen = append(seen, path.String())
+		return path.String() != "skip"
+	})
+	if want := []string{"", "b", "b.0", "b.1", "b.1.c", "skip", "a"}; !slices.Equal(seen, want) {
+		t.Errorf("visited %q, want %q", seen, want)
+	}
+}

@@ -64,15 +64,12 @@ func (p *Payload) render(path string, data []byte) error {
 	return nil
 }
 
-// explain splits a parser's error into its line, or 0, and its message.
+// explain is keyed.Explain, also for an error that names its file.
 func explain(err error) (line int, message string) {
-	if syntax, ok := errors.AsType[*keyed.SyntaxError](err); ok {
-		return syntax.Line, syntax.Msg
-	}
 	if located, ok := errors.AsType[*problem.Located](err); ok {
 		return located.Line, located.Err.Error()
 	}
-	return 0, err.Error()
+	return keyed.Explain(err)
 }
 
 // convertTemplate makes .env.EXAMPLE from one shipped template and env_requires.

@@ -1,6 +1,9 @@
 package payload
 
-import "github.com/hermesdistro/hermes-distro/internal/problem"
+import (
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
 
 // The limits of a payload.
 const (
@@ -11,8 +14,8 @@ const (
 )
 
 const (
-	maxParsed  = 8 << 20  // a file that is parsed, and all job files together
-	maxRecoded = 32 << 20 // all text that is encoded again, as it is held in memory
+	maxParsed  = keyed.MaxSize // a file that is parsed, and all job files together
+	maxRecoded = 32 << 20      // all text that is encoded again, as it is held in memory
 
 	// A few small trees can name each other so often that they expand to
 	// billions of paths, none of which need be a file that installs.

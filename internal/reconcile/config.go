@@ -10,7 +10,7 @@ import (
 )
 
 // MaxKeyed is the size up to which config and cron files are read.
-const MaxKeyed = 8 << 20
+const MaxKeyed = keyed.MaxSize
 
 // IsKeyed reports whether a file is compared by its values, not its lines.
 func IsKeyed(path string) bool { return path == hermes.ConfigFile || path == hermes.JobsFile }

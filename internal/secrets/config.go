@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"bytes"
+	"fmt"
 	"iter"
 	"slices"
 	"strconv"
@@ -13,9 +14,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/text"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
-
-// maxConfigSize is the largest config file that a release may hold.
-const maxConfigSize = 8 << 20
 
 // isConfig reports whether a file of this name holds settings that can carry keys.
 func isConfig(name string) bool {
@@ -39,31 +37,16 @@ func parseConfig(name string, data []byte) (any, *yamldoc.Doc, error) {
 
 // stringsIn yields the text of every string and whole number below v.
 func stringsIn(v any) iter.Seq2[keyed.Path, string] {
-	return func(yield func(keyed.Path, string) bool) { walk(v, nil, yield) }
-}
-
-func walk(v any, at keyed.Path, yield func(keyed.Path, string) bool) bool {
-	switch v := v.(type) {
-	case string:
-		return yield(at, v)
-	case int64:
-		return yield(at, strconv.FormatInt(v, 10))
-	case keyed.BigInt:
-		return yield(at, string(v))
-	case []any:
-		for i, item := range v {
-			if !walk(item, at.Child(strconv.Itoa(i)), yield) {
-				return false
+	return func(yield func(keyed.Path, string) bool) {
+		more := true
+		keyed.Walk(v, func(at keyed.Path, v any) bool {
+			switch v.(type) {
+			case string, int64, keyed.BigInt:
+				more = more && yield(at, fmt.Sprint(v))
 			}
-		}
-	case *keyed.Map:
-		for key, item := range v.All() {
-			if !walk(item, at.Child(key), yield) {
-				return false
-			}
-		}
+			return more
+		})
 	}
-	return true
 }
 
 // lastName returns the last element of key that is no list index.

@@ -2,7 +2,6 @@ package secrets
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -99,10 +98,7 @@ func (w *Rewriter) Rewrite(name string, data []byte) ([]byte, []Variable, error)
 }
 
 func unreadable(name string, err error) error {
-	line, cause := 0, err.Error()
-	if syntax, ok := errors.AsType[*keyed.SyntaxError](err); ok {
-		line, cause = syntax.Line, syntax.Msg
-	}
+	line, cause := keyed.Explain(err)
 	return problem.At(name, line, "cannot take the keys out: %s", cause).Hint("correct the file, and try again")
 }
 

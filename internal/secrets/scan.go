@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -45,7 +46,7 @@ func (s *Scanner) File(ctx context.Context, path string, content io.Reader) ([]F
 
 	var head bytes.Buffer
 	if r.strict {
-		content = io.MultiReader(io.TeeReader(io.LimitReader(content, maxConfigSize), &head), content)
+		content = io.MultiReader(io.TeeReader(io.LimitReader(content, keyed.MaxSize), &head), content)
 	}
 	if err := r.stream(ctx, content); err != nil {
 		return nil, fmt.Errorf("scanning %s: %w", r.path, err)

@@ -36,7 +36,7 @@ func fingerprint(place, value string) string {
 // parseWaivers never quotes a line: what was pasted there may be the key itself.
 func parseWaivers(data []byte) (map[string]bool, error) {
 	waived := map[string]bool{}
-	for i, line := range lineEnd().Split(string(text.Decode(data)), -1) {
+	for i, line := range text.Lines(data) {
 		line, _, _ = strings.Cut(line, "#")
 		if line = strings.ToLower(strings.TrimSpace(line)); line == "" {
 			continue
@@ -55,7 +55,4 @@ func parseWaivers(data []byte) (map[string]bool, error) {
 	return waived, nil
 }
 
-var (
-	lineEnd   = lazy.Regexp(`\r\n?|\n`)
-	versioned = lazy.Regexp(`^v[1-9]\d*-[0-9a-f]+$`)
-)
+var versioned = lazy.Regexp(`^v[1-9]\d*-[0-9a-f]+$`)

@@ -100,9 +100,8 @@ func (p *Profile) cleanJSON(name string, data []byte) ([]byte, error) {
 }
 
 func unparsed(name string, err error) error {
-	syntax := &keyed.SyntaxError{Msg: err.Error()}
-	errors.As(err, &syntax)
-	return problem.At(name, syntax.Line, "does not parse, so what is private cannot be taken out: %s", syntax.Msg).
+	line, message := keyed.Explain(err)
+	return problem.At(name, line, "does not parse, so what is private cannot be taken out: %s", message).
 		Hint("correct the file in the profile, and try again")
 }
 

@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
@@ -47,26 +46,16 @@ func (p *Profile) personal(file string, root *keyed.Map) (changes []change) {
 		return changes
 	}
 
-	var visit func(key keyed.Path, v any)
-	visit = func(key keyed.Path, v any) {
+	keyed.Walk(root, func(key keyed.Path, v any) bool {
 		if isSet(v) && hermes.IsChatKey(key) {
 			drop(key, "it names your chats or contacts")
-			return
+			return false
 		}
 		if isSet(v) && hermes.IsMachineKey(key) {
 			drop(key, "it belongs to this installation")
-			return
+			return false
 		}
-		switch v := v.(type) {
-		case *keyed.Map:
-			for name, child := range v.All() {
-				visit(key.Child(name), child)
-			}
-		case []any:
-			for i, child := range v {
-				visit(key.Child(strconv.Itoa(i)), child)
-			}
-		case string:
+		if v, ok := v.(string); ok {
 			// Hermes expands both variables in every setting.
 			short := p.shorten(v, "${HERMES_HOME}", "${HOME}")
 			isPlace := absolute().MatchString(v) && !hermes.IsCommandKey(key) && (short != v || hermes.IsPlaceKey(key))
@@ -77,8 +66,8 @@ func (p *Profile) personal(file string, root *keyed.Map) (changes []change) {
 				changes = append(changes, change{keyed.Edit{Path: key, Value: short}, shortened})
 			}
 		}
-	}
-	visit(nil, root)
+		return true
+	})
 	return changes
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 )
@@ -110,16 +111,13 @@ func (v verified) Read(b []byte) (int, error) {
 	return n, err
 }
 
-// maxSettings is the size of the largest file that is parsed.
-const maxSettings = 8 << 20
-
 // Read returns one of Files that holds settings, or nil if there is none.
 func (p *Profile) Read(path string) ([]byte, error) {
 	f, ok := p.Files[path]
 	switch {
 	case !ok:
 		return nil, nil
-	case f.Size > maxSettings:
+	case f.Size > keyed.MaxSize:
 		return nil, problem.At(path, 0, "is larger than 8 MiB, the limit for settings and jobs")
 	}
 	return blob.Read(p, f.ID)

@@ -31,17 +31,14 @@ func (a Allowed) Permits(fingerprint string, at time.Time) bool {
 	})
 }
 
-var (
-	principals = lazy.Regexp(`^("[^"]*"|\S+)\s+`)
-	lineEnd    = lazy.Regexp(`\r\n?|\n`)
-)
+var principals = lazy.Regexp(`^("[^"]*"|\S+)\s+`)
 
 // ParseAllowed reads the format of git's gpg.ssh.allowedSignersFile. A line for
 // a certificate authority or for another namespace permits nothing.
 func ParseAllowed(file string, data []byte) (Allowed, error) {
 	const hint = "write each line as: someone@example.com ssh-ed25519 AAAA..."
 	var allowed Allowed
-	for i, line := range lineEnd().Split(string(text.Decode(data)), -1) {
+	for i, line := range text.Lines(data) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}

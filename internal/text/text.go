@@ -2,6 +2,8 @@
 package text
 
 import (
+	"strings"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -12,4 +14,9 @@ func Decode(data []byte) []byte {
 	// The decoder replaces what it cannot read, so it has no error to report.
 	out, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return out
+}
+
+// Lines decodes data and splits it at every LF, CRLF or CR.
+func Lines(data []byte) []string {
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(Decode(data))), "\n")
 }
