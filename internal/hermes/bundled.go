@@ -34,11 +34,6 @@ func BundledSkills(profileDir string) Bundled {
 	return b
 }
 
-// IsUneditedBundled is Bundled.Unedited for a single question.
-func IsUneditedBundled(profileDir, skillDir string) bool {
-	return BundledSkills(profileDir).Unedited(skillDir)
-}
-
 // Unedited reports whether a folder of the profile, such as "skills/media/gif",
 // is a bundled skill that is still as Hermes copied it, caches aside.
 func (b Bundled) Unedited(skillDir string) bool {
@@ -46,7 +41,7 @@ func (b Bundled) Unedited(skillDir string) bool {
 		return false
 	}
 	dir := filepath.Join(b.profileDir, filepath.FromSlash(skillDir))
-	want := b.hashes[SkillName(skillDir, readHead(filepath.Join(dir, SkillFile)))]
+	want := b.hashes[readSkillName(dir)]
 	if want == "" {
 		return false
 	}

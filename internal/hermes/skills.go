@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
@@ -19,9 +20,9 @@ import (
 
 // Skill is a folder that Hermes loads as a skill.
 type Skill struct {
-	Name, Description string
-	Dir               string // in slash form, relative to the root that was searched
-	Linked            bool   // reached through a symbolic link or junction
+	Name   string
+	Dir    string // in slash form, relative to the root that was searched
+	Linked bool   // reached through a symbolic link or junction
 }
 
 var (
@@ -69,9 +70,7 @@ func (s *skillSearch) visit(dir string, linked bool, parents []fs.FileInfo) erro
 	}
 	isSkill := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == SkillFile && !e.IsDir() })
 	if isSkill {
-		skill := readSkill(filepath.ToSlash(full), readHead(filepath.Join(full, SkillFile)))
-		skill.Dir, skill.Linked = dir, linked
-		s.found = append(s.found, skill)
+		s.found = append(s.found, Skill{Name: readSkillName(full), Dir: dir, Linked: linked})
 	}
 	for _, entry := range entries {
 		name := entry.Name()
@@ -105,43 +104,33 @@ func SkillDirs(files blob.Tree) (dirs []string) {
 }
 
 // SkillName returns the name of the skill in dir, which is in slash form.
-func SkillName(dir string, skillMD []byte) string { return readSkill(dir, skillMD).Name }
-
-func readSkill(dir string, skillMD []byte) Skill {
-	fields, body := splitFrontmatter(firstRunes(string(text.Decode(skillMD)), frontmatterChars))
-	description := strings.TrimSpace(textAt(fields, "description"))
-	for line := range strings.Lines(body) {
-		if description != "" {
-			break
-		}
-		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") {
-			description = line
-		}
-	}
-	return Skill{
-		Name:        firstRunes(cmp.Or(textAt(fields, "name"), path.Base(dir)), 64),
-		Description: firstRunes(description, 1024),
-	}
+func SkillName(dir string, skillMD []byte) string {
+	fields := frontmatterFields(firstRunes(string(text.Decode(skillMD)), frontmatterChars))
+	return firstRunes(cmp.Or(textAt(fields, "name"), path.Base(dir)), 64)
 }
 
-// splitFrontmatter reads frontmatter that is not valid YAML as Hermes does:
+// readSkillName is SkillName for a folder on disk.
+func readSkillName(dir string) string {
+	return SkillName(filepath.ToSlash(dir), readHead(filepath.Join(dir, SkillFile), frontmatterChars*utf8.UTFMax))
+}
+
+// frontmatterFields reads frontmatter that is not valid YAML as Hermes does:
 // each line is a key and a value, split at the first colon.
-func splitFrontmatter(content string) (fields *keyed.Map, body string) {
+func frontmatterFields(content string) *keyed.Map {
 	m := frontmatter().FindStringSubmatch(content)
 	if m == nil {
-		return nil, content
+		return nil
 	}
-	body = content[len(m[0]):]
 	if doc, err := yamldoc.Parse([]byte(m[1])); err == nil {
-		return doc.Root(), body
+		return doc.Root()
 	}
-	fields = &keyed.Map{}
+	fields := &keyed.Map{}
 	for line := range strings.Lines(m[1]) {
 		if key, value, ok := strings.Cut(line, ":"); ok {
 			fields.Set(strings.TrimSpace(key), strings.TrimSpace(value))
 		}
 	}
-	return fields, body
+	return fields
 }
 
 func firstRunes(s string, n int) string {

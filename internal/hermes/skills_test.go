@@ -43,11 +43,19 @@ func TestSkills(t *testing.T) {
 	check(t, err)
 	same(t, "skills", skills, []Skill{
 		{Name: ".backup", Dir: ".backup"},
-		{Name: "first", Description: "Two lines", Dir: "a"},
-		{Name: "inner", Description: "First line.", Dir: "a/inner"},
+		{Name: "first", Dir: "a"},
+		{Name: "inner", Dir: "a/inner"},
 		{Name: "scripts", Dir: "scripts"},
 		{Name: "b", Dir: "shared/b", Linked: true},
 	})
+}
+
+func TestSkillsReadsFrontmatterByCharactersNotBytes(t *testing.T) {
+	root := t.TempDir()
+	put(t, root, "folder/SKILL.md", "---\nname: notes\ndescription: "+strings.Repeat("語", 3900)+"\n---\n")
+	skills, err := Skills(root)
+	check(t, err)
+	same(t, "skills", skills, []Skill{{Name: "notes", Dir: "folder"}})
 }
 
 func TestBundled(t *testing.T) {
@@ -60,13 +68,13 @@ func TestBundled(t *testing.T) {
 	same(t, "hash", hashSkill(dir+"/"+skill, files, "linux"), posix)
 	same(t, "hash on Windows", hashSkill(dir+"/"+skill, files, "windows"), windows)
 
-	same(t, "without a record", IsUneditedBundled(dir, skill), false)
+	same(t, "without a record", BundledSkills(dir).Unedited(skill), false)
 	put(t, dir, "skills/.bundled_manifest", "old\r\ngif:"+hashSkill(dir+"/"+skill, files, runtime.GOOS)+"\r\n")
-	same(t, "as copied", IsUneditedBundled(dir, skill), true)
+	same(t, "as copied", BundledSkills(dir).Unedited(skill), true)
 	put(t, dir, skill+"/__pycache__/x.pyc", "")
-	same(t, "with a cache", IsUneditedBundled(dir, skill), true)
+	same(t, "with a cache", BundledSkills(dir).Unedited(skill), true)
 	put(t, dir, skill+"/mine.md", "")
-	same(t, "with a new file", IsUneditedBundled(dir, skill), false)
+	same(t, "with a new file", BundledSkills(dir).Unedited(skill), false)
 }
 
 func TestSkillDirs(t *testing.T) {

@@ -57,7 +57,7 @@ func installDirs(exe string) (dirs []string) {
 	if exe == "" {
 		return nil
 	}
-	if m := launchedPath().FindSubmatch(readHead(exe)); m != nil {
+	if m := launchedPath().FindSubmatch(readHead(exe, headSize)); m != nil {
 		exe = string(m[1]) + string(m[2])
 	}
 	prefix := filepath.Dir(filepath.Dir(resolve(exe)))
@@ -73,14 +73,14 @@ func installDirs(exe string) (dirs []string) {
 
 func versionIn(path string, pattern *regexp.Regexp) string {
 	// A source tree that was never stamped calls itself 0.0.0.
-	if m := pattern.FindSubmatch(readHead(path)); m != nil && string(m[1]) != "0.0.0" {
+	if m := pattern.FindSubmatch(readHead(path, headSize)); m != nil && string(m[1]) != "0.0.0" {
 		return string(m[1])
 	}
 	return ""
 }
 
-// readHead returns the start of a regular file, or nil.
-func readHead(path string) []byte {
+// readHead returns up to size bytes of a regular file, or nil.
+func readHead(path string, size int64) []byte {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
@@ -89,7 +89,7 @@ func readHead(path string) []byte {
 		return nil
 	}
 	defer f.Close()
-	head, _ := io.ReadAll(io.LimitReader(f, headSize))
+	head, _ := io.ReadAll(io.LimitReader(f, size))
 	return head
 }
 

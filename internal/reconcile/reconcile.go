@@ -74,6 +74,7 @@ type comparison struct {
 	steps map[string]*Step
 	err   error
 
+	bundled                    hermes.Bundled
 	baseSkills, incomingSkills skills
 	movedSkills                map[string]string // new folder to old
 	moves                      map[string]string // new path to old
@@ -85,7 +86,7 @@ type comparison struct {
 func Compare(ctx context.Context, in Input) (*Result, error) {
 	c := &comparison{
 		Input: in, disk: NewDisk(in.Dir), made: blob.Memory{}, steps: make(map[string]*Step, max(len(in.Incoming)-len(in.Base), 0)),
-		baseSkills: skillsOf(in.Base), incomingSkills: skillsOf(in.Incoming),
+		bundled: hermes.BundledSkills(in.Dir), baseSkills: skillsOf(in.Base), incomingSkills: skillsOf(in.Incoming),
 		movedSkills: map[string]string{}, moves: map[string]string{}, frozen: map[string]string{},
 		editedSkills: map[string]bool{}, stockSkills: map[string]bool{},
 	}

@@ -119,7 +119,7 @@ func (c *comparison) stockSkill(skill string) bool {
 	}
 	stock, known := c.stockSkills[skill]
 	if !known {
-		stock = hermes.IsUneditedBundled(c.Dir, skill)
+		stock = c.bundled.Unedited(skill)
 		c.stockSkills[skill] = stock
 	}
 	return stock
