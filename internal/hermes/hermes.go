@@ -26,6 +26,7 @@ const (
 	SkillsDir    = "skills"
 	SkillFile    = "SKILL.md"       // in each skill's folder
 	CategoryFile = "DESCRIPTION.md" // in a folder of skills
+	ScriptsDir   = "scripts"        // where a job's scripts are
 	MemoriesDir  = "memories"
 	ProgramDir   = "hermes-agent" // Hermes itself, in the root
 )
@@ -35,8 +36,8 @@ func ProfileDirs() []string {
 	return []string{MemoriesDir, "sessions", SkillsDir, "skins", "logs", "plans", "workspace", CronDir, "home"}
 }
 
-// KeepsVerb reports whether a verb of "hermes profile" stays Hermes's work. This
-// program has a list too, but it shows other things.
+// KeepsVerb reports whether a verb of "hermes profile" stays Hermes's work.
+// That includes list, although this program has a command of that name.
 func KeepsVerb(verb string) bool {
 	return slices.Contains([]string{"list", "create", "delete", "rename", "use", "show", "alias", "describe"}, verb)
 }

@@ -23,6 +23,12 @@ func (j Job) Prompt() string { return textAt(j.Map, "prompt") }
 // Script returns the file under scripts/ that the job runs, or "".
 func (j Job) Script() string { return textAt(j.Map, "script") }
 
+// ScriptFields returns the fields of a job that name a file under ScriptsDir.
+func ScriptFields() []string { return []string{"script", "monitor_script"} }
+
+// TextFields returns the fields of a job that hold free text.
+func TextFields() []string { return []string{"name", "prompt"} }
+
 // Name returns the name, or the one that Hermes makes up for a job without.
 func (j Job) Name() string {
 	label := cmp.Or(j.Prompt(), scalarText(j.firstSkill()), j.Script(), j.ID())
@@ -55,10 +61,16 @@ func NewJob(authored *keyed.Map, now time.Time) Job {
 	return j
 }
 
-// Pause stops the job in a way that every Hermes honours and can resume.
-func (j Job) Pause(now time.Time, reason string) {
+// Disable stops the job in a way that every Hermes honours and can resume. It
+// adds no run state, and so suits a job that is to be shipped.
+func (j Job) Disable() {
 	j.Set("enabled", false)
 	j.Set("state", "paused")
+}
+
+// Pause is Disable for a job in a profile, which also records when and why.
+func (j Job) Pause(now time.Time, reason string) {
+	j.Disable()
 	j.Set("paused_at", StampTime(now))
 	j.Set("paused_reason", reason)
 	j.reschedule()

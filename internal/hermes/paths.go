@@ -185,7 +185,7 @@ func CodeKind(p string, exec bool) string {
 		return "plugin"
 	case "hooks":
 		return "hook"
-	case "scripts": // a cron job runs any file here, whatever its type
+	case ScriptsDir: // a cron job runs any file here, whatever its type
 		return "script"
 	case SkillsDir:
 		placed := exec || slices.Contains(names[:len(names)-1], "scripts")

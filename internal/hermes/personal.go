@@ -12,7 +12,7 @@ func AgentPaths() []string {
 }
 
 // AgentFolders returns those of AgentPaths that are folders.
-func AgentFolders() []string { return []string{SkillsDir, "skins", "scripts", "plugins", "hooks"} }
+func AgentFolders() []string { return []string{SkillsDir, "skins", ScriptsDir, "plugins", "hooks"} }
 
 // RoleKey is the key of profile.yaml that unlocks the tools of Hermes's own set-up.
 const RoleKey = "role"

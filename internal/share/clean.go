@@ -6,7 +6,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
@@ -140,9 +139,7 @@ func (p *Profile) cleanJobs(data []byte) ([]byte, error) {
 		if p.PortableJob(job) {
 			p.Changes = append(p.Changes, Omission{hermes.JobsFile, "job " + job.ID() + ": " + shortened})
 		}
-		// Hermes's own installer and importer run whatever is not paused.
-		job.Set("enabled", false)
-		job.Set("state", "paused")
+		job.Disable() // Hermes's own installer and importer run whatever is not paused
 	}
 	return hermes.EncodeJobs(jobs, time.Time{}), nil
 }
@@ -150,14 +147,14 @@ func (p *Profile) cleanJobs(data []byte) ([]byte, error) {
 // PortableJob takes the user's home out of a job's text, and reports whether it
 // was there.
 func (p *Profile) PortableJob(job hermes.Job) (changed bool) {
-	for _, key := range []string{"name", "prompt", "script", "monitor_script"} {
+	for _, key := range slices.Concat(hermes.TextFields(), hermes.ScriptFields()) {
 		old := keyed.As[string](job.Map, key)
-		text := p.shorten(old, "$HERMES_HOME", "~")
-		if rel, ok := below(filepath.Join(p.dir, "scripts"), old); ok && strings.HasSuffix(key, "script") {
-			text = path.Clean(rel)
+		short := p.shorten(old, "$HERMES_HOME", "~")
+		if rel, ok := below(filepath.Join(p.dir, hermes.ScriptsDir), old); ok && slices.Contains(hermes.ScriptFields(), key) {
+			short = path.Clean(rel)
 		}
-		if text != old {
-			job.Set(key, text)
+		if short != old {
+			job.Set(key, short)
 			changed = true
 		}
 	}
