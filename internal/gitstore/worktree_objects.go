@@ -2,7 +2,6 @@ package gitstore
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -155,7 +154,7 @@ func (c *catFile) List(tree blob.ID) ([]blob.Entry, error) {
 		decoded object.Tree
 	)
 	encoded.SetType(plumbing.TreeObject)
-	if _, err := io.Copy(&encoded, bytes.NewReader(data)); err != nil {
+	if _, err := encoded.Write(data); err != nil {
 		return nil, err
 	}
 	if err := decoded.Decode(&encoded); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
 // Alias is the command that starts Hermes in one profile.
@@ -23,7 +24,6 @@ var (
 	subcommands = strings.Fields(`chat model gateway setup whatsapp login logout status cron doctor dump
 		config pairing skills tools mcp sessions insights version update uninstall profile plugins honcho acp`)
 	aliasProfile = lazy.Regexp(`hermes(?:\.exe)?['"]? -p ([a-z0-9_-]+)\s`)
-	shellWord    = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 )
 
 // Alias returns the alias of a profile, or the reason why none may be written:
@@ -65,7 +65,7 @@ func (h Home) aliasScript(name string) []byte {
 	}
 	// Hermes does not recognise an alias in which the program's path is quoted.
 	exe := h.Executable()
-	if !shellWord().MatchString(exe) {
+	if shell.POSIX(exe) != exe {
 		exe = "hermes"
 	}
 	return []byte("#!/bin/sh\nexec " + exe + " -p " + name + " \"$@\"\n")

@@ -39,12 +39,12 @@ func (h Home) Launch(profile string, s Server) Launch {
 	values := func(key string) map[string]string {
 		all := map[string]string{}
 		for name, v := range keyed.As[*keyed.Map](s.Raw, key).All() {
-			all[name] = h.Interpolate(scalarText(v))
+			all[name] = h.interpolate(scalarText(v))
 		}
 		return all
 	}
 	if s.URL != "" {
-		l := Launch{URL: strings.TrimSpace(h.Interpolate(s.URL)), SSE: textAt(s.Raw, "transport") == "sse", Headers: values("headers")}
+		l := Launch{URL: strings.TrimSpace(h.interpolate(s.URL)), SSE: textAt(s.Raw, "transport") == "sse", Headers: values("headers")}
 		switch verify := valueAt(s.Raw, "ssl_verify"); {
 		case strings.EqualFold(strings.TrimSpace(textAt(s.Raw, "auth")), "oauth"):
 			l.Needs = "auth: oauth"
@@ -58,7 +58,7 @@ func (h Home) Launch(profile string, s Server) Launch {
 
 	l := Launch{Env: values("env")}
 	for _, arg := range s.Args {
-		l.Args = append(l.Args, h.Interpolate(arg))
+		l.Args = append(l.Args, h.interpolate(arg))
 	}
 	child := h
 	child.environ = slices.DeleteFunc(slices.Clone(h.environ), func(entry string) bool {
@@ -71,7 +71,7 @@ func (h Home) Launch(profile string, s Server) Launch {
 	for name, value := range l.Env {
 		child.environ = append(child.environ, name+"="+value)
 	}
-	l.Program = child.findProgram(profile, strings.TrimSpace(h.Interpolate(s.Command)))
+	l.Program = child.findProgram(profile, strings.TrimSpace(h.interpolate(s.Command)))
 	// The program's folder goes on PATH, so that npx finds the node beside it.
 	path := filepath.SplitList(child.Getenv("PATH"))
 	if dir := filepath.Dir(l.Program); !slices.Contains(path, dir) {

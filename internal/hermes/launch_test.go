@@ -12,7 +12,7 @@ func TestLoad(t *testing.T) {
 	needPOSIX(t)
 	h := home(t, "linux", "HOME=/home/u", "SHELL_KEY=shell", "HIDDEN=shell").
 		Load("bot", []byte("\ufeffHIDDEN=\r\nA=${SHELL_KEY}-${NONE:-else}\r\nSTORE=/srv\r\nHERMES_TIMEZONE=Asia/Tokyo\r\n"))
-	same(t, "filled in", h.Interpolate("${A} ${env:A} ${HIDDEN} $A ${HERMES_HOME}"), "shell-else shell-else ${HIDDEN} $A /home/u/.hermes/profiles/bot")
+	same(t, "filled in", h.interpolate("${A} ${env:A} ${HIDDEN} $A ${HERMES_HOME}"), "shell-else shell-else ${HIDDEN} $A /home/u/.hermes/profiles/bot")
 	same(t, "unset", strings.Join(h.Unset([]any{"${A}${HIDDEN}", "${NONE}"}), " "), "HIDDEN NONE")
 
 	config := yamlMap(t, `{timezone: Europe/Berlin, skills: {external_dirs: [../../team, ~/skills, $STORE/a, ""]}}`)

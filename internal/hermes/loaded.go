@@ -31,9 +31,9 @@ func (h Home) Load(profile string, dotenv []byte) Home {
 	return h
 }
 
-// Interpolate fills in the references of a config value. Those to variables that
+// interpolate fills in the references of a config value. Those to variables that
 // are unset or empty stay as they are.
-func (h Home) Interpolate(s string) string {
+func (h Home) interpolate(s string) string {
 	return reference().ReplaceAllStringFunc(s, func(ref string) string {
 		return cmp.Or(h.Getenv(reference().FindStringSubmatch(ref)[1]), ref)
 	})
@@ -95,7 +95,7 @@ func (h Home) BotTokens(dotenv []byte, config *keyed.Map) (tokens []BotToken) {
 	}
 	for name, v := range keyed.As[*keyed.Map](config, "platforms").All() {
 		if platform, _ := v.(*keyed.Map); switchAt(platform, "enabled", false) {
-			add(ConfigFile, "platforms."+name+".token", h.Interpolate(textAt(platform, "token")))
+			add(ConfigFile, "platforms."+name+".token", h.interpolate(textAt(platform, "token")))
 		}
 	}
 	return tokens

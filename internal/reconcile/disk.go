@@ -66,8 +66,8 @@ func (d *Disk) fail(err error) {
 
 func (d *Disk) abs(p string) string { return filepath.Join(d.dir, filepath.FromSlash(p)) }
 
-// Preload looks at many paths in parallel.
-func (d *Disk) Preload(ctx context.Context, paths []string) {
+// preload looks at many paths in parallel.
+func (d *Disk) preload(ctx context.Context, paths []string) {
 	var wg sync.WaitGroup
 	for part := range slices.Chunk(paths, len(paths)/runtime.GOMAXPROCS(0)+1) {
 		wg.Go(func() {
@@ -129,9 +129,9 @@ func (d *Disk) inspect(p string) (Found, error) {
 	return Found{File: file, Perm: info.Mode().Perm()}, err
 }
 
-// Under lists the files and links below a folder, leaving out the files and
+// under lists the files and links below a folder, leaving out the files and
 // whole folders for which skip is true.
-func (d *Disk) Under(dir string, skip func(p string) bool) []string {
+func (d *Disk) under(dir string, skip func(p string) bool) []string {
 	if !d.Look(dir).Folder {
 		return nil
 	}
@@ -142,7 +142,7 @@ func (d *Disk) Under(dir string, skip func(p string) bool) []string {
 		switch p := dir + "/" + e.Name(); {
 		case skip(p):
 		case d.Look(p).Folder:
-			paths = append(paths, d.Under(p, skip)...)
+			paths = append(paths, d.under(p, skip)...)
 		default:
 			paths = append(paths, p)
 		}

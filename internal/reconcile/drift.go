@@ -20,9 +20,9 @@ const Edited Kind = "edited"
 // names only those inside a shipped skill.
 func Drift(ctx context.Context, disk *Disk, base blob.Tree, blobs blob.Source) ([]Step, error) {
 	paths := base.Paths()
-	disk.Preload(ctx, paths)
+	disk.preload(ctx, paths)
 	for skill := range skillsOf(base) {
-		paths = append(paths, disk.SkillFiles(skill)...)
+		paths = append(paths, disk.skillFiles(skill)...)
 	}
 	slices.Sort(paths)
 

@@ -28,7 +28,7 @@ func (c *comparison) clearObstacles() {
 	for _, at := range slices.Sorted(maps.Keys(blocked)) {
 		obstacles := []string{at}
 		if c.disk.Look(at).Folder {
-			obstacles = c.disk.Under(at, func(string) bool { return false })
+			obstacles = c.disk.under(at, func(string) bool { return false })
 		}
 		c.clear(at, slices.DeleteFunc(obstacles, func(p string) bool { return vacated[p] }), blocked[at])
 	}

@@ -93,7 +93,7 @@ func Compare(ctx context.Context, in Input) (*Result, error) {
 	c.Base = blob.Tree{}
 	maps.Copy(c.Base, in.Base)
 
-	c.disk.Preload(ctx, c.Base.Paths())
+	c.disk.preload(ctx, c.Base.Paths())
 	c.claimStock()
 	c.findMovedSkills()
 	c.findRecasedFiles()

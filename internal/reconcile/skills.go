@@ -37,16 +37,16 @@ func (s skills) holding(p string) string {
 
 func skillFile(dir string) string { return dir + "/" + hermes.SkillFile }
 
-// SkillFiles lists what a skill's folder holds, less caches and other skills.
-func (d *Disk) SkillFiles(dir string) []string {
-	return d.Under(dir, func(p string) bool {
+// skillFiles lists what a skill's folder holds, less caches and other skills.
+func (d *Disk) skillFiles(dir string) []string {
+	return d.under(dir, func(p string) bool {
 		return hermes.IsCache(p) || d.Look(p).Folder && d.Look(skillFile(p)).Exists()
 	})
 }
 
-// localFiles is SkillFiles without the links.
+// localFiles is skillFiles without the links.
 func (c *comparison) localFiles(dir string) []string {
-	return slices.DeleteFunc(c.disk.SkillFiles(dir), func(p string) bool { return !c.disk.Look(p).Exists() })
+	return slices.DeleteFunc(c.disk.skillFiles(dir), func(p string) bool { return !c.disk.Look(p).Exists() })
 }
 
 // skillDeleted reports whether the user removed a skill that is still shipped.
@@ -73,7 +73,7 @@ func (c *comparison) retiredButEdited(skill string) bool {
 	}
 	edited, known := c.editedSkills[skill]
 	if !known {
-		edited = slices.ContainsFunc(c.disk.SkillFiles(skill), func(p string) bool {
+		edited = slices.ContainsFunc(c.disk.skillFiles(skill), func(p string) bool {
 			return !c.Incoming[p].Exists() && (!c.Base[p].Exists() || !c.disk.Holds(p, c.Base[p]))
 		})
 		c.editedSkills[skill] = edited

@@ -5,23 +5,25 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
 var (
-	posixWord, posixQuotes = regexp.MustCompile(`^[\w@%+=:,./-]+$`), strings.NewReplacer(`'`, `'\''`)
-	powerWord, powerQuotes = regexp.MustCompile(`^[\w./:=+-]+$`), strings.NewReplacer(`'`, `''`, "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
+	posixWord, posixQuotes = lazy.Regexp(`^[\w@%+=:,./-]+$`), strings.NewReplacer(`'`, `'\''`)
+	powerWord, powerQuotes = lazy.Regexp(`^[\w./:=+-]+$`), strings.NewReplacer(`'`, `''`, "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
 )
 
 // Line writes words as a line for this system: as POSIX does, or on Windows for PowerShell.
 func Line(words ...string) string {
 	if runtime.GOOS == "windows" {
-		return join(words, powerWord, powerQuotes)
+		return join(words, powerWord(), powerQuotes)
 	}
 	return POSIX(words...)
 }
 
 // POSIX writes words as a line for a POSIX shell.
-func POSIX(words ...string) string { return join(words, posixWord, posixQuotes) }
+func POSIX(words ...string) string { return join(words, posixWord(), posixQuotes) }
 
 func join(words []string, plain *regexp.Regexp, quotes *strings.Replacer) string {
 	quoted := make([]string, len(words))
