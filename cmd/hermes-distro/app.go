@@ -33,7 +33,7 @@ type app struct {
 	hermesVersion             string
 
 	started bool // the arguments were accepted, so an error is not one of usage
-	emitted bool // the one JSON document has been written
+	result  any  // for --json; it is written last, when any failure is known
 }
 
 func newApp(stdin, stdout, stderr *os.File, environ []string) *app {
@@ -57,6 +57,9 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	root.SetOut(a.out.w)
 	root.SetErr(a.errOut.w)
 	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil && a.result != nil {
+		err, a.result = a.emit(a.result, nil), nil
+	}
 	switch {
 	case err == nil:
 		return 0
@@ -66,10 +69,8 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		err = problem.Usage("%w", err).Hint("for help, run: %s --help", cmd.CommandPath())
 	}
 	f := a.report(err)
-	if !a.emitted && (a.json || !a.started && slices.Contains(args, "--json")) { // parsing may have stopped short of it
-		_ = a.emit(struct {
-			Error *failure `json:"error"`
-		}{f}) // stderr has the error already
+	if a.json || !a.started && slices.Contains(args, "--json") { // parsing may have stopped short of it
+		_ = a.emit(a.result, f) // stderr has the error already
 	}
 	return f.ExitCode
 }

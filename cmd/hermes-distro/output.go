@@ -5,6 +5,7 @@ package main
 // is printed may come from a release, so all of them pass through escape.
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -190,16 +191,29 @@ func (a *app) warn(warnings ...string) {
 	}
 }
 
-// emit writes the command's one JSON document.
-func (a *app) emit(v any) error {
-	a.emitted = true
-	var doc, out strings.Builder
-	enc := json.NewEncoder(&doc)
-	enc.SetIndent("", "  ")
+// emit writes the command's one JSON object: the fields of its result, if it has
+// one, and a failure as "error", unless that is among them.
+func (a *app) emit(result any, failed *failure) error {
+	var parts []any
+	if result != nil {
+		parts = append(parts, result)
+	}
+	if o, ok := result.(*outcome); failed != nil && (!ok || o.Error == nil) {
+		parts = append(parts, map[string]*failure{"error": failed})
+	}
+	var objects, doc bytes.Buffer
+	enc := json.NewEncoder(&objects)
 	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
+	for _, part := range parts {
+		if err := enc.Encode(part); err != nil {
+			return err
+		}
+	}
+	// Each object has a line of its own, so this joins them into one.
+	if err := json.Indent(&doc, bytes.Replace(objects.Bytes(), []byte("}\n{"), []byte(","), 1), "", "  "); err != nil {
 		return err
 	}
+	var out strings.Builder
 	for _, r := range doc.String() {
 		if r != '\n' && isControl(r) { // the encoder spells out only those below the space
 			fmt.Fprintf(&out, `\u%04x`, r)
@@ -214,7 +228,8 @@ func (a *app) emit(v any) error {
 // show gives a command's result: as JSON if that was asked for, else by text.
 func (a *app) show(v any, text func()) error {
 	if a.json {
-		return a.emit(v)
+		a.result = v
+		return nil
 	}
 	text()
 	return a.out.err

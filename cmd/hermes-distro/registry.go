@@ -125,7 +125,7 @@ func (a *app) registryRefreshCmd() *cobra.Command {
 				if status, err := a.registries.Refresh(ctx, name); ctx.Err() != nil {
 					return ctx.Err()
 				} else if err != nil {
-					failed = a.report(err)
+					failed = cmp.Or[error](failed, a.report(err))
 				} else {
 					all = append(all, status)
 				}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -65,7 +66,8 @@ func usage(ts *testscript.TestScript, wrong bool, text string) {
 	}
 }
 
-// exits CODE PROGRAM ARG... is exec with an exact exit code.
+// exits CODE PROGRAM ARG... is exec with an exact exit code. With --json, it
+// also checks that a failure is the result's "error".
 func exits(ts *testscript.TestScript, neg bool, args []string) {
 	usage(ts, neg || len(args) < 2, "exits CODE PROGRAM ARG...")
 	code := 0
@@ -76,6 +78,12 @@ func exits(ts *testscript.TestScript, neg bool, args []string) {
 	}
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+	if code != 0 && args[1] == "hermes-distro" && slices.Contains(args, "--json") {
+		cmdField(ts, false, []string{"stdout", "error.exit_code", args[0]})
+		if n := strings.Count(ts.ReadFile("stdout"), "\n  \"error\":"); n != 1 {
+			ts.Fatalf("the result has %d error fields", n)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -105,7 +106,6 @@ type syncJSON struct {
 	Profiles    []*outcome `json:"profiles"`
 	RolledBack  []string   `json:"rolled_back"`
 	Unlisted    []string   `json:"unlisted"`
-	Error       *failure   `json:"error,omitempty"`
 }
 
 func (a *app) sync(ctx context.Context, file string, opts team.Options, flags planFlags) error {
@@ -140,10 +140,7 @@ func (a *app) sync(ctx context.Context, file string, opts team.Options, flags pl
 	if results != nil {
 		a.printSynced(out, err == nil)
 	}
-	if err != nil {
-		out.Error = a.failed(ctx, &outcome{}, err).Error
-	}
-	return a.conclude(out, out.Error)
+	return cmp.Or(err, a.show(out, func() {}))
 }
 
 // reviewTeam takes a plan up to the point of writing, with one question for all.
