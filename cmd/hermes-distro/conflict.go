@@ -11,7 +11,9 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
@@ -29,14 +31,24 @@ func (a *app) settle(ctx context.Context, plan *install.Plan, flags planFlags) (
 	if a.yes || flags.dryRun || !isTerminal(a.stdin) {
 		return plan, nil
 	}
-	return plan.Resolve(ctx, func(c install.Conflict) (install.Resolution, error) { return a.askConflict(ctx, plan.Profile, c) })
+	diffs := sync.OnceValues(plan.Diff)
+	return plan.Resolve(ctx, func(c install.Conflict) (install.Resolution, error) {
+		a.errOut.line("\n%s %s of %s: %s", red("Conflict in"), bold(c.Path), plan.Profile, c.Reason)
+		if c.Marked != nil {
+			printHunks(a.errOut, c.Marked)
+		} else if all, err := diffs(); err != nil {
+			a.warn(err.Error())
+		} else if i := slices.IndexFunc(all, func(d install.Diff) bool { return d.Path == c.Path }); i >= 0 {
+			a.errOut.line("  %s", dim("from mine (-) to theirs (+):"))
+			printPatch(a.errOut, "  ", all[i].Patch)
+		}
+		return a.askConflict(ctx, c)
+	})
 }
 
-func (a *app) askConflict(ctx context.Context, profile string, c install.Conflict) (install.Resolution, error) {
-	a.errOut.line("\n%s %s of %s: %s", red("Conflict in"), bold(c.Path), profile, c.Reason)
+func (a *app) askConflict(ctx context.Context, c install.Conflict) (install.Resolution, error) {
 	question := "Keep [m]ine, take [t]heirs, or [q]uit?"
 	if c.Marked != nil {
-		printHunks(a.errOut, c.Marked)
 		question = "For these lines keep [m]ine, take [t]heirs, [e]dit, or [q]uit?"
 	}
 	for {

@@ -61,26 +61,30 @@ func (a *app) printDiffs(diffs []install.Diff) {
 		if d.Kind == "conflict" {
 			a.out.line("%s", yellow("conflict in "+d.Path+": "+strings.Join(d.Notes, "; ")))
 		}
-		inHunks := false
-		for line := range strings.Lines(d.Patch) {
-			text := strings.TrimSuffix(line, "\n")
-			text, crlf := strings.CutSuffix(text, "\r")
-			var shown any = text
-			switch {
-			case strings.HasPrefix(text, "@@"):
-				shown, inHunks = cyan(text), true
-			case !inHunks:
-				shown = bold(text)
-			case strings.HasPrefix(text, "+"):
-				shown = green(text)
-			case strings.HasPrefix(text, "-"):
-				shown = red(text)
-			}
-			if crlf { // harmless before a line feed, and a patch needs it
-				a.out.line("%s\r", shown)
-			} else {
-				a.out.line("%s", shown)
-			}
+		printPatch(a.out, "", d.Patch)
+	}
+}
+
+func printPatch(p *printer, indent, patch string) {
+	inHunks := false
+	for line := range strings.Lines(patch) {
+		text := strings.TrimSuffix(line, "\n")
+		text, crlf := strings.CutSuffix(text, "\r")
+		var shown any = text
+		switch {
+		case strings.HasPrefix(text, "@@"):
+			shown, inHunks = cyan(text), true
+		case !inHunks:
+			shown = bold(text)
+		case strings.HasPrefix(text, "+"):
+			shown = green(text)
+		case strings.HasPrefix(text, "-"):
+			shown = red(text)
+		}
+		if crlf { // harmless before a line feed, and a patch needs it
+			p.line("%s%s\r", indent, shown)
+		} else {
+			p.line("%s%s", indent, shown)
 		}
 	}
 }
