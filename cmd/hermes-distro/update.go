@@ -66,9 +66,12 @@ func (a *app) updateEach(ctx context.Context, names []string, opts update.Option
 	}
 	outcomes := []*outcome{}
 	var first *failure
-	for _, name := range names {
+	for i, name := range names {
 		var o *outcome
 		if plan, err := update.Plan(ctx, a.home, name, opts); err == nil {
+			if i > 0 && !a.json && (outcomes[i-1].Status == "applied" || outcomes[i-1].Status == "unchanged" && !plan.Empty()) {
+				a.out.line("") // a change stands apart from its neighbours
+			}
 			o = a.apply(ctx, plan, flags)
 		} else {
 			if len(names) > 1 {
