@@ -11,10 +11,10 @@ web:
   extract_char_limit: 30000
 
 mcp_servers:
-  # GitHub's hosted server, limited to the tools that read. Without a
-  # GITHUB_TOKEN, set enabled to false; the skills then use web pages instead.
+  # GitHub's hosted server, limited to the tools that read. Set GITHUB_TOKEN
+  # before you enable it; until then the skills use web pages instead.
   github:
-    enabled: true
+    enabled: false
     url: https://api.githubcopilot.com/mcp/readonly
     headers:
       Authorization: "Bearer ${GITHUB_TOKEN}"
