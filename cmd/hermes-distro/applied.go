@@ -65,7 +65,7 @@ func (a *app) printNext(plan *install.Plan) {
 		a.out.line("Your edits, memories, sessions and keys are still in %s.", plan.Dir)
 		next = append(next, row{"undo this", "hermes-distro rollback " + name}, row{"delete the rest", "hermes profile delete " + name})
 	case plan.Action == install.ActionRollback && plan.To != nil && plan.To.Follows == distro.FollowsPinned:
-		a.out.line("It is pinned to %s, so that an update does not undo this.", plan.To.Version)
+		a.out.line("It is pinned to %s, so that an update does not undo this.", versionOf(plan.To))
 		ref := "latest"
 		if plan.From != nil && plan.From.Follows != distro.FollowsPinned && plan.From.Ref != "" {
 			ref = shell.Line(plan.From.Ref)

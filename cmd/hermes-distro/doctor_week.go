@@ -22,7 +22,11 @@ const (
 )
 
 func printWeek(p *printer, w doctor.Week) {
-	if len(w.Jobs) == 0 {
+	switch {
+	case len(w.Jobs)+w.Paused == 0:
+		p.line("There is no cron job.")
+		return
+	case len(w.Jobs) == 0:
 		p.line("No cron job is enabled; %s paused.", count(w.Paused, "job"))
 		return
 	}

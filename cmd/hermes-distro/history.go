@@ -38,7 +38,7 @@ func (a *app) printHistory(name string, entries []install.Entry) {
 	}
 	rows := []row{heading("N", "WHEN", "CHANGE", "VERSION", "SAVED EDITS")}
 	for _, e := range entries {
-		rows = append(rows, row{e.Number, e.Time.Local().Format("2006-01-02 15:04"), e.Action, step(e.From, e.To), strings.Join(e.SavedEdits, ", ")})
+		rows = append(rows, row{e.Number, e.Time.Local().Format("2006-01-02 15:04"), e.Action, stepOf(e.Action, e.From, e.To), strings.Join(e.SavedEdits, ", ")})
 	}
 	a.out.table("", rows)
 }

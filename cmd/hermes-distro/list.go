@@ -53,7 +53,7 @@ func (a *app) printProfiles(profiles []profileJSON) {
 		case p.Error != nil:
 			rows = append(rows, row{p.Profile, red("unreadable")})
 		case p.Receipt != nil:
-			rows = append(rows, row{p.Profile, p.Version, follows(p.Receipt.Origin), p.Source})
+			rows = append(rows, row{p.Profile, versionOf(&p.Receipt.Origin), follows(p.Receipt.Origin), p.Source})
 		case p.InstalledBy == "unknown":
 			rows = append(rows, row{p.Profile, p.Version, dim("no recorded source")})
 		case p.InstalledBy != "":

@@ -8,7 +8,19 @@ import (
 	"github.com/hermesdistro/hermes-distro/install"
 )
 
-func versionStep(plan *install.Plan) string { return step(plan.From, plan.To) }
+func versionStep(plan *install.Plan) string { return stepOf(plan.Action, plan.From, plan.To) }
+
+// stepOf is step for a change. An install and an uninstall say by their names
+// which side has no release; a rollback does not.
+func stepOf(action install.Action, from, to *distro.Origin) string {
+	switch {
+	case action != install.ActionRollback || (from == nil) == (to == nil):
+		return step(from, to)
+	case from == nil:
+		return "(no release) → " + versionOf(to)
+	}
+	return versionOf(from) + " → (no release)"
+}
 
 // step gives "1.0.0 → 1.1.0", with commits where the versions are the same.
 func step(from, to *distro.Origin) string {

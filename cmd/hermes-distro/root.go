@@ -54,6 +54,12 @@ It merges your edits, and never touches memories, sessions or keys.`,
 	group("tooling", "Tooling:",
 		a.schemaCmd(), a.completionCmd(), a.shellInitCmd(), a.versionCmd())
 	root.SetHelpCommandGroupID("tooling")
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		cmd, rest, _ := root.Find(topic)
+		return unknownCommand(cmd, rest)
+	}
 	a.addCompletions(root)
 	return root
 }

@@ -35,11 +35,12 @@ a shipped skill. For config.yaml and cron jobs only values count. It needs no ne
 }
 
 func (a *app) printStatus(p *install.Profile, changes []install.Change) {
+	version := versionOf(&p.Receipt.Origin)
 	if len(changes) == 0 {
-		a.out.line("%s is as release %s shipped it.", p.Name, p.Receipt.Version)
+		a.out.line("%s is as release %s shipped it.", p.Name, version)
 		return
 	}
-	a.out.line("%s differs from release %s:", p.Name, p.Receipt.Version)
+	a.out.line("%s differs from release %s:", p.Name, version)
 	var rows []row
 	seen := map[string]bool{}
 	for _, c := range changes {

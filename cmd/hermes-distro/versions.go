@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -69,7 +70,7 @@ func (a *app) printVersions(v *distro.Versions, installed *distro.Origin) {
 		if installed != nil && installed.Commit == commit && (installed.Tag == ref || installed.Tag == "") {
 			notes = append(notes, "installed")
 		}
-		rows = append(rows, row{version, ref, short(commit), strings.Join(notes, ", ")})
+		rows = append(rows, row{cmp.Or(version, "-"), ref, short(commit), strings.Join(notes, ", ")})
 	}
 	for _, tag := range v.Tags {
 		var notes []string
