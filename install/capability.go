@@ -71,7 +71,7 @@ func capabilitiesOf(res *reconcile.Result, library bool) ([]Capability, error) {
 		}
 		var texts [2][]byte
 		for i, f := range []blob.File{s.Old, s.New} {
-			if f.Exists() && f.Size <= reconcile.MaxKeyed {
+			if f.Exists() && f.Size <= keyed.MaxSize {
 				var err error
 				if texts[i], err = blob.Read(res, f.ID); err != nil {
 					return nil, err

@@ -176,7 +176,11 @@ func editServers(text []byte, servers *keyed.Map, edits []keyed.Edit) ([]byte, e
 
 // serverPath finds a server in an mcp.json that is wrapped under the key "".
 func serverPath(file *keyed.Map, name string) keyed.Path {
-	for _, group := range []keyed.Path{{"", hermes.ServersKey}, {"", "mcpServers"}, {"", "servers"}, {""}} {
+	groups := []keyed.Path{{""}}
+	for _, key := range hermes.ServerGroupKeys() {
+		groups = append(groups, keyed.Path{"", key})
+	}
+	for _, group := range slices.Backward(groups) {
 		servers, _ := file.Get(group...)
 		for key, server := range members(servers) {
 			_, inList := servers.([]any)

@@ -10,6 +10,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
@@ -155,12 +156,9 @@ func (c *checker) unreadable(rule string, err error) {
 		cmp.Or(strings.Join(hints, "; "), "correct the file"))
 }
 
-// maxChecked bounds the files that are read whole. Install refuses larger settings.
-const maxChecked = 8 << 20
-
 // text returns a file of a payload, or nil if it is missing or too large.
 func (c *checker) text(p *payload.Payload, name string) []byte {
-	if p.Files[name].Size > maxChecked {
+	if p.Files[name].Size > keyed.MaxSize {
 		return nil
 	}
 	data, err := read(p, name)

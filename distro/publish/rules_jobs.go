@@ -75,9 +75,9 @@ func (c *checker) checkJobs(skills map[string]bool) {
 }
 
 func (c *checker) checkJob(file string, data []byte, job hermes.Job, skills map[string]bool) {
-	for _, key := range []string{"script", "monitor_script"} {
+	for _, key := range hermes.ScriptFields() {
 		script := keyed.As[string](job.Map, key)
-		if script != "" && (!c.Files[path.Join("scripts", script)].Exists() || path.IsAbs(script) || slices.Contains(strings.Split(script, "/"), "..")) {
+		if script != "" && (!c.Files[path.Join(hermes.ScriptsDir, script)].Exists() || path.IsAbs(script) || slices.Contains(strings.Split(script, "/"), "..")) {
 			c.add("cron-missing-script", file, lineOf(data, script), fmt.Sprintf("job %s runs %q, which the release does not install in scripts/", job.ID(), script),
 				"ship the script in scripts/, and name it relative to that folder")
 		}

@@ -189,7 +189,7 @@ func TestImportRefusesAndLeavesNothing(t *testing.T) {
 		{of(file("bot/"+strings.Repeat("a", 5000), "")), "longer than 4096 bytes"},
 		{of(promised("bot/state.db", 9<<30)), "gzip bomb does (reached at state.db)"},
 		{of(promised("bot/logs/a", 1<<62)), "reached at logs/a"},
-		{of(promised("bot/config.yaml", maxParsed+1)), "config.yaml: is larger than 8 MiB"},
+		{of(promised("bot/config.yaml", keyed.MaxSize+1)), "config.yaml: is larger than 8 MiB"},
 		{of(promised("bot/state.db", 100)), "damaged or cut short"},
 		{of()[:40], "damaged or cut short"},
 		{flipped, "damaged or cut short"},

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
@@ -18,7 +19,6 @@ const (
 	maxEntries   = 500_000 // files and folders, with those that are left out
 	maxPath      = 4096
 	maxPathBytes = 32 << 20 // all paths together
-	maxParsed    = 8 << 20  // one file of settings or jobs
 )
 
 const shrinkHint = "move what the profile does not need out of it, and export it again"
@@ -66,7 +66,7 @@ func (b *budget) file(path string, size int64) error {
 	if b.kept++; b.kept > payload.MaxFiles {
 		return problem.New("it has more than 200,000 files, the limit for a profile").Hint(shrinkHint)
 	}
-	if _, parsed := settings[path]; parsed && size > maxParsed {
+	if _, parsed := settings[path]; parsed && size > keyed.MaxSize {
 		return problem.At(path, 0, "is larger than 8 MiB, the limit for settings and jobs")
 	}
 	return payload.CheckPath(path)

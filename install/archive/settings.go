@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -70,10 +69,9 @@ func (a *arrival) pauseJobs(data []byte) ([]byte, error) {
 
 func (a *arrival) dropRole(data []byte) ([]byte, error) {
 	doc, err := yamldoc.Parse(data)
-	if syntax, ok := errors.AsType[*keyed.SyntaxError](err); ok {
-		return nil, problem.At(hermes.ProfileFile, syntax.Line, "%s", syntax.Msg)
-	} else if err != nil {
-		return nil, problem.At(hermes.ProfileFile, 0, "%w", err)
+	if err != nil {
+		line, message := keyed.Explain(err)
+		return nil, problem.At(hermes.ProfileFile, line, "%s", message)
 	}
 	if _, ok := doc.Root().Get(hermes.RoleKey); !ok {
 		return data, nil

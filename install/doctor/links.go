@@ -10,10 +10,8 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
-// loadedFolders are those from which Hermes loads files. The rest of a profile
-// can be vast, and is its agent's business.
-var loadedFolders = []string{hermes.SkillsDir, "plugins", "hooks", "scripts"}
-
+// checkLinks looks into the folders from which Hermes loads files. The rest of
+// a profile can be vast, and is its agent's business.
 func (p *profile) checkLinks(r *report) {
 	visit := func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -31,7 +29,7 @@ func (p *profile) checkLinks(r *report) {
 	entries, _ := os.ReadDir(p.Dir) // a closed profile is reported with its files
 	for _, entry := range entries {
 		_ = visit(entry.Name(), entry, nil)
-		if slices.Contains(loadedFolders, entry.Name()) {
+		if slices.Contains(hermes.AgentFolders(), entry.Name()) {
 			_ = fs.WalkDir(os.DirFS(p.Dir), entry.Name(), visit) // visit never fails
 		}
 	}

@@ -97,10 +97,8 @@ func (p *profile) invalid(name string, err error, effect string) Finding {
 	if at, ok := errors.AsType[*problem.Located](err); ok {
 		f.Line, err = at.Line, at.Err
 	}
-	cause := err.Error()
-	if syntax, ok := errors.AsType[*keyed.SyntaxError](err); ok {
-		f.Line, cause = syntax.Line, syntax.Msg
-	}
+	line, cause := keyed.Explain(err)
+	f.Line = cmp.Or(line, f.Line)
 	f.Message = fmt.Sprintf("it does not parse, so %s: %s", effect, cause)
 	return p.own(f)
 }

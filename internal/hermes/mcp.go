@@ -63,6 +63,10 @@ func ParseMCP(data []byte) (*keyed.Map, error) {
 	return servers, nil
 }
 
+// ServerGroupKeys returns the keys under which authors list the servers of an
+// mcp.json. Of two servers with one name, that under the later key counts.
+func ServerGroupKeys() []string { return []string{"servers", "mcpServers", ServersKey} }
+
 // parseJSONFile reads an empty file as null.
 func parseJSONFile(path string, data []byte) (any, error) {
 	if len(bytes.TrimSpace(text.Decode(data))) == 0 {
@@ -82,7 +86,7 @@ func serverGroups(root any) (groups []any) {
 	if !ok {
 		return []any{root}
 	}
-	for _, key := range []string{"servers", "mcpServers", ServersKey} {
+	for _, key := range ServerGroupKeys() {
 		if group, ok := top.Get(key); ok {
 			groups = append(groups, group)
 		}

@@ -9,9 +9,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
-// MaxKeyed is the size up to which config and cron files are read.
-const MaxKeyed = keyed.MaxSize
-
 // IsKeyed reports whether a file is compared by its values, not its lines.
 func IsKeyed(path string) bool { return path == hermes.ConfigFile || path == hermes.JobsFile }
 
@@ -23,7 +20,7 @@ func (c *comparison) mergeConfig(s *Step, f sides) {
 		s.take(f.theirs)
 		return
 	}
-	baseText, mineText, theirsText, ok := c.contents(s, f, MaxKeyed)
+	baseText, mineText, theirsText, ok := c.contents(s, f, keyed.MaxSize)
 	if !ok || f.mine.ID == f.theirs.ID {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
@@ -55,7 +56,7 @@ func Drift(ctx context.Context, disk *Disk, base blob.Tree, blobs blob.Source) (
 // both files at will, so their bytes say nothing. It returns false for any
 // other file, and where the values cannot be had.
 func keyedDrift(disk *Disk, s *Step, blobs blob.Source) (names []string, byValue bool) {
-	if !IsKeyed(s.Path) || s.New.Size > MaxKeyed {
+	if !IsKeyed(s.Path) || s.New.Size > keyed.MaxSize {
 		return nil, false
 	}
 	shipped, err := blob.Read(blobs, s.Old.ID)

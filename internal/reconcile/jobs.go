@@ -20,7 +20,7 @@ func (c *comparison) mergeJobs(s *Step, f sides) {
 		s.take(f.theirs)
 		return
 	}
-	baseText, mineText, theirsText, ok := c.contents(s, f, MaxKeyed)
+	baseText, mineText, theirsText, ok := c.contents(s, f, keyed.MaxSize)
 	if !ok {
 		return
 	}
