@@ -15,6 +15,7 @@ type planFlags struct {
 	dryRun         bool
 	onConflict     sideFlag
 	noCapabilities bool
+	whose          string // "NAME: ", before a warning about one of several profiles
 }
 
 func (f *planFlags) register(cmd *cobra.Command) {
@@ -93,7 +94,7 @@ func (a *app) apply(ctx context.Context, plan *install.Plan, flags planFlags) *o
 	}
 	o.Status = "applied"
 	for _, path := range o.Result.Skipped {
-		a.warn(path + " changed meanwhile and was left as it is; the next update merges it")
+		a.warn(flags.whose + path + " changed meanwhile and was left as it is; the next update merges it")
 	}
 	if !a.json {
 		a.printApplied(o.Plan)
@@ -114,7 +115,9 @@ func (a *app) failed(ctx context.Context, o *outcome, err error) *outcome {
 // review takes a plan up to the point of writing. It sets o.Status if the plan
 // is not to be applied.
 func (a *app) review(ctx context.Context, o *outcome, flags planFlags) error {
-	a.warn(o.Plan.Warnings...)
+	for _, warning := range o.Plan.Warnings {
+		a.warn(flags.whose + warning)
+	}
 	if o.Plan.Empty() {
 		o.Status = "unchanged"
 		if !a.json {

@@ -160,7 +160,7 @@ func ofProfile(give func(context.Context, question, *install.Profile) []cobra.Co
 func historyNumbers(_ context.Context, _ question, p *install.Profile) (numbers []cobra.Completion) {
 	entries, _ := p.History()
 	for _, e := range slices.Backward(entries) {
-		numbers = append(numbers, described(strconv.Itoa(e.Number), string(e.Action)+" "+step(e.From, e.To)))
+		numbers = append(numbers, described(strconv.Itoa(e.Number), string(e.Action)+" "+stepOf(e.Action, e.From, e.To)))
 	}
 	return numbers
 }

@@ -67,6 +67,9 @@ func (a *app) updateEach(ctx context.Context, names []string, opts update.Option
 	outcomes := []*outcome{}
 	var first *failure
 	for i, name := range names {
+		if len(names) > 1 {
+			flags.whose = name + ": "
+		}
 		var o *outcome
 		if plan, err := update.Plan(ctx, a.home, name, opts); err == nil {
 			if i > 0 && !a.json && (outcomes[i-1].Status == "applied" || outcomes[i-1].Status == "unchanged" && !plan.Empty()) {
@@ -74,10 +77,7 @@ func (a *app) updateEach(ctx context.Context, names []string, opts update.Option
 			}
 			o = a.apply(ctx, plan, flags)
 		} else {
-			if len(names) > 1 {
-				err = fmt.Errorf("%s: %w", name, err)
-			}
-			o = a.failed(ctx, &outcome{Profile: withoutLogin(name)}, err)
+			o = a.failed(ctx, &outcome{Profile: withoutLogin(name)}, fmt.Errorf("%s%w", flags.whose, err))
 		}
 		outcomes, first = append(outcomes, o), cmp.Or(first, o.Error)
 		if ctx.Err() != nil {
