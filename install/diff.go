@@ -21,8 +21,8 @@ type Diff struct {
 	Patch string `json:"patch"`
 }
 
-// Diff shows what the plan does to each file. A conflict is shown as the step
-// from the local file to the incoming one.
+// Diff shows what the plan does to each file. A conflict is shown as if it were
+// settled by [Theirs].
 func (p *Plan) Diff() ([]Diff, error) {
 	if p.result == nil {
 		return []Diff{}, nil
@@ -30,7 +30,7 @@ func (p *Plan) Diff() ([]Diff, error) {
 	var steps []reconcile.Step
 	for _, s := range p.result.Steps {
 		if s.Kind == reconcile.Conflicted {
-			s.New = p.compare.Incoming[s.Path]
+			s.New = cmp.Or(s.Theirs, p.compare.Incoming[s.Path])
 		}
 		steps = append(steps, s)
 	}

@@ -46,8 +46,12 @@ func (c *comparison) mergeConfig(s *Step, f sides) {
 			base = doc.Root()
 		}
 		edits, kept := merge.Keys(base, mine.Root(), theirs.Root(), hermes.ConfigRules{})
+		why := "both sides changed"
+		if !f.theirs.Exists() {
+			why = "no longer shipped, but you edited"
+		}
 		for _, key := range kept {
-			s.Notes = append(s.Notes, fmt.Sprintf("both sides changed %s; your value stays", key))
+			s.Notes = append(s.Notes, fmt.Sprintf("%s %s; your value stays", why, key))
 		}
 		data, err := mine.Edit(theirs, edits...)
 		c.fail(err)

@@ -174,6 +174,10 @@ func (c *comparison) merged(s *Step, f sides, data []byte) {
 func (c *comparison) conflict(s *Step, f sides, reason string, text func(merge.Side) ([]byte, int)) {
 	if c.Resolve == nil {
 		s.as(Conflicted, reason)
+		if text != nil {
+			data, _ := text(merge.Theirs)
+			s.Theirs = f.withMode(c.made.Add(data))
+		}
 		return
 	}
 	asked := Conflict{Path: s.Path, Reason: reason}

@@ -31,6 +31,7 @@ type Step struct {
 
 	Old, New blob.File   // equal if the content stays
 	OldPerm  fs.FileMode // of the file that is there now
+	Theirs   blob.File   // in a conflict of lines, the merge with their side of those
 
 	// Notes are what the user should hear, about Within if that is set: the
 	// skill or link that explains this step along with others.
