@@ -33,7 +33,11 @@ the profile's own distribution, git diff then shows just what the profile change
 		},
 		RunE: a.runOnProfile(func(ctx context.Context, p *install.Profile, rest []string) error {
 			if p.Receipt != nil {
-				opts.Installed, opts.Overrides = &p.Receipt.Origin, p.Overrides()
+				shipped, err := p.Shipped()
+				if err != nil {
+					return err
+				}
+				opts.Installed, opts.Shipped, opts.Overrides = &p.Receipt.Origin, shipped.Paths(), p.Overrides()
 			}
 			a.busy("scanning " + p.Name)
 			result, err := publish.Capture(ctx, a.home, p.Name, rest[0], opts)
@@ -56,12 +60,12 @@ func (a *app) printCaptured(profile string, r *publish.Result) {
 		a.printWritten(r.Files)
 	}
 	omissions := make([]install.Omission, len(r.LeftOut))
-	for i, note := range r.LeftOut {
-		omissions[i] = install.Omission{Path: note.Path, Reason: note.Text}
+	for i, o := range r.LeftOut {
+		omissions[i] = install.Omission(o)
 	}
 	a.printOmissions(a.out, omissions)
-	for _, note := range r.Cleaned {
-		a.out.line("  %s %s", dim("in "+note.Path+":"), note.Text)
+	for _, o := range r.Cleaned {
+		a.out.line("  %s %s", dim("in "+o.Path+":"), o.Reason)
 	}
 	if len(r.Variables) > 0 {
 		a.out.line("\n%s %s", bold("Declared in env_requires:"), strings.Join(r.Variables, ", "))

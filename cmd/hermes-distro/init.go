@@ -56,7 +56,7 @@ func completeDirectory(*cobra.Command, []string, string) ([]string, cobra.ShellC
 }
 
 // printWritten lists what happened to the files of a source directory.
-func (a *app) printWritten(files []publish.Note) {
+func (a *app) printWritten(files []publish.Change) {
 	const most = 20
 	var rows []row
 	for i, f := range files {
@@ -64,7 +64,7 @@ func (a *app) printWritten(files []publish.Note) {
 			rows = append(rows, row{"", dim("and " + count(len(files)-most, "more file") + "; -v lists them")})
 			break
 		}
-		rows = append(rows, row{styleKind(f.Text), f.Path})
+		rows = append(rows, row{styleKind(f.Kind), f.Path})
 	}
 	a.out.table("  ", rows)
 }

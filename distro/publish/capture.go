@@ -27,6 +27,9 @@ type CaptureOptions struct {
 	// Installed is the release that the profile holds, if any. Where the directory's
 	// repository has its commit, only what the profile changed since is copied.
 	Installed *distro.Origin
+	// Shipped are the paths that this release brought. They are shareable even
+	// where the directory does not hold them.
+	Shipped []string
 	// Overrides are the settings that the profile has from its team, which are
 	// no changes of its own. The field is not API.
 	Overrides payload.Overrides
@@ -79,18 +82,16 @@ func Capture(ctx context.Context, home *distro.Home, profile, dir string, opts C
 		return nil, c.scanner.RedactError(err)
 	}
 	r := c.result
-	for i, note := range r.LeftOut {
-		r.LeftOut[i].Path = c.scanner.Redact(note.Path)
+	for i, o := range r.LeftOut {
+		r.LeftOut[i].Path = c.scanner.Redact(o.Path)
 	}
-	slices.SortStableFunc(r.LeftOut, byPath)
+	slices.SortStableFunc(r.LeftOut, func(a, b Omission) int { return cmp.Compare(a.Path, b.Path) })
 	r.Warnings = c.scanner.RedactAll(r.Warnings)
 	return r, nil
 }
 
-func byPath(a, b Note) int { return cmp.Compare(a.Path, b.Path) }
-
 func (c *capturer) leaveOut(name, why string) {
-	c.result.LeftOut = append(c.result.LeftOut, Note{name, why})
+	c.result.LeftOut = append(c.result.LeftOut, Omission{name, why})
 }
 
 func (c *capturer) warn(format string, args ...any) {
@@ -121,7 +122,7 @@ func (c *capturer) capture(ctx context.Context, opts CaptureOptions) error {
 	if err := c.findBase(ctx, opts.Installed); err != nil {
 		return err
 	}
-	if err := c.readProfile(ctx); err != nil {
+	if err := c.readProfile(ctx, opts.Shipped); err != nil {
 		return err
 	}
 	for _, step := range []func() error{c.takeFiles, c.takeConfig, c.takeJobs, c.writeManifest} {
@@ -247,7 +248,7 @@ func (c *capturer) profileManifest() *manifest.Manifest {
 	return &manifest.Manifest{}
 }
 
-func (c *capturer) readProfile(ctx context.Context) error {
+func (c *capturer) readProfile(ctx context.Context, shipped []string) error {
 	opts, err := c.scanOptions()
 	if err != nil {
 		return err
@@ -262,7 +263,7 @@ func (c *capturer) readProfile(ctx context.Context) error {
 	if c.scanner, err = secrets.New(opts); err != nil {
 		return err
 	}
-	also := slices.Concat(c.now.Files.Paths(), c.base.Files.Paths(), c.now.Manifest.DistributionOwned)
+	also := slices.Concat(shipped, c.now.Files.Paths(), c.base.Files.Paths(), c.now.Manifest.DistributionOwned)
 	if c.profile, err = share.Select(ctx, c.home.Hermes(), c.profileDir, share.Options{Also: also}); err != nil {
 		return err
 	}
@@ -277,7 +278,7 @@ func (c *capturer) readProfile(ctx context.Context) error {
 		c.leaveOut(o.Path, o.Reason)
 	}
 	for _, o := range c.profile.Changes {
-		c.result.Cleaned = append(c.result.Cleaned, Note{o.Path, c.scanner.Redact(o.Reason)})
+		c.result.Cleaned = append(c.result.Cleaned, Omission{o.Path, c.scanner.Redact(o.Reason)})
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -80,7 +81,7 @@ func (s *source) current(name string) blob.File {
 
 // write makes the changes, each file whole, and the repository if there is none.
 // It then stores r, with what it wrote.
-func (o *output) write(ctx context.Context, src blob.Source, r record) (notes []Note, err error) {
+func (o *output) write(ctx context.Context, src blob.Source, r record) (changes []Change, err error) {
 	if err := os.MkdirAll(o.dir, 0o777); err != nil {
 		return nil, err
 	}
@@ -98,7 +99,7 @@ func (o *output) write(ctx context.Context, src blob.Source, r record) (notes []
 	}
 	defer root.Close()
 
-	notes = []Note{}
+	changes = []Change{}
 	r.Format, r.Wrote = recordFormat, maps.Collect(maps.All(r.Wrote))
 	// Removals go first, as a file may give way to a folder.
 	for _, removing := range []bool{true, false} {
@@ -111,16 +112,16 @@ func (o *output) write(ctx context.Context, src blob.Source, r record) (notes []
 				if err = errors.Join(ctx.Err(), replace(root, name, want, blob.Sources{o.made, src})); err != nil {
 					continue
 				}
-				notes = append(notes, Note{name, verb(have, want)})
+				changes = append(changes, Change{name, verb(have, want)})
 			}
 			if name != hermes.ManifestFile && name != ignoreFile { // these are the author's from the start
 				r.Wrote[name] = want.ID
 			}
 		}
 	}
-	slices.SortFunc(notes, byPath)
+	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
 	data, _ := json.Marshal(r) // strings and numbers cannot fail
-	return notes, errors.Join(err, txn.WriteFile(o.recordFile(), data, 0o666))
+	return changes, errors.Join(err, txn.WriteFile(o.recordFile(), data, 0o666))
 }
 
 func verb(have, want blob.File) string {

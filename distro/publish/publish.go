@@ -96,7 +96,7 @@ func (p *Plan) Empty() bool { return !p.job.pushBranch && !p.job.pushTag }
 // that is the release whatever Bump says, so a command can safely be repeated.
 func Prepare(ctx context.Context, home *distro.Home, dir string, opts Options) (*Plan, error) {
 	if opts.Bump != "" && !slices.Contains(bumps, opts.Bump) {
-		return nil, problem.Usage("a bump is major, minor or patch")
+		return nil, problem.Usage("--bump takes major, minor or patch").Hint("for an exact version, write it in %s and leave out --bump", hermes.ManifestFile)
 	}
 	s, err := open(ctx, home, dir)
 	if err != nil {

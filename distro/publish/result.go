@@ -9,12 +9,12 @@ type Result struct {
 	// Dir is absolute, and Name is the distribution's.
 	Dir  string `json:"dir"`
 	Name string `json:"name"`
-	// Files are those that were "added", "changed" or "removed", by path.
-	Files []Note `json:"files"`
+	// Files are those that were written or removed, by path.
+	Files []Change `json:"files"`
 	// LeftOut says why each file or folder was not copied, and Cleaned what was
 	// taken out of the settings and jobs that were.
-	LeftOut []Note `json:"left_out"`
-	Cleaned []Note `json:"cleaned"`
+	LeftOut []Omission `json:"left_out"`
+	Cleaned []Omission `json:"cleaned"`
 	// Variables were added to env_requires.
 	Variables []string `json:"variables"`
 	Warnings  []string `json:"warnings"`
@@ -24,14 +24,21 @@ type Result struct {
 	Tagged    bool `json:"tagged"`
 }
 
-// Note is a remark on a path, which is relative and in slash form.
-type Note struct {
+// Change is what became of a path, which is relative and in slash form.
+type Change struct {
 	Path string `json:"path"`
-	Text string `json:"text"`
+	// Kind is "added", "changed" or "removed".
+	Kind string `json:"kind"`
+}
+
+// Omission is something at or in a path that was not copied.
+type Omission struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
 }
 
 func newResult(dir string) *Result {
-	return &Result{Dir: dir, Files: []Note{}, LeftOut: []Note{}, Cleaned: []Note{}, Variables: []string{}, Warnings: []string{}}
+	return &Result{Dir: dir, Files: []Change{}, LeftOut: []Omission{}, Cleaned: []Omission{}, Variables: []string{}, Warnings: []string{}}
 }
 
 // lookAhead notes what a release of the directory, now at version, will need.
