@@ -133,7 +133,11 @@ func (h *Home) parsePath(s string) (Source, error) {
 }
 
 func noDirectory(dir string) error {
-	return problem.New("%s is not a directory", dir).Hint(sourceHint)
+	err := problem.New("%s is not a directory", dir)
+	if name := strings.ToLower(dir); strings.HasSuffix(name, ".tar.gz") || strings.HasSuffix(name, ".tgz") {
+		return err.Hint("to make a profile from an archive, use: hermes-distro import")
+	}
+	return err.Hint(sourceHint)
 }
 
 func (h *Home) absolute(name string) string {

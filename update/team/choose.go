@@ -43,8 +43,8 @@ func (e *entry) makePlan(ctx context.Context, home *distro.Home, at paths, opts 
 		return e.withPathHint(err)
 	}
 
-	if slices.ContainsFunc(e.plan.Warnings, namesAFlag) {
-		e.plan.Warnings = append(e.plan.Warnings, flagsInTheFile)
+	for i, warning := range e.plan.Warnings {
+		e.plan.Warnings[i] = flagsAsKeys.Replace(warning)
 	}
 	switch from := e.plan.From; {
 	case from != nil && (from.Source != e.plan.To.Source || from.Path != e.plan.To.Path):

@@ -50,7 +50,8 @@ func readEntries(ctx context.Context, home *distro.Home, at paths) (entries, err
 	data, err := os.ReadFile(at.file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, problem.New("there is no team file %s", at.file).
-			Hint("name another file, or write one from what is installed with: hermes-distro sync --init")
+			Hint("name another file, or write one from what is installed with: hermes-distro sync --init").
+			Hint("the names of entries go after --upgrade")
 	} else if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,9 @@ import (
 // flagsInTheFile follows advice that was written for install and update.
 const flagsInTheFile = "in the team file, --ref is the entry's ref, and --path is the //FOLDER of its source"
 
+// flagsAsKeys puts a warning in those terms.
+var flagsAsKeys = strings.NewReplacer("--ref", "the entry's ref")
+
 func namesAFlag(advice string) bool {
 	return strings.Contains(advice, "--ref") || strings.Contains(advice, "--path")
 }
