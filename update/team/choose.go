@@ -44,7 +44,7 @@ func (e *entry) makePlan(ctx context.Context, home *distro.Home, at paths, opts 
 	}
 
 	for i, warning := range e.plan.Warnings {
-		e.plan.Warnings[i] = flagsAsKeys.Replace(warning)
+		e.plan.Warnings[i] = warningInTeamTerms(warning)
 	}
 	switch from := e.plan.From; {
 	case from != nil && (from.Source != e.plan.To.Source || from.Path != e.plan.To.Path):

@@ -343,6 +343,13 @@ func TestNoSecretIsStored(t *testing.T) {
 	m.sync(team.Options{})
 }
 
+func TestAWarningKeepsTheAuthorsText(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "profiles: {a: {source: ./bot}}")
+	gittest.Files{"bot/distribution.yaml": "name: bot\nsee--refs: 1\n"}.Write(t, m.dir)
+	contains(t, fmt.Sprint(m.sync(team.Options{}).Members[0].Warnings), "see--refs")
+}
+
 // Hermes's stamp holds neither a range nor a sub-folder, so they come from the receipt.
 func TestInitAfterHermesReinstalled(t *testing.T) {
 	t.Parallel()
