@@ -115,9 +115,7 @@ func (a *app) failed(ctx context.Context, o *outcome, err error) *outcome {
 // review takes a plan up to the point of writing. It sets o.Status if the plan
 // is not to be applied.
 func (a *app) review(ctx context.Context, o *outcome, flags planFlags) error {
-	for _, warning := range o.Plan.Warnings {
-		a.warn(flags.whose + warning)
-	}
+	a.warnAfter(flags.whose, o.Plan.Warnings)
 	if o.Plan.Empty() {
 		o.Status = "unchanged"
 		if !a.json {

@@ -62,9 +62,7 @@ func (a *app) outdated(ctx context.Context, names []string) error {
 			first = cmp.Or(first, all[i].Error)
 			continue
 		}
-		for _, w := range n.Warnings {
-			a.warn(n.Profile + ": " + w)
-		}
+		a.warnAfter(n.Profile+": ", n.Warnings)
 		if n.Outdated || n.Newer != "" {
 			rows = append(rows, row{n.Profile, step(&n.Installed, &n.Available), follows(n.Available), cmp.Or(n.Newer, "-")})
 		}

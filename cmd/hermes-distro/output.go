@@ -191,6 +191,13 @@ func (a *app) warn(warnings ...string) {
 	}
 }
 
+// warnAfter starts each warning with prefix, which says whose it is.
+func (a *app) warnAfter(prefix string, warnings []string) {
+	for _, warning := range warnings {
+		a.warn(prefix + warning)
+	}
+}
+
 // emit writes the command's one JSON object: the fields of its result, if it has
 // one, and a failure as "error", unless that is among them.
 func (a *app) emit(result any, failed *failure) error {

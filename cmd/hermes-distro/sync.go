@@ -146,9 +146,7 @@ func (a *app) sync(ctx context.Context, file string, opts team.Options, flags pl
 // reviewTeam takes a plan up to the point of writing, with one question for all.
 func (a *app) reviewTeam(ctx context.Context, plan *team.Plan, flags planFlags) error {
 	for _, m := range plan.Members {
-		for _, warning := range m.Warnings {
-			a.warn(m.Profile + ": " + warning)
-		}
+		a.warnAfter(m.Profile+": ", m.Warnings)
 	}
 	for _, name := range plan.RolledBack {
 		a.warn(name + " was rolled back, and is skipped; to end that, run: hermes-distro sync --upgrade " + name)

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"errors"
 	"reflect"
 	"slices"
 	"strconv"
@@ -32,8 +31,9 @@ type part struct {
 func decode(file string, data []byte, into any) (*document, error) {
 	d := &document{file, data, map[string]part{}}
 	root, err := yamldoc.Node(data)
-	if syntax, ok := errors.AsType[*keyed.SyntaxError](err); ok {
-		return nil, problem.At(file, syntax.Line, "%s", syntax.Msg)
+	if err != nil {
+		line, message := keyed.Explain(err)
+		return nil, problem.At(file, line, "%s", message)
 	}
 	if err := d.checkFormat(root); err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package hermes
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -34,8 +33,9 @@ func CheckSkill(file string, data []byte) (findings []problem.Finding, nameLine 
 		add("skill-frontmatter", 1, "the frontmatter is longer than the 4,000 characters that Hermes reads of it", "move the detail into the body")
 	}
 	doc, err := yamldoc.Parse(slices.Concat([]byte("---"), m[1], []byte("\n")))
-	if syntax, ok := errors.AsType[*keyed.SyntaxError](err); ok {
-		add("skill-yaml", max(syntax.Line, 1), "the frontmatter is not valid YAML, so Hermes reads it line by line: "+syntax.Msg,
+	if err != nil {
+		line, message := keyed.Explain(err)
+		add("skill-yaml", max(line, 1), "the frontmatter is not valid YAML, so Hermes reads it line by line: "+message,
 			`quote a value that holds ": " or starts with a sign`)
 		return findings, 1
 	}

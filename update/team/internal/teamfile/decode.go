@@ -2,7 +2,6 @@ package teamfile
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -48,11 +47,9 @@ func decode(file string, data []byte, v any, syntaxHint string) (Place, error) {
 	if err == nil {
 		d.doc, err = yamldoc.Parse(data)
 	}
-	if syntax, ok := errors.AsType[*keyed.SyntaxError](err); ok {
-		err = problem.At(file, syntax.Line, "not valid YAML: %s", syntax.Msg).Hint("%s", syntaxHint)
-	}
 	if err != nil {
-		return d.Place, err
+		line, message := keyed.Explain(err)
+		return d.Place, problem.At(file, line, "not valid YAML: %s", message).Hint("%s", syntaxHint)
 	}
 	// First, since a newer format may have any keys.
 	if text, ok := d.doc.Root().Get("format"); ok {
