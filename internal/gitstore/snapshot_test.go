@@ -85,12 +85,12 @@ func TestSnapshotOfAFolderTakesWhatItsLinksNeed(t *testing.T) {
 	u, dir := newUser(t), t.TempDir()
 	gittest.Files{
 		".gitignore": "*.log\n", "bot/a": "a", "bot/a.log": "", "unrelated": "",
-		"shared/skill/s": "s", "shared/skill/private": "", "shared/other": "", "shared/far": "far", "private": "",
+		"common/skill/s": "s", "common/skill/private": "", "common/other": "", "common/far": "far", "private": "",
 	}.Write(t, dir)
-	u.link(dir, "bot/skill", "../shared/skill")
+	u.link(dir, "bot/skill", "../common/skill")
 	u.link(dir, "bot/key", "../private")
-	u.link(dir, "shared/skill/next", "../far")
-	u.link(dir, "shared/skill/back", "../../bot")
+	u.link(dir, "common/skill/next", "../far")
+	u.link(dir, "common/skill/back", "../../bot")
 
 	sel := selectAll("bot")
 	sel.Keep = func(name string) bool { return !strings.HasSuffix(name, "private") }
@@ -98,8 +98,8 @@ func TestSnapshotOfAFolderTakesWhatItsLinksNeed(t *testing.T) {
 	snapshot, err := r.Snapshot(t.Context(), sel)
 	u.ok(err)
 	u.equal(u.files(r, snapshot), map[string]string{
-		"bot/a": "a", "bot/skill": "../shared/skill", "bot/key": "../private",
-		"shared/skill/s": "s", "shared/skill/next": "../far", "shared/skill/back": "../../bot", "shared/far": "far",
+		"bot/a": "a", "bot/skill": "../common/skill", "bot/key": "../private",
+		"common/skill/s": "s", "common/skill/next": "../far", "common/skill/back": "../../bot", "common/far": "far",
 	})
 }
 
