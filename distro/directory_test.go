@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 func (u *user) neverStored(o Origin, contents ...string) {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 func start(t *testing.T) (*user, *gittest.Repo) {

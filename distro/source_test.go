@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 func TestParseSource(t *testing.T) {

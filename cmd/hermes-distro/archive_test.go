@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/hermesdistro/hermes-distro/internal/secrets/secretstest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/secretstest"
 )
 
 func TestArchiveScripts(t *testing.T) {

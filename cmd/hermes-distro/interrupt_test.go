@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 var unfinished = regexp.MustCompile(`^(\.txn-|\.import-|tmp_|shallow_|staging$|journal$|draft$|shallow\.lock$)|\.keep$`)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 // reporter stands in for both programs, and says how it was called.

@@ -15,7 +15,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
-	"github.com/hermesdistro/hermes-distro/internal/secrets/secretstest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/secretstest"
 )
 
 // install gives the profile the files that a release installs.

@@ -15,7 +15,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/distro/publish"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
-	"github.com/hermesdistro/hermes-distro/internal/secrets/secretstest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/secretstest"
 )
 
 func (a *author) check(dir string) *publish.Report {

@@ -16,8 +16,8 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/distro/publish"
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
-	"github.com/hermesdistro/hermes-distro/internal/secrets/secretstest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/secretstest"
 )
 
 func TestPublishBumpsAndExplains(t *testing.T) {

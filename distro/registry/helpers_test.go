@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/hermesdistro/hermes-distro/distro"
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 // world is a user who has added the registry acme, and the author of "bot".

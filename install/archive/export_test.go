@@ -14,10 +14,10 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
-	"github.com/hermesdistro/hermes-distro/internal/secrets/secretstest"
 	"github.com/hermesdistro/hermes-distro/internal/share"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/secretstest"
 )
 
 func (u *user) exports(profile string, opts ExportOptions) *Exported {

@@ -14,11 +14,11 @@ import (
 	"testing"
 
 	"github.com/hermesdistro/hermes-distro/install"
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
-	"github.com/hermesdistro/hermes-distro/internal/secrets/secretstest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/secretstest"
 )
 
 func TestImportKeepsDataAndDropsCredentials(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/hermesdistro/hermes-distro/install"
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 // TestRealHermes runs when HERMES_BIN names a hermes command.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install/doctor"
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 var now = time.Date(2027, 1, 8, 10, 0, 0, 0, time.UTC) // a Friday

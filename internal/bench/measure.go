@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 // The kinds of work, and who does them.

@@ -18,8 +18,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 // fails checks that the message, details and hints of err hold each of want,

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 func selectAll(folder string) Selection {

@@ -19,7 +19,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 // user is someone with a home, in which the store is.

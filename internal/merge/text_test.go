@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 func TestText(t *testing.T) {

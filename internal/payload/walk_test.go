@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 func TestPrivateFilesNeverInstall(t *testing.T) {

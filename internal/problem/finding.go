@@ -2,17 +2,34 @@ package problem
 
 import "fmt"
 
-// Finding is something wrong in a file that did not stop it being read.
-// Installing shows findings as warnings; the strict reader judges them by rule.
+// Finding is something wrong in a file that did not stop it being read, or a
+// warning about a change. Code tells findings apart by their fields, never by
+// their Message.
 type Finding struct {
-	Rule    string // a stable id in kebab case, such as "manifest-unknown-key"
-	Path    string
-	Line    int // 0 where the finding concerns the whole file
+	Rule string // a stable id in kebab case, such as "manifest-unknown-key"
+	Path string // empty where the finding concerns no one file
+	Line int    // 0 where the finding concerns the whole file
+	// Subject is the job, server, key or variable concerned, if there is one.
+	Subject string
 	Message string
-	Hint    string // what the author can do about it
+	Hint    string // what to do about it, in the imperative
+
+	// Blocks says that the secret scan refuses the file; otherwise it only warns.
+	Blocks bool
+	// Fingerprint is the line of the waiver file that would silence a finding
+	// of the secret scan. It is empty if nothing can.
+	Fingerprint string
 }
 
-func (f Finding) String() string { return Where(f.Path, f.Line) + ": " + f.Message }
+func (f Finding) String() string {
+	if f.Path == "" {
+		return f.Message
+	}
+	return Where(f.Path, f.Line) + ": " + f.Message
+}
+
+// Omission is a file, folder or setting that was left out, and why.
+type Omission struct{ Path, Reason string }
 
 // Where formats a position as "path:line", or as the path alone for line 0.
 func Where(path string, line int) string {

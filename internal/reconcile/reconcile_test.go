@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
 type files = gittest.Files

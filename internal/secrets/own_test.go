@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
-	"github.com/hermesdistro/hermes-distro/internal/secrets/secretstest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/secretstest"
 )
 
 func TestOwnValuesInEveryEncoding(t *testing.T) {

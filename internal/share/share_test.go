@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
-	"github.com/hermesdistro/hermes-distro/internal/secrets/secretstest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/secretstest"
 )
 
 func must[T any](v T, err error) T {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/distro/registry"
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 	"github.com/hermesdistro/hermes-distro/update"
 	"github.com/hermesdistro/hermes-distro/update/team"
 )

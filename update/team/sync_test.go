@@ -12,7 +12,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
-	"github.com/hermesdistro/hermes-distro/internal/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 	"github.com/hermesdistro/hermes-distro/update"
 	"github.com/hermesdistro/hermes-distro/update/team"
 )
