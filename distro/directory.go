@@ -122,8 +122,8 @@ func (r *resolver) locateOnDisk(ctx context.Context) error {
 // snapshot stores the files of the folder dir that may ship, and names those
 // that may not. The directory may be a live profile, whose keys and memories
 // must not be copied even into the store.
-func (h *Home) snapshot(ctx context.Context, location, dir string, library bool) (blob.ID, []payload.Omission, error) {
-	var leftOut []payload.Omission
+func (h *Home) snapshot(ctx context.Context, location, dir string, library bool) (blob.ID, []problem.Omission, error) {
+	var leftOut []problem.Omission
 	ours := map[string]bool{}
 	for _, own := range []string{h.Root(), h.hermes.DistroPath("")} {
 		if rel, err := filepath.Rel(location, own); err == nil {
@@ -142,7 +142,7 @@ func (h *Home) snapshot(ctx context.Context, location, dir string, library bool)
 			return !ours[name]
 		}
 		if inside {
-			leftOut = append(leftOut, payload.Omission{Path: rel, Reason: class.String()})
+			leftOut = append(leftOut, problem.Omission{Path: rel, Reason: class.String()})
 		}
 		return false
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
@@ -35,7 +36,7 @@ func TestDirectory(t *testing.T) {
 	u.neverStored(first.Origin, "key", "memory", "nested", "scratch")
 	p := u.render(first)
 	u.equal(p.Files.Paths(), []string{"SOUL.md"})
-	u.equal(p.LeftOut, []payload.Omission{
+	u.equal(p.LeftOut, []problem.Omission{
 		{Path: ".env", Reason: "credential"}, {Path: ".gitignore", Reason: payload.GitFile},
 		{Path: "Memories", Reason: "user-owned"}, {Path: "skills/a/.env", Reason: "credential"},
 	})

@@ -28,7 +28,7 @@ type Release struct {
 	Warnings []string
 
 	home    *Home
-	leftOut []payload.Omission // of a directory: what never entered the commit
+	leftOut []problem.Omission // of a directory: what never entered the commit
 }
 
 // Render returns the files to install, fetching them if need be. It is not API.
@@ -48,7 +48,7 @@ func (r *Release) Render(ctx context.Context, opts payload.Options) (*payload.Pa
 		return nil, err
 	}
 	p.LeftOut = append(p.LeftOut, r.leftOut...)
-	slices.SortStableFunc(p.LeftOut, func(a, b payload.Omission) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(p.LeftOut, func(a, b problem.Omission) int { return strings.Compare(a.Path, b.Path) })
 	return p, nil
 }
 

@@ -41,7 +41,7 @@ type checker struct {
 	scanner *secrets.Scanner
 	report  *Report
 	// blocking are the findings of the secret scan that refuse the release.
-	blocking []secrets.Finding
+	blocking []problem.Finding
 	err      error // the first failure to read a file
 }
 
@@ -175,7 +175,7 @@ type placedFile struct {
 }
 
 // scan scans those of files, given from the repository's top, that are new to it.
-func (seen scanned) scan(ctx context.Context, scanner *secrets.Scanner, files blob.Tree, src blob.Source) ([]secrets.Finding, error) {
+func (seen scanned) scan(ctx context.Context, scanner *secrets.Scanner, files blob.Tree, src blob.Source) ([]problem.Finding, error) {
 	fresh, empty := blob.Tree{}, blob.Memory{}
 	for name, f := range files {
 		if f.ID.IsZero() {

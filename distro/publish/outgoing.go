@@ -53,7 +53,7 @@ func (j *job) scanOutgoing(ctx context.Context, objects blob.Source, tip blob.ID
 	if err != nil {
 		return 0, err
 	}
-	var found []secrets.Finding
+	var found []problem.Finding
 	for _, commit := range commits {
 		inFiles, err := j.seen.scan(ctx, j.scanner, commit.Files, objects)
 		if err != nil {

@@ -150,7 +150,7 @@ func (e *exporter) declare() error {
 	}
 	source, declared := m.Source, len(m.EnvRequires)
 	if m.Source = hermes.WithoutLogin(source); m.Source != source {
-		e.files.Changes = append(e.files.Changes, share.Omission{Path: hermes.ManifestFile, Reason: loginRemoved})
+		e.files.Changes = append(e.files.Changes, problem.Omission{Path: hermes.ManifestFile, Reason: loginRemoved})
 	}
 	var variables []hermes.Variable
 	for _, v := range e.files.Variables {
@@ -204,7 +204,7 @@ func (e *exporter) scan(ctx context.Context) error {
 	return nil
 }
 
-func (e *exporter) redacted(omissions []share.Omission) []install.Omission {
+func (e *exporter) redacted(omissions []problem.Omission) []install.Omission {
 	shown := make([]install.Omission, len(omissions))
 	for i, o := range omissions {
 		shown[i] = install.Omission{Path: e.scanner.Redact(o.Path), Reason: e.scanner.Redact(o.Reason)}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
@@ -135,7 +136,7 @@ func TestEnvExample(t *testing.T) {
 		".env.example":      "# Ours\nSHIPPED=1\n", ".env.template": "SPARE=1\n",
 	})
 	equal(t, p.Files.Paths(), []string{".env.EXAMPLE"})
-	equal(t, p.LeftOut, []Omission{{".env.template", SpareTemplate}})
+	equal(t, p.LeftOut, []problem.Omission{{Path: ".env.template", Reason: SpareTemplate}})
 	example := contents(t, p)[".env.EXAMPLE"]
 	equal(t, hermes.ParseEnv([]byte(example)), map[string]string{"SHIPPED": "1", "API_KEY": ""})
 	equal(t, strings.Contains(example, "# First line\n# SECOND=line\n"), true)

@@ -48,7 +48,7 @@ type Payload struct {
 	// any SOUL.md or SKILL.md that had to be encoded again.
 	Rendered blob.Memory
 	// LeftOut is sorted by path, and names a folder rather than its files.
-	LeftOut []Omission
+	LeftOut []problem.Omission
 	// Findings is sorted by path and line.
 	Findings []problem.Finding
 	// BadConfig says that config.yaml does not parse, and is shipped as it is.
@@ -57,10 +57,7 @@ type Payload struct {
 	objects blob.Source
 }
 
-// Omission is a file or folder of the release that is not installed.
-type Omission struct{ Path, Reason string }
-
-// The reasons for an Omission, other than the name of a hermes.Class.
+// The reasons for leaving a path out, other than the name of a hermes.Class.
 const (
 	NotOwned      = "not in distribution_owned"
 	GitFile       = "belongs to the repository"
@@ -108,14 +105,16 @@ func Render(ctx context.Context, objects blob.Objects, root blob.ID, dir string,
 		return nil, refusal(bad[0])
 	}
 
-	slices.SortFunc(p.LeftOut, func(a, b Omission) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(p.LeftOut, func(a, b problem.Omission) int { return cmp.Compare(a.Path, b.Path) })
 	slices.SortStableFunc(p.Findings, func(a, b problem.Finding) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line)
 	})
 	return p, nil
 }
 
-func (p *Payload) omit(path, reason string) { p.LeftOut = append(p.LeftOut, Omission{path, reason}) }
+func (p *Payload) omit(path, reason string) {
+	p.LeftOut = append(p.LeftOut, problem.Omission{Path: path, Reason: reason})
+}
 
 func (p *Payload) warn(rule, path string, line int, message, hint string) {
 	p.Findings = append(p.Findings, problem.Finding{Rule: rule, Path: path, Line: line, Message: message, Hint: hint})

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
@@ -23,7 +24,7 @@ func TestPrivateFilesNeverInstall(t *testing.T) {
 	equal(t, p.Files.Paths(), []string{"README.md", "SOUL.md", "skills/bin/.gitignore", "skills/bin/memories/a.md", "skills/bin/run.sh"})
 	equal(t, leftOut(p), ".anthropic_oauth.json .container-mode .env .env.bak .github .gitignore Sessions cron/output mcp-tokens "+
 		"memories pairing skills/.hub skills/bin/.ENV skills/bin/deep/auth.json ſtate.db")
-	equal(t, p.LeftOut[2], Omission{".env", "credential"})
+	equal(t, p.LeftOut[2], problem.Omission{Path: ".env", Reason: "credential"})
 	equal(t, rules(p.Findings), "")
 	equal(t, p.Files["skills/bin/run.sh"], blob.File{ID: blob.Sum([]byte("#!/bin/sh")), Size: 9, Exec: true})
 }

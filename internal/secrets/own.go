@@ -38,7 +38,7 @@ type ownValues struct {
 	forms  literals
 	hits   []hit // what each form stands for
 	known  map[string]bool
-	unread []Finding
+	unread []problem.Finding
 
 	defaults []string
 }
@@ -136,11 +136,11 @@ func (o *ownValues) warn(file string, err error) {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	o.unread = append(o.unread, Finding{Finding: problem.Finding{
+	o.unread = append(o.unread, problem.Finding{
 		Rule: ruleUnreadStore, Path: file,
 		Message: "cannot look for the keys kept here: " + err.Error(),
 		Hint:    "make it readable, and scan again",
-	}})
+	})
 }
 
 // addNamed adds a value whose name is secret-like, whole and in parts. Of any

@@ -32,7 +32,7 @@ const maxFindings = 100
 
 // File scans one file's name and content, in bounded memory. The path is in
 // slash form, from the top of what is scanned. Findings come by line.
-func (s *Scanner) File(ctx context.Context, path string, content io.Reader) ([]Finding, error) {
+func (s *Scanner) File(ctx context.Context, path string, content io.Reader) ([]problem.Finding, error) {
 	place, inside := s.locate(path)
 	r := &report{scanner: s, path: path, place: place, strict: isConfig(path[strings.LastIndex(path, "/")+1:])}
 	if hits := slices.DeleteFunc(s.search("", path), func(h hit) bool { return h.level == warn }); len(hits) > 0 {
@@ -59,16 +59,17 @@ func (s *Scanner) File(ctx context.Context, path string, content io.Reader) ([]F
 
 // Text scans free text, such as a commit message. The label stands where a
 // path would, and is no part of a fingerprint.
-func (s *Scanner) Text(label, text string) []Finding {
+func (s *Scanner) Text(label, text string) []problem.Finding {
 	r := &report{scanner: s, path: label}
 	r.chunk(text, span{0, len(text)}, 1)
 	return r.sorted()
 }
 
-// Tree scans files in parallel. Findings come by path and line.
-func (s *Scanner) Tree(ctx context.Context, files blob.Tree, src blob.Source) ([]Finding, error) {
+// Tree scans files in parallel. Findings come by path and line. A secret in a
+// file's name is cut out of its findings' Path.
+func (s *Scanner) Tree(ctx context.Context, files blob.Tree, src blob.Source) ([]problem.Finding, error) {
 	paths := files.Paths()
-	found := make([][]Finding, len(paths))
+	found := make([][]problem.Finding, len(paths))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, path := range paths {
@@ -103,7 +104,7 @@ type report struct {
 }
 
 type entry struct {
-	Finding
+	problem.Finding
 	value string
 	level level
 }
@@ -172,10 +173,7 @@ func (r *report) add(h hit, line int) {
 	if r.count[h.level] >= maxFindings {
 		return
 	}
-	f := Finding{
-		Finding: problem.Finding{Rule: h.rule, Path: r.path, Line: line, Message: h.what, Hint: remedy(h.rule)},
-		Blocks:  h.level > warn,
-	}
+	f := problem.Finding{Rule: h.rule, Path: r.path, Line: line, Message: h.what, Hint: remedy(h.rule), Blocks: h.level > warn}
 	if h.encoded {
 		f.Message += ", encoded"
 	}
@@ -205,11 +203,11 @@ func sameSecret(a, b string) bool {
 	return a != "" && b != "" && (strings.Contains(a, b) || strings.Contains(b, a))
 }
 
-func (r *report) sorted() (findings []Finding) {
+func (r *report) sorted() (findings []problem.Finding) {
 	for _, e := range r.entries {
 		findings = append(findings, e.Finding)
 	}
-	slices.SortStableFunc(findings, func(a, b Finding) int { return a.Line - b.Line })
+	slices.SortStableFunc(findings, func(a, b problem.Finding) int { return a.Line - b.Line })
 	return findings
 }
 

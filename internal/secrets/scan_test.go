@@ -28,7 +28,7 @@ func newScanner(t testing.TB, opts Options) *Scanner {
 	return s
 }
 
-func scan(t testing.TB, s *Scanner, path, content string) []Finding {
+func scan(t testing.TB, s *Scanner, path, content string) []problem.Finding {
 	t.Helper()
 	found, err := s.File(t.Context(), path, strings.NewReader(content))
 	if err != nil {
@@ -50,7 +50,7 @@ func folder(t testing.TB, files map[string]string) string {
 }
 
 // verdict sums findings up as "LINE:warn", "LINE:block" or "LINE:forbid".
-func verdict(found []Finding) string {
+func verdict(found []problem.Finding) string {
 	var all []string
 	for _, f := range found {
 		kind := "warn"

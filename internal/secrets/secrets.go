@@ -25,19 +25,9 @@ const (
 	ruleUnreadStore    = "secret-store-unread"
 )
 
-// Finding is one suspected secret. If the secret is in the file's name, Path
-// has it cut out, and so no longer names the file.
-type Finding struct {
-	problem.Finding
-	Blocks bool // else it only warns
-	// Fingerprint is the line of the waiver file that would silence the
-	// finding. It is empty if nothing can.
-	Fingerprint string
-}
-
 // Refusal returns a problem.ErrRefused error that lists the findings that
 // block, or nil if none does.
-func Refusal(findings []Finding) error {
+func Refusal(findings []problem.Finding) error {
 	var details, hints []string
 	for _, f := range findings {
 		if !f.Blocks {
@@ -109,4 +99,4 @@ func New(opts Options) (*Scanner, error) {
 
 // Warnings names the credential stores that could not be read, and whose
 // values the scan therefore cannot recognise.
-func (s *Scanner) Warnings() []Finding { return slices.Clone(s.own.unread) }
+func (s *Scanner) Warnings() []problem.Finding { return slices.Clone(s.own.unread) }

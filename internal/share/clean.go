@@ -110,7 +110,7 @@ func unparsed(name string, err error) error {
 func (p *Profile) record(name string, depth int, changes []change) []keyed.Edit {
 	var edits []keyed.Edit
 	for _, c := range changes {
-		p.Changes = append(p.Changes, Omission{name, c.Path[depth:].String() + ": " + c.what})
+		p.Changes = append(p.Changes, problem.Omission{Path: name, Reason: c.Path[depth:].String() + ": " + c.what})
 		edits = append(edits, c.Edit)
 	}
 	slices.Reverse(edits)
@@ -133,11 +133,11 @@ func (p *Profile) cleanJobs(data []byte) ([]byte, error) {
 		return nil, err
 	}
 	for _, sentence := range dropped {
-		p.Changes = append(p.Changes, Omission{hermes.JobsFile, sentence})
+		p.Changes = append(p.Changes, problem.Omission{Path: hermes.JobsFile, Reason: sentence})
 	}
 	for _, job := range jobs {
 		if p.PortableJob(job) {
-			p.Changes = append(p.Changes, Omission{hermes.JobsFile, "job " + job.ID() + ": " + shortened})
+			p.Changes = append(p.Changes, problem.Omission{Path: hermes.JobsFile, Reason: "job " + job.ID() + ": " + shortened})
 		}
 		job.Disable() // Hermes's own installer and importer run whatever is not paused
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
@@ -89,7 +90,9 @@ func newWalker(p *Profile, opts Options) (*walker, error) {
 	return w, err
 }
 
-func (w *walker) omit(name, reason string) { w.LeftOut = append(w.LeftOut, Omission{name, reason}) }
+func (w *walker) omit(name, reason string) {
+	w.LeftOut = append(w.LeftOut, problem.Omission{Path: name, Reason: reason})
+}
 
 func (w *walker) walk(ctx context.Context, folder place) error {
 	entries, err := os.ReadDir(folder.real)

@@ -35,22 +35,19 @@ type Options struct {
 type Profile struct {
 	// Files holds copies in place of links.
 	Files blob.Tree
-	// LeftOut is in path order, and names a folder rather than its files.
-	LeftOut []Omission
+	// LeftOut is in path order, and names a folder rather than its files. A path
+	// can hold a secret: pass it through Scanner.Redact before showing it.
+	LeftOut []problem.Omission
 	// Variables stand where Clean found keys, and need declaring.
 	Variables []secrets.Variable
 	// Changes say what else Clean took out. They name settings, never values.
-	Changes []Omission
+	Changes []problem.Omission
 
 	home    hermes.Home
 	dir     string
 	onDisk  map[blob.ID]string
 	cleaned blob.Memory
 }
-
-// Omission is something that does not travel. A path can hold a secret: pass it
-// through Scanner.Redact before showing it.
-type Omission struct{ Path, Reason string }
 
 // The reasons for leaving a path out, other than the name of a hermes.Class.
 const (

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/secretstest"
@@ -49,7 +50,7 @@ func TestSelectTakesOnlyTheAllowList(t *testing.T) {
 	if got := p.Files.Paths(); !slices.Equal(got, want) {
 		t.Errorf("took %v, want %v", got, want)
 	}
-	for _, o := range []Omission{{".env", "credential"}, {"skills/stock/s88", reasonBundled}, {"new-in-hermes.json", reasonNotListed}, {"memories", "user-owned"}} {
+	for _, o := range []problem.Omission{{Path: ".env", Reason: "credential"}, {Path: "skills/stock/s88", Reason: reasonBundled}, {Path: "new-in-hermes.json", Reason: reasonNotListed}, {Path: "memories", Reason: "user-owned"}} {
 		if !slices.Contains(p.LeftOut, o) {
 			t.Errorf("%v is not reported", o)
 		}
@@ -163,11 +164,11 @@ mcp_servers:
 func TestCleanMCPFile(t *testing.T) {
 	for _, c := range []struct {
 		text    string
-		changes []Omission
+		changes []problem.Omission
 	}{
 		{"", nil},
 		{"\ufeff\r\n", nil},
-		{`{"mcpServers": {"a": {"command": "/home/ann/a"}}}`, []Omission{{"mcp.json", "mcpServers.a.command: " + shortened}}},
+		{`{"mcpServers": {"a": {"command": "/home/ann/a"}}}`, []problem.Omission{{Path: "mcp.json", Reason: "mcpServers.a.command: " + shortened}}},
 	} {
 		home, dir := newProfile(t)
 		gittest.Files{"mcp.json": c.text}.Write(t, dir)
