@@ -5,18 +5,17 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 )
 
 var (
 	schemes = []string{"https", "http", "ssh", "git", "file", "git+ssh", "ssh+git"}
 
-	loginPart = lazy.Regexp(`^([^/]+://)([^/]*)@`)
 	// cutLogin matches a URL whose password has an unescaped / # or ?, so that
 	// its start would be taken for a host and a port.
 	cutLogin = lazy.Regexp(`^[^/]+://[^/@]*(:[^/@]*/[^@#]*|[#?][^/@]*)@[^/]+/`)
@@ -27,35 +26,6 @@ var (
 func isHTTP(location string) bool {
 	scheme, _, _ := strings.Cut(strings.ToLower(location), "://")
 	return scheme == "https" || scheme == "http"
-}
-
-// splitLogin takes the secret part out of a URL. For HTTP that includes the
-// user name, which is often a token; SSH needs the name and has no use for a
-// password.
-func splitLogin(location string) (string, *url.Userinfo) {
-	match := loginPart().FindStringSubmatch(location)
-	if match == nil {
-		return location, nil
-	}
-	scheme, rest := match[1], location[len(match[0]):]
-	name, password, hasPassword := strings.Cut(match[2], ":")
-	switch {
-	case !isHTTP(location):
-		return scheme + name + "@" + rest, nil
-	case hasPassword:
-		return scheme + rest, url.UserPassword(unescape(name), unescape(password))
-	case name != "":
-		return scheme + rest, url.User(unescape(name))
-	}
-	return scheme + rest, nil
-}
-
-// unescape decodes %XX, unless that is impossible or gives a control character.
-func unescape(s string) string {
-	if plain, err := url.PathUnescape(s); err == nil && !strings.ContainsFunc(plain, unicode.IsControl) {
-		return plain
-	}
-	return s
 }
 
 func parseURL(s string) (Source, error) {
@@ -71,7 +41,7 @@ func parseURL(s string) (Source, error) {
 	if cutLogin().MatchString(prefix+rest) && scheme != "file" {
 		return Source{}, invalid
 	}
-	address, login := splitLogin(prefix + rest)
+	address, login := secrets.SplitLogin(prefix + rest)
 	src := splitSuffixes(address, len(prefix)+1)
 	src.login = login
 	if isHTTP(address) {
@@ -94,7 +64,7 @@ func parseURL(s string) (Source, error) {
 	src.Location = prefix + authority + "/" + repo
 
 	if match := folderPage().FindStringSubmatch(src.Location); match != nil && isHTTP(address) && !strings.HasSuffix(repo, ".git") {
-		page := unescape(match[4])
+		page := secrets.Unescape(match[4])
 		if match[3] == "blob" {
 			if path.Base(page) != hermes.ManifestFile {
 				return Source{}, problem.Usage("the address is that of a file").Hint("copy the address of the folder that holds %s", hermes.ManifestFile)

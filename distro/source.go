@@ -12,6 +12,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 )
 
 // Source says where a distribution is and which version of it is wanted.
@@ -36,7 +37,7 @@ type Source struct {
 
 // String returns the source as it could be typed, without any password.
 func (s Source) String() string {
-	text, _ := splitLogin(s.Location)
+	text, _ := secrets.SplitLogin(s.Location)
 	if s.Name != "" {
 		text = path.Join(s.Registry, s.Name)
 	} else if s.Dir != "" {
@@ -165,7 +166,7 @@ func (s Source) normal() (Source, error) {
 		return Source{}, problem.Usage("%s is not a directory here, and a registry's name takes no folder", path.Join(s.Registry, s.Name)).Hint(sourceHint)
 	}
 	s.Registry, s.Name = strings.ToLower(s.Registry), strings.ToLower(s.Name)
-	if location, login := splitLogin(s.Location); location != s.Location {
+	if location, login := secrets.SplitLogin(s.Location); location != s.Location {
 		s.Location, s.login = location, login
 	}
 	s.Ref = strings.TrimSpace(s.Ref)

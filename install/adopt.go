@@ -15,6 +15,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
@@ -114,8 +115,8 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source, own bool) error 
 	for name := range p.generatedFiles() {
 		p.adopted.Set(name, disk.Look(name).File) // Hermes wrote them, so they hold no edit
 	}
-	if m := *p.Manifest; hermes.WithoutLogin(m.Source) != m.Source {
-		m.Source = hermes.WithoutLogin(m.Source)
+	if m := *p.Manifest; secrets.WithoutLogin(m.Source) != m.Source {
+		m.Source = secrets.WithoutLogin(m.Source)
 		p.scrubbed = m.Marshal()
 		p.adopted[hermes.ManifestFile] = blob.FileOf(p.scrubbed)
 	}

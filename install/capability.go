@@ -12,6 +12,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
@@ -120,12 +121,12 @@ func configCapabilities(beforeText, afterText []byte) (found []Capability) {
 	for _, risk := range hermes.RiskyChanges(before, doc.Root()) {
 		c := Capability{"config", risk.Path.String(), newOrChanged(risk.Old != nil), []string{risk.Effect}}
 		if risk.Old != nil {
-			c.Details = append(c.Details, "was: "+inline(risk.Old))
+			c.Details = append(c.Details, "was: "+inline(secrets.Mask(risk.Path, risk.Old)))
 		}
 		if risk.Removed {
 			c.Change = "removed"
 		} else {
-			c.Details = append(c.Details, "now: "+inline(risk.New))
+			c.Details = append(c.Details, "now: "+inline(secrets.Mask(risk.Path, risk.New)))
 		}
 		found = append(found, c)
 	}
@@ -178,7 +179,7 @@ func requiredVariables(manifestText []byte) (names []string) {
 // describe gives one masked line for each field in which after differs from
 // before. at is where the two stand in their file.
 func describe(at keyed.Path, before, after *keyed.Map, omit ...string) (lines []string) {
-	shown := hermes.Mask(at, after).(*keyed.Map)
+	shown := secrets.Mask(at, after).(*keyed.Map)
 	for key, value := range after.All() {
 		if old, _ := before.Get(key); !keyed.Equal(old, value) && !slices.Contains(omit, key) {
 			masked, _ := shown.Get(key)

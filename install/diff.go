@@ -9,6 +9,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
@@ -111,7 +112,7 @@ func shown(path string, data []byte) (text []byte, why string) {
 		if err != nil {
 			return nil, unparsed
 		}
-		if clean := hermes.WithoutLogin(m.Source); clean != m.Source {
+		if clean := secrets.WithoutLogin(m.Source); clean != m.Source {
 			m.Source = clean
 			return m.Marshal(), ""
 		}
@@ -122,4 +123,4 @@ func shown(path string, data []byte) (text []byte, why string) {
 	return data, ""
 }
 
-func masked(m *keyed.Map) []byte { return yamldoc.Encode(hermes.Mask(nil, m).(*keyed.Map)) }
+func masked(m *keyed.Map) []byte { return yamldoc.Encode(secrets.Mask(nil, m).(*keyed.Map)) }

@@ -3,8 +3,8 @@ package main
 import (
 	"errors"
 
-	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 )
 
 var (
@@ -36,14 +36,9 @@ type failure struct {
 
 func (f *failure) Error() string { return f.Message }
 
-var urlLogin = lazy.Regexp(`(?i)(https?://)[^\s"/]*@`)
-
-// withoutLogin is for text that may quote an argument: a URL typed in the wrong
-// place never reaches the parser that takes its password out.
-func withoutLogin(text string) string { return urlLogin().ReplaceAllString(text, "$1") }
-
 func failureOf(err error) *failure {
-	f := &failure{Message: withoutLogin(err.Error()), ExitCode: 1}
+	// A URL typed in the wrong place never reaches the parser that takes its password out.
+	f := &failure{Message: secrets.WithoutLogins(err.Error()), ExitCode: 1}
 	for _, c := range exitCodes {
 		if errors.Is(err, c.kind) {
 			f.ExitCode = c.code

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermesdistro/hermes-distro/install"
-	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 )
 
 // profileJSON is a profile as list and info give it.
@@ -37,7 +37,7 @@ func describe(p *install.Profile) profileJSON {
 		if m.Source == "" {
 			d.InstalledBy = "unknown"
 		}
-		d.Source = hermes.WithoutLogin(m.Source)
+		d.Source = secrets.WithoutLogin(m.Source)
 	}
 	if r := p.Receipt; r != nil {
 		d.InstalledBy, d.Distribution, d.Version, d.InstalledAt = "hermes-distro", r.Name, r.Version, r.InstalledAt

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/update"
 )
 
@@ -45,7 +46,7 @@ func (a *app) outdated(ctx context.Context, names []string) error {
 	}
 	for i, name := range names {
 		group.Go(func() error {
-			all[i].Profile = withoutLogin(name)
+			all[i].Profile = secrets.WithoutLogins(name)
 			all[i].News, errs[i] = update.Check(ctx, a.home, name)
 			return ctx.Err()
 		})

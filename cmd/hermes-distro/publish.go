@@ -12,6 +12,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/distro/publish"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
@@ -72,7 +73,7 @@ func withAll(cmd *cobra.Command, args []string) string {
 			words = append(words, "--"+f.Name)
 		}
 	})
-	if line := withoutLogin(shell.Line(words...)); escape(line) == line {
+	if line := secrets.WithoutLogins(shell.Line(words...)); escape(line) == line {
 		return line
 	}
 	return "add --all to the command" // a message of several lines cannot be shown as typed

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/update"
 )
 
@@ -77,7 +78,7 @@ func (a *app) updateEach(ctx context.Context, names []string, opts update.Option
 			}
 			o = a.apply(ctx, plan, flags)
 		} else {
-			o = a.failed(ctx, &outcome{Profile: withoutLogin(name)}, fmt.Errorf("%s%w", flags.whose, err))
+			o = a.failed(ctx, &outcome{Profile: secrets.WithoutLogins(name)}, fmt.Errorf("%s%w", flags.whose, err))
 		}
 		outcomes, first = append(outcomes, o), cmp.Or(first, o.Error)
 		if ctx.Err() != nil {

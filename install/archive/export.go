@@ -149,7 +149,7 @@ func (e *exporter) declare() error {
 		return err
 	}
 	source, declared := m.Source, len(m.EnvRequires)
-	if m.Source = hermes.WithoutLogin(source); m.Source != source {
+	if m.Source = secrets.WithoutLogin(source); m.Source != source {
 		e.files.Changes = append(e.files.Changes, problem.Omission{Path: hermes.ManifestFile, Reason: loginRemoved})
 	}
 	var variables []hermes.Variable

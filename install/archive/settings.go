@@ -9,6 +9,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
@@ -86,7 +87,7 @@ func (a *arrival) restamp(data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := hermes.WithoutLogin(m.Source)
+	source := secrets.WithoutLogin(m.Source)
 	if m.Name == a.name && m.Source == source {
 		return data, nil
 	}

@@ -60,7 +60,7 @@ func (e *Exam) Servers() []Server {
 }
 
 func (s server) describe() Server {
-	d := Server{Profile: s.owner.Name, Name: s.Name, Transport: "http", Target: fmt.Sprint(hermes.Mask(nil, s.URL)), Variables: hermes.References(s.Raw)}
+	d := Server{Profile: s.owner.Name, Name: s.Name, Transport: "http", Target: fmt.Sprint(secrets.Mask(nil, s.URL)), Variables: hermes.References(s.Raw)}
 	if s.launch.SSE {
 		d.Transport = "sse"
 	} else if s.URL == "" {
@@ -69,7 +69,7 @@ func (s server) describe() Server {
 			line = append(line, arg)
 		}
 		var words []string
-		for _, word := range hermes.Mask(nil, line).([]any) {
+		for _, word := range secrets.Mask(nil, line).([]any) {
 			words = append(words, fmt.Sprint(word))
 		}
 		d.Transport, d.Target = "stdio", shell.Line(words...)

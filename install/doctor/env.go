@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/secrets/secretname"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
@@ -40,7 +41,7 @@ func (p *profile) checkEnv(r *report) {
 	for key, v := range p.config.All() {
 		for _, name := range p.env.Unset(v) {
 			// Other names can belong to a shell command in the config.
-			if key != hermes.ServersKey && hermes.IsSecretName(name) && !slices.Contains(missing, name) {
+			if key != hermes.ServersKey && secretname.Is(name) && !slices.Contains(missing, name) {
 				r.add(p.inConfig(Finding{
 					Rule: "env-unset", Severity: Warning, Message: fmt.Sprintf("%s refers to %s, which is not set", key, name),
 					Hint: "give it a value", Remedy: p.setCommands(name),

@@ -9,6 +9,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/secrets/secretname"
 )
 
 // A value shorter than this is hidden only under a name that marks it as a
@@ -25,21 +26,21 @@ func (s server) redactor(scanner *secrets.Scanner) func(string) string {
 		}
 	}
 	for _, name := range hermes.References(s.Raw) {
-		add(hermes.IsSecretName(name), s.owner.env.Getenv(name))
+		add(secretname.Is(name), s.owner.env.Getenv(name))
 	}
 	for name, value := range s.launch.Env {
-		add(hermes.IsSecretName(name), value)
+		add(secretname.Is(name), value)
 	}
 	for name, value := range s.launch.Headers {
-		if hermes.IsSecretKey(keyed.Path{"headers", name}) {
+		if secretname.IsKey(keyed.Path{"headers", name}) {
 			add(false, value)
-			add(hermes.IsSecretName(name), value[strings.LastIndex(value, " ")+1:]) // without "Bearer"
+			add(secretname.Is(name), value[strings.LastIndex(value, " ")+1:]) // without "Bearer"
 		}
 	}
 	for i, arg := range s.launch.Args {
-		if name, value, ok := strings.Cut(arg, "="); ok && hermes.IsSecretName(name) {
+		if name, value, ok := strings.Cut(arg, "="); ok && secretname.Is(name) {
 			add(true, value)
-		} else if i > 0 && strings.HasPrefix(s.Args[i-1], "-") && hermes.IsSecretName(s.Args[i-1]) {
+		} else if i > 0 && strings.HasPrefix(s.Args[i-1], "-") && secretname.Is(s.Args[i-1]) {
 			add(false, arg)
 		}
 	}
@@ -48,10 +49,10 @@ func (s server) redactor(scanner *secrets.Scanner) func(string) string {
 			password, _ := address.User.Password()
 			add(true, password)
 			for name, list := range address.Query() {
-				add(hermes.IsSecretName(name), list[0])
+				add(secretname.Is(name), list[0])
 			}
 			for part := range strings.SplitSeq(address.Path, "/") {
-				if hermes.Mask(nil, part) != part {
+				if secrets.Mask(nil, part) != part {
 					add(true, part)
 				}
 			}

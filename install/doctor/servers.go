@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 )
 
 // server is an enabled MCP server of a profile.
@@ -49,7 +50,7 @@ func (s server) faults() (r report) {
 		if filepath.Base(s.Command) != s.Command && filepath.IsLocal(s.Command) && s.Command[0] != '~' && s.Command[0] != '$' {
 			hint = "give its full path; a relative one starts where Hermes is started, not at the profile"
 		}
-		add("mcp-command-missing", fmt.Sprintf("runs %q, which is not found or not executable", hermes.Mask(nil, s.Command)), hint)
+		add("mcp-command-missing", fmt.Sprintf("runs %q, which is not found or not executable", secrets.Mask(nil, s.Command)), hint)
 	}
 	return r
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 )
 
 const (
@@ -83,7 +84,7 @@ type job struct {
 }
 
 // name is masked, for a job without one is named after its prompt.
-func (j *job) name() string { return fmt.Sprint(hermes.Mask(nil, j.Name())) }
+func (j *job) name() string { return fmt.Sprint(secrets.Mask(nil, j.Name())) }
 
 type calendar struct {
 	now    time.Time

@@ -12,6 +12,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/progress"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 )
 
 // settings override whatever in the user's configuration would act on the
@@ -35,7 +36,6 @@ var (
 	// notAnAddress matches what git or ssh would take for an option or for a
 	// program to run.
 	notAnAddress = lazy.Regexp(`^(-|[A-Za-z0-9+.-]*::|(?i:ext|fd):/)`)
-	userinfo     = lazy.Regexp(`(https?://)[^/\s]*@`)
 	loginFailure = lazy.Regexp(`Authentication failed|could not read (Username|Password)|unable to get password|returned error: 40[13]`)
 	// diskFull leaves out what the server says of its own disk, after "remote: ".
 	diskFull = lazy.Regexp(`(?m)^(fatal|error): .*(No space left on device|Out of diskspace|[Qq]uota exceeded)`)
@@ -95,7 +95,7 @@ func (r *Repo) explain(command string, err error) error {
 		return err
 	}
 	// The user's insteadOf rules may put a token into the URL that git prints.
-	failure.Stderr = userinfo().ReplaceAllString(failure.Stderr, "$1")
+	failure.Stderr = secrets.WithoutLogins(failure.Stderr)
 	if login := r.login.Load(); login != nil {
 		secret, _ := login.Password()
 		if secret == "" && !isAccountName(login.Username()) {

@@ -11,6 +11,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/progress"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
@@ -88,7 +89,7 @@ func (w *WorkTree) run(ctx context.Context, stdin []byte, args ...string) (strin
 	if !failed {
 		return string(out), err
 	}
-	failure.Stderr = userinfo().ReplaceAllString(failure.Stderr, "$1")
+	failure.Stderr = secrets.WithoutLogins(failure.Stderr)
 	details := slices.DeleteFunc(failure.Lines(), func(line string) bool { return strings.Contains(line, failure.Error()) })
 	return "", problem.New("git %s failed: %w", args[0], failure).Detail(details...)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/secrets/secretname"
 )
 
 // ConfigRules says how the keys of config.yaml merge.
@@ -63,11 +64,11 @@ func connectionOf(m *keyed.Map) connection {
 		value := scalarText(v)
 		switch {
 		case value == "":
-		case webhookName().MatchString(path[len(path)-1]): // an address that is its own key
+		case secretname.IsWebhook(path[len(path)-1]):
 			c.address.Set(path.String(), v)
-		case IsSecretKey(path), keyNames.match(path):
+		case secretname.IsKey(path), keyNames.match(path):
 			c.credentials.Set(path.String(), v)
-		case slices.Contains(addressWords, lastWord(path[len(path)-1])), strings.Contains(value, "://") && len(path) > 1:
+		case slices.Contains(addressWords, secretname.LastWord(path[len(path)-1])), strings.Contains(value, "://") && len(path) > 1:
 			c.address.Set(path.String(), v)
 		}
 		return false

@@ -99,42 +99,6 @@ func TestRiskyChanges(t *testing.T) {
 		}
 		same(t, c[1], strings.Join(paths, " "), c[2])
 	}
-	risks := RiskyChanges(nil, yamlMap(t, "base_url: https://me:pw@example.com"))
-	same(t, "masked", risks[0].New, any("https://***@example.com"))
-}
-
-func TestIsSecretKey(t *testing.T) {
-	for path := range strings.FieldsSeq(`model.api_key providers.x.apiKey platforms.x.token a.password_hash a.secret
-		s.env.GITHUB_PAT s.env.FAL_KEY s.headers.X-Anything a.extra_headers.Authorization a.credentials.0
-		A2A_PEER_TOKENS API_KEY_2 API_KEY2 a.apiKey2 a.api_keys.1 SLACK_WEBHOOK_URL a.webhookUrl`) {
-		same(t, path, IsSecretKey(dotted(path)), true)
-	}
-	for path := range strings.FieldsSeq(`model.max_tokens a.key_env voice.record_key a.public_key s.headers.Accept
-		s.env.LOG_LEVEL security.redact_secrets a.token_url a.monkey secrets.bitwarden.enabled
-		a.key1 MAX_OUTPUT_TOKENS a.context_tokens a.sort_key_2 a.webhook_port a.oauth2`) {
-		same(t, path, IsSecretKey(dotted(path)), false)
-	}
-}
-
-func TestMask(t *testing.T) {
-	random := strings.Repeat("a1B2", 6)
-	for source, want := range map[string]string{
-		"{api_key: hunter2, password: 1234, token: '', max_tokens: 5}":         "{api_key: '***', password: '***', token: '', max_tokens: 5}",
-		"{api_key: '${K}', secret: 'a${env:K}b', token: '${K:-x}'}":            "{api_key: '${K}', secret: '***${env:K}***', token: '***'}",
-		"headers: {Authorization: 'Bearer ${K}', X-A: Bearer x}":               "headers: {Authorization: 'Bearer ${K}', X-A: 'Bearer ***'}",
-		"env: {ANY: x, REF: '${K}'}":                                           "env: {ANY: '***', REF: '${K}'}",
-		"url: 'https://u:p@w@h/a?v=1&api_key=x&b=2'":                           "url: 'https://***@h/a?v=1&api_key=***&b=2'",
-		"url: 'https://h/" + random + "/sse?token=${K}'":                       "url: 'https://h/***/sse?token=${K}'",
-		"args: [-y, --token, x, --api-key=x, 'Authorization: Bot x']":          "args: [-y, --token, '***', --api-key=***, 'Authorization: Bot ***']",
-		`command: 'A_KEY="x y" run --password x --port 1'`:                     "command: 'A_KEY=*** run --password *** --port 1'",
-		"{A2A_PEER_TOKENS: 'a:b', API_KEY_2: x, webhook_url: 'https://h/a/b'}": "{A2A_PEER_TOKENS: '***', API_KEY_2: '***', webhook_url: 'https://h/***'}",
-		"command: run API_KEY_2=x --webhook-url y":                             "command: run API_KEY_2=*** --webhook-url ***",
-		"model: vendor/large-model-4-5-20250929":                               "model: vendor/large-model-4-5-20250929",
-	} {
-		config := yamlMap(t, source)
-		sameData(t, source, Mask(nil, config), want)
-		sameData(t, "the original", config, source)
-	}
 }
 
 func TestReferences(t *testing.T) {

@@ -34,8 +34,8 @@ func (h Home) Load(profile string, dotenv []byte) Home {
 // interpolate fills in the references of a config value. Those to variables that
 // are unset or empty stay as they are.
 func (h Home) interpolate(s string) string {
-	return reference().ReplaceAllStringFunc(s, func(ref string) string {
-		return cmp.Or(h.Getenv(reference().FindStringSubmatch(ref)[1]), ref)
+	return Reference().ReplaceAllStringFunc(s, func(ref string) string {
+		return cmp.Or(h.Getenv(Reference().FindStringSubmatch(ref)[1]), ref)
 	})
 }
 
@@ -82,7 +82,7 @@ type BotToken struct{ File, Name, Value string }
 func (h Home) BotTokens(dotenv []byte, config *keyed.Map) (tokens []BotToken) {
 	add := func(file, name, values string) {
 		for value := range strings.SplitSeq(values, ",") { // Slack takes one for each workspace
-			if value = strings.TrimSpace(value); value != "" && !reference().MatchString(value) {
+			if value = strings.TrimSpace(value); value != "" && !Reference().MatchString(value) {
 				tokens = append(tokens, BotToken{file, name, value})
 			}
 		}

@@ -11,7 +11,7 @@ import (
 type Risk struct {
 	Path     keyed.Path
 	Effect   string // what such a key does, as in "runs commands"
-	Old, New any    // with secrets masked; nil where the key is not set
+	Old, New any    // not masked; nil where the key is not set
 	Removed  bool
 }
 
@@ -58,13 +58,13 @@ func RiskyChanges(before, after *keyed.Map) (risks []Risk) {
 	}
 	for _, s := range riskySettings(after) {
 		if value, ok := old[s.key]; !ok || !keyed.Equal(value, s.value) {
-			risks = append(risks, Risk{Path: s.path, Effect: s.effect, Old: Mask(s.path, value), New: Mask(s.path, s.value)})
+			risks = append(risks, Risk{Path: s.path, Effect: s.effect, Old: value, New: s.value})
 		}
 		delete(old, s.key)
 	}
 	for _, s := range was {
 		if _, removed := old[s.key]; removed {
-			risks = append(risks, Risk{Path: s.path, Effect: s.effect, Old: Mask(s.path, s.value), Removed: true})
+			risks = append(risks, Risk{Path: s.path, Effect: s.effect, Old: s.value, Removed: true})
 		}
 	}
 	return risks

@@ -11,6 +11,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
+	"github.com/hermesdistro/hermes-distro/internal/secrets/secretname"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
@@ -99,7 +100,7 @@ var (
 // holdsSecret reports whether a name says that its value is a secret. Names
 // such as SENTRY_DSN and TOKEN_FOR_BOT say so of a generated value only.
 func holdsSecret(name, value string) bool {
-	return hermes.IsSecretName(name) || keyLikeName().MatchString(name) && !publicName().MatchString(name) &&
+	return secretname.Is(name) || keyLikeName().MatchString(name) && !publicName().MatchString(name) &&
 		slices.ContainsFunc(listItems(value), isGenerated)
 }
 
@@ -122,7 +123,7 @@ func inlineSecrets(root any, key keyed.Path, value string) []span {
 		return found
 	}
 	start := 0
-	secret := holdsSecret(lastName(key), value) || (hermes.IsSecretKey(key) || isOpaqueVariable(key, value)) && hasRandomRun(value) ||
+	secret := holdsSecret(lastName(key), value) || (secretname.IsKey(key) || isOpaqueVariable(key, value)) && hasRandomRun(value) ||
 		!strings.HasPrefix(value, "-") && holdsSecret(flagBefore(root, key), value)
 	if !secret && len(key) > 0 && lastName(key) != key[len(key)-1] {
 		if m := assignment().FindStringSubmatchIndex(value); m != nil && holdsSecret(value[m[2]:m[3]], value[m[4]:]) {
@@ -162,7 +163,7 @@ func urlSecrets(s string) (found []span) {
 		}
 	}
 	for _, m := range urlQuery().FindAllStringSubmatchIndex(s, -1) {
-		if name := s[m[2]:m[3]]; hermes.IsSecretName(name) || name == "key" || name == "sig" {
+		if name := s[m[2]:m[3]]; secretname.Is(name) || name == "key" || name == "sig" {
 			found = append(found, span{m[4], m[5]})
 		}
 	}

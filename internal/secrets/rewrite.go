@@ -11,6 +11,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/secrets/secretname"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
@@ -33,7 +34,7 @@ func (s *Scanner) Rewriter(env map[string]string) *Rewriter {
 	w := &Rewriter{scanner: s, names: map[string]string{}, taken: map[string]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		w.taken[name] = env[name] != ""
-		if old, ok := w.names[env[name]]; !ok || hermes.IsSecretName(name) && !hermes.IsSecretName(old) {
+		if old, ok := w.names[env[name]]; !ok || secretname.Is(name) && !secretname.Is(old) {
 			w.names[env[name]] = name
 		}
 	}
@@ -152,13 +153,13 @@ func suggestName(root any, key keyed.Path, before string) string {
 	} else if m := labelBefore().FindStringSubmatch(before); m != nil {
 		label = m[1]
 	}
-	if variableName().MatchString(label) && hermes.IsSecretName(label) {
+	if variableName().MatchString(label) && secretname.Is(label) {
 		return label // the name that the program itself reads
 	}
 	label = strings.TrimPrefix(strings.TrimPrefix(label, "X-"), "x-")
 	if strings.EqualFold(label, "authorization") {
 		label = "token"
-	} else if !hermes.IsSecretName(label) && label != "key" {
+	} else if !secretname.Is(label) && label != "key" {
 		label += "_secret"
 	}
 	owner := slices.DeleteFunc(slices.Clone(key), func(name string) bool {

@@ -1,4 +1,6 @@
-package hermes
+// Package secretname says which names and config keys hold a secret. It is apart
+// from package secrets so that package hermes, which that imports, can use it.
+package secretname
 
 import (
 	"slices"
@@ -20,11 +22,14 @@ var (
 	numbered       = lazy.Regexp(`([_-][A-Za-z]+|[a-z][A-Z][a-z]+)[_-]?\d{1,2}$`) // API_KEY_2, but not key1
 	webhookName    = lazy.Regexp(`(?i)webhook[_-]?urls?(?:[_-]?\d+)?$`)
 
-	headerValues    = keys("**.*headers.*")
 	harmlessHeaders = strings.Fields("accept content-type user-agent referer http-referer x-title")
 )
 
-func lastWord(name string) string {
+// IsWebhook reports whether name is that of a webhook's URL, an address that is its own key.
+func IsWebhook(name string) bool { return webhookName().MatchString(name) }
+
+// LastWord returns the last word of a name, in lower case.
+func LastWord(name string) string {
 	words := nameWord().FindAllString(name, -1)
 	if len(words) == 0 {
 		return ""
@@ -32,10 +37,10 @@ func lastWord(name string) string {
 	return strings.ToLower(words[len(words)-1])
 }
 
-// IsSecretName reports whether a variable, key, header or flag of this name
+// Is reports whether a variable, key, header or flag of this name
 // holds a secret, as API_KEY_2, botToken, PEER_TOKENS, WEBHOOK_URL and --password
 // do and max_tokens does not.
-func IsSecretName(name string) bool {
+func Is(name string) bool {
 	name = strings.TrimSuffix(strings.TrimSuffix(strings.Trim(name, `"'=: `), "_hash"), "_HASH")
 	words := nameWord().FindAllString(numbered().ReplaceAllString(name, "$1"), -1)
 	if len(words) == 0 {
@@ -47,35 +52,17 @@ func IsSecretName(name string) bool {
 	}
 	return slices.Contains(secretWords, last) && !slices.Contains(harmlessQualifiers, before) ||
 		slices.Contains(secretWords, strings.TrimSuffix(last, "s")) && slices.Contains(listQualifiers, before) ||
-		webhookName().MatchString(name)
+		IsWebhook(name)
 }
 
-// IsSecretKey reports whether the config value at path is a secret by its place
+// IsKey reports whether the config value at path is a secret by its place
 // alone. Other values, such as URLs and arguments, can still contain one.
-func IsSecretKey(path keyed.Path) bool {
+func IsKey(path keyed.Path) bool {
 	for i, key := range slices.Backward(path) {
 		if _, err := strconv.Atoi(key); err == nil {
 			continue // the items of a list go by its name
 		}
-		return IsSecretName(key) || headerValues.match(path[:i+1]) && !slices.Contains(harmlessHeaders, strings.ToLower(key))
+		return Is(key) || i > 0 && strings.HasSuffix(path[i-1], "headers") && !slices.Contains(harmlessHeaders, strings.ToLower(key))
 	}
 	return false
-}
-
-var reference = lazy.Regexp(`\$\{(?:env:)?(` + envName + `)\}`)
-
-// References returns the variables that the strings in v name as ${NAME} or
-// ${env:NAME}, each once, in order of appearance.
-func References(v any) (names []string) {
-	seen := map[string]bool{}
-	keyed.Walk(v, func(_ keyed.Path, v any) bool {
-		for _, m := range reference().FindAllStringSubmatch(scalarText(v), -1) {
-			if !seen[m[1]] {
-				seen[m[1]] = true
-				names = append(names, m[1])
-			}
-		}
-		return true
-	})
-	return names
 }

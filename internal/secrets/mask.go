@@ -1,19 +1,21 @@
-package hermes
+package secrets
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
+	"github.com/hermesdistro/hermes-distro/internal/secrets/secretname"
 )
 
 const hidden = "***"
 
 var (
-	urlOrigin      = lazy.Regexp(`^https?://[^/?#@\s]+/`)
-	variableValues = keys("**.env.* **.docker_env.*")
+	urlOrigin = lazy.Regexp(`^https?://[^/?#@\s]+/`)
 )
 
 // Mask returns a copy of v, the config value at path, that is fit to show:
@@ -32,19 +34,19 @@ func Mask(path keyed.Path, v any) any {
 	case []any:
 		masked := make([]any, len(v))
 		for i, child := range v {
-			if i > 0 && isSecretFlag(scalarText(v[i-1])) && !strings.HasPrefix(scalarText(child), "--") {
-				masked[i] = hide(scalarText(child))
+			if i > 0 && isSecretFlag(fmt.Sprint(v[i-1])) && child != nil && !strings.HasPrefix(fmt.Sprint(child), "--") {
+				masked[i] = hide(fmt.Sprint(child))
 			} else {
 				masked[i] = Mask(path.Child(strconv.Itoa(i)), child)
 			}
 		}
 		return masked
 	}
-	if IsSecretKey(path) || variableValues.match(path) {
-		if origin := urlOrigin().FindString(scalarText(v)); len(path) > 0 && webhookName().MatchString(path[len(path)-1]) {
-			return maskText(origin) + hide(scalarText(v)[len(origin):]) // where data goes is there to be reviewed
+	if secretname.IsKey(path) || len(path) > 1 && (path[len(path)-2] == "env" || path[len(path)-2] == "docker_env") {
+		if origin := urlOrigin().FindString(fmt.Sprint(v)); len(path) > 0 && secretname.IsWebhook(path[len(path)-1]) {
+			return maskText(origin) + hide(fmt.Sprint(v)[len(origin):]) // where data goes is there to be reviewed
 		}
-		return hide(scalarText(v))
+		return hide(fmt.Sprint(v))
 	}
 	if s, ok := v.(string); ok {
 		return maskText(s)
@@ -53,17 +55,17 @@ func Mask(path keyed.Path, v any) any {
 }
 
 func isSecretFlag(arg string) bool {
-	return strings.HasPrefix(arg, "-") && !strings.ContainsAny(arg, "= ") && IsSecretName(arg)
+	return strings.HasPrefix(arg, "-") && !strings.ContainsAny(arg, "= ") && secretname.Is(arg)
 }
 
 // hide replaces all of a secret but its references and authentication scheme.
 func hide(secret string) string {
 	scheme := authScheme().FindString(secret)
 	secret = secret[len(scheme):]
-	references := reference().FindAllString(secret, -1)
+	references := hermes.Reference().FindAllString(secret, -1)
 	var out strings.Builder
 	out.WriteString(scheme)
-	for i, literal := range reference().Split(secret, -1) {
+	for i, literal := range hermes.Reference().Split(secret, -1) {
 		if strings.Trim(literal, " :") != "" {
 			literal = hidden
 		}
@@ -94,7 +96,7 @@ func maskText(s string) string {
 	for at := label().FindStringIndex(s); at != nil; at = label().FindStringIndex(s) {
 		name := s[at[0]:at[1]]
 		out.WriteString(s[:at[1]])
-		if s = s[at[1]:]; IsSecretName(name) {
+		if s = s[at[1]:]; secretname.Is(name) {
 			value := labelled().FindString(s)
 			out.WriteString(hide(value))
 			s = s[len(value):]
