@@ -5,41 +5,21 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"runtime"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 )
 
 // maxWorkers bounds the files that are open, and so the memory that a Source uses.
 const maxWorkers = 8
 
-// each calls do for 0 to n-1 in parallel, until one fails or ctx ends. Bulk work
-// keeps processors busy; any other mostly waits for syncs, which overlap.
-func each(ctx context.Context, n int, bulk bool, do func(ctx context.Context, i int) error) error {
-	workers := min(n, maxWorkers)
+// workers returns how many files to write at once. Bulk work keeps processors
+// busy; any other mostly waits for syncs, which overlap.
+func workers(bulk bool) int {
 	if bulk {
-		workers = min(workers, runtime.GOMAXPROCS(0))
+		return min(maxWorkers, parallel.CPUs())
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
-	for range workers {
-		group.Go(func() error {
-			for ctx.Err() == nil {
-				i := int(next.Add(1)) - 1
-				if i >= n {
-					return nil
-				}
-				if err := do(ctx, i); err != nil {
-					return err
-				}
-			}
-			return ctx.Err()
-		})
-	}
-	return group.Wait()
+	return maxWorkers
 }
 
 // createNew writes op.New, from src, to a file that does not exist yet.

@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 )
 
 // Seed is the contents of a new directory.
@@ -138,7 +139,7 @@ func (k disk) build(ctx context.Context, site *folder, seed Seed, src blob.Sourc
 	}
 	order := slices.DeleteFunc(byPath(seed.Files), func(i int) bool { return !seed.Files[i].New.Exists() })
 	chunks := slices.Collect(slices.Chunk(order, min(chunkSize, 1+len(order)/(2*maxWorkers))))
-	err = each(ctx, len(chunks), bulk, func(ctx context.Context, chunk int) error {
+	err = parallel.Each(ctx, workers(bulk), len(chunks), func(chunk int) error {
 		c := cursor{disk: k, root: tree, fresh: true}
 		defer c.close()
 		for _, i := range chunks[chunk] {
@@ -181,7 +182,7 @@ func (k disk) buildState(ctx context.Context, tree *folder, seed Seed, folders f
 		}
 		seen[r.Name] = true
 	}
-	return each(ctx, len(records), bulk, func(_ context.Context, i int) error {
+	return parallel.Each(ctx, workers(bulk), len(records), func(i int) error {
 		if err := k.mkdirAll(state, path.Dir(records[i].Name), 0o700); err != nil {
 			return err
 		}

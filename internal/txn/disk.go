@@ -7,6 +7,8 @@ import (
 	"maps"
 	"os"
 	"slices"
+
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 )
 
 // disk makes every change to the file system. The zero disk is the real one.
@@ -193,7 +195,7 @@ func (k disk) syncAll(in *folder, folders folderSet, bulk bool) error {
 // sync makes the entries of folders durable, passing over any that is gone.
 func (k disk) sync(in *folder, folders folderSet) error {
 	names := slices.Collect(maps.Keys(folders))
-	err := each(context.Background(), len(names), false, func(_ context.Context, i int) error {
+	err := parallel.Each(context.Background(), maxWorkers, len(names), func(i int) error {
 		return k.do("sync", in, names[i], func() error { return syncName(in, names[i]) })
 	})
 	if err != nil {

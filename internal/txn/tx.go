@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 )
 
 // Op takes one path from Old to New. A zero File means absent.
@@ -89,7 +90,7 @@ func (t *Tx) Stage(ctx context.Context, ops []Op, src blob.Source) error {
 		t.journal.Ops = append(t.journal.Ops, ops...)
 		bulk := t.dir.disk.isBulk(len(ops))
 		t.bulk = t.bulk || bulk
-		return each(ctx, len(ops), bulk, func(ctx context.Context, i int) error {
+		return parallel.Each(ctx, workers(bulk), len(ops), func(i int) error {
 			if !ops[i].New.Exists() {
 				return nil
 			}
@@ -111,7 +112,7 @@ func (t *Tx) Keep(ctx context.Context, ids []blob.ID, src blob.Source) error {
 		ids := t.journal.Keep[first:]
 		bulk := t.dir.disk.isBulk(len(ids))
 		t.bulk = t.bulk || bulk
-		return each(ctx, len(ids), bulk, func(ctx context.Context, i int) error {
+		return parallel.Each(ctx, workers(bulk), len(ids), func(i int) error {
 			return t.keep(ctx, ids[i], src, bulk)
 		})
 	})
