@@ -17,6 +17,24 @@ import (
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
+// The values of [Capability.Kind]. Later versions may add more.
+const (
+	CapabilityMCPServer = "mcp-server"
+	CapabilityCronJob   = "cron-job"
+	CapabilityConfig    = "config"
+	CapabilityPlugin    = "plugin"
+	CapabilityHook      = "hook"
+	CapabilityScript    = "script"
+	CapabilityVariable  = "variable"
+)
+
+// The values of [Capability.Change].
+const (
+	CapabilityNew     = "new"
+	CapabilityChanged = "changed"
+	CapabilityRemoved = "removed"
+)
+
 // Capability is something in a plan that lets Hermes run code, or send data
 // somewhere, that it could not before. Secrets in it are masked.
 type Capability struct {

@@ -59,11 +59,24 @@ type Plan struct {
 	aliasScript []byte
 }
 
+// The values of [Change.Kind]. Later versions may add more.
+const (
+	ChangeAdded    = "added"
+	ChangeUpdated  = "updated"
+	ChangeMerged   = "merged"
+	ChangeMoved    = "moved"
+	ChangeRemoved  = "removed"
+	ChangeKept     = "kept"
+	ChangeDeleted  = "deleted" // by the user
+	ChangeLinked   = "linked"
+	ChangeConflict = "conflict"
+	ChangeEdited   = "edited" // only in a status
+)
+
 // Change is what becomes of one path, or in [Profile.Status] what became of it.
 type Change struct {
 	Path string `json:"path"`
-	// Kind is "added", "updated", "merged", "moved", "removed", "kept", "deleted"
-	// (by the user), "linked" or "conflict"; in a status also "edited".
+	// Kind is [ChangeAdded] or another constant of that group.
 	Kind string `json:"kind"`
 	// From is the file's old path, if it moves.
 	From string `json:"from,omitempty"`
