@@ -37,6 +37,9 @@ func expect(t *testing.T, dir string, files, records tree) {
 }
 
 func TestFaultAtEveryStep(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: repeats a change once for every step and fault")
+	}
 	eachSystem(t, func(t *testing.T, portable bool) {
 		newDir := scratch(t)
 		for name, f := range faults {
@@ -78,6 +81,9 @@ func TestFaultAtEveryStep(t *testing.T) {
 // Every step of recovery fails in turn, after a death before the first swap, in
 // the middle, and after the last.
 func TestFaultAtEveryStepOfRecovery(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: repeats a change once for every step and fault")
+	}
 	eachSystem(t, func(t *testing.T, portable bool) {
 		newDir := scratch(t)
 		for _, dieAt := range []string{"move Case", "place to-file", "rename receipt"} {
@@ -102,6 +108,9 @@ func TestFaultAtEveryStepOfRecovery(t *testing.T) {
 }
 
 func TestCreateFaultAtEveryStep(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: repeats a change once for every step and fault")
+	}
 	seed := Seed{Files: diff(nil, newTree), Dirs: []string{"top"}, State: state, Records: []Record{{"history/1", []byte("one")}}}
 	eachSystem(t, func(t *testing.T, portable bool) {
 		newDir := scratch(t)

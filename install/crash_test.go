@@ -1,4 +1,4 @@
-package update_test
+package install_test
 
 import (
 	"context"
@@ -80,6 +80,9 @@ func (w *world) holds(trees map[string]files) string {
 }
 
 func TestKilledUpdateLeavesOldOrNew(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: updates 2,000 files three times")
+	}
 	t.Parallel()
 	w := newWorld(t)
 	trees := map[string]files{"1.0.0": manyFiles(2000, "old"), "2.0.0": manyFiles(2000, "new")}

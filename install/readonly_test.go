@@ -1,6 +1,6 @@
 //go:build unix
 
-package update_test
+package install_test
 
 import (
 	"errors"

@@ -1,4 +1,4 @@
-package update_test
+package install_test
 
 import (
 	"fmt"
@@ -121,6 +121,8 @@ func TestRandomUpdates(t *testing.T) {
 	seeds := uint64(120)
 	if os.Getenv("HERMES_DISTRO_LONG_TESTS") != "" {
 		seeds = 3000
+	} else if testing.Short() {
+		seeds = 4
 	}
 	for seed := range seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

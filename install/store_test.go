@@ -1,4 +1,4 @@
-package update_test
+package install_test
 
 import (
 	"fmt"
@@ -13,6 +13,9 @@ import (
 )
 
 func TestTheStoreKeepsOnlyWhatHistoryNames(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: makes 18 releases")
+	}
 	t.Parallel()
 	w := newWorld(t)
 	store := filepath.Join(w.home().Root(), "hermes-distro", "store")

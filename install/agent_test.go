@@ -1,4 +1,4 @@
-package update_test
+package install_test
 
 import (
 	"fmt"
