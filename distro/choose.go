@@ -3,7 +3,6 @@ package distro
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -36,9 +35,9 @@ func (r *resolver) latest(ctx context.Context) (*Release, error) {
 	case obstacle != nil && !ahead:
 		return nil, obstacle
 	case r.listing != nil:
-		return nil, r.withChoices(problem.New("%s has no stable release that can be installed", r.label()).Detail(r.warnings...))
+		return nil, r.withChoices(problem.New("%s has no stable release that can be installed", r.label()).Detail(r.warningLines()...))
 	case r.installed.Tagged:
-		gone := problem.New("%s no longer has a usable version tag", r.src.Location).Detail(r.warnings...)
+		gone := problem.New("%s no longer has a usable version tag", r.src.Location).Detail(r.warningLines()...)
 		if r.refs.Default.Exists() {
 			return nil, gone.Hint("to follow its default branch instead, give --ref %s", r.refs.Default.Name)
 		}
@@ -74,7 +73,8 @@ func (r *resolver) compareDefaultBranch(newest Origin) {
 		return
 	}
 	if tip, err := r.read(branch.Commit, ""); err == nil && isLower(newest.Version, tip.version) {
-		r.warn("branch %s declares version %s, but the newest usable tag is %s; --ref %[1]s follows the branch", branch.Name, tip.version, newest.Tag)
+		r.warnOfRef("branch-ahead", branch.Name+" follows the branch",
+			"branch %s declares version %s, but the newest usable tag is %s", branch.Name, tip.version, newest.Tag)
 	}
 }
 
@@ -90,19 +90,19 @@ func (r *resolver) inRange(ctx context.Context, wanted *semver.Constraints) (*Re
 	case obstacle != nil:
 		return nil, obstacle
 	case release == nil:
-		return nil, r.withChoices(problem.New("%s has no version in the range %q", r.label(), r.src.Ref).Detail(r.warnings...))
+		return nil, r.withChoices(problem.New("%s has no version in the range %q", r.label(), r.src.Ref).Detail(r.warningLines()...))
 	}
 	release.Newer = r.newer(release.Origin, func(v *semver.Version) bool { return !wanted.Check(v) })
 	return release, nil
 }
 
+// tagSkipped is the rule of the warning for a tag that cannot be installed.
+const tagSkipped = "tag-skipped"
+
 // choose returns the first usable candidate and warns of those before it. If
 // there is none, obstacle is what is wrong with the first that is a release of
 // this distribution at all.
 func (r *resolver) choose(ctx context.Context, follows Follows, candidates []candidate) (release *Release, obstacle, err error) {
-	var skipped []string
-	defer func() { r.warnings = slices.Concat(firstFew(skipped, 5), r.warnings) }()
-
 	for i, c := range candidates {
 		if err := r.disputed[c.Name]; err != nil {
 			return nil, nil, err
@@ -119,7 +119,7 @@ func (r *resolver) choose(ctx context.Context, follows Follows, candidates []can
 			if found, flaw, err = r.examine(ctx, c); err != nil {
 				return nil, nil, err
 			} else if flaw != nil {
-				skipped = append(skipped, fmt.Sprintf("skipped %s: %s", c.Name, flaw.reason))
+				r.warn(tagSkipped, "skipped %s: %s", c.Name, flaw.reason)
 				if obstacle == nil {
 					obstacle = flaw.obstacle
 				}
@@ -151,7 +151,7 @@ func (r *resolver) tagged(follows Follows, c candidate, found edition) (*Release
 		return release, nil
 	}
 	if c.version != nil && !found.agrees(c) {
-		r.warn("tag %s has a manifest that says version %s; the tag counts", c.Name, found.version)
+		r.warn("tag-version", "tag %s has a manifest that says version %s; the tag counts", c.Name, found.version)
 	}
 	if c.Annotated() {
 		tag, err := r.repo.Tag(c.ID)

@@ -201,7 +201,7 @@ func (r *resolver) checkRequirement(ctx context.Context, found edition) error {
 		return err
 	}
 	if version == "" {
-		r.warn("cannot tell which version of Hermes is installed, so hermes_requires is not checked; --hermes-version states one")
+		r.warn("hermes-version-unknown", "cannot tell which version of Hermes is installed, so hermes_requires is not checked; --hermes-version states one")
 		return nil
 	}
 	accepted, err := m.Accepts(version)

@@ -25,6 +25,16 @@ import (
 // but is not safe, such as following a moved tag or going to a lower version.
 var ErrRefused = problem.ErrRefused
 
+// ErrUsage matches, with errors.Is, an error for a request that makes no sense as
+// it was put, such as a malformed source or options that contradict each other.
+var ErrUsage = problem.ErrUsage
+
+// Advice returns what an error of this module has to say beyond its one line of
+// text: details, such as the paths concerned, and hints at the next step. It
+// looks through wrapped and joined errors. Each string is one line, and may quote
+// a release, so escape it before it reaches a terminal or a page.
+func Advice(err error) (details, hints []string) { return problem.Advice(err) }
+
 // Config is what a Home knows of its surroundings.
 type Config struct {
 	// Environ is the environment, as from os.Environ. The Hermes home is found

@@ -158,12 +158,12 @@ func (r *resolver) noteListing(next *Origin) {
 	}
 	next.Registry, next.RegistryURL, next.Entry = r.listing.Registry, r.listing.URL, r.src.Name
 	if r.yanked[next.Tag] {
-		r.warn("version %s of %s is yanked; --ref chooses another", next.Version, r.label())
+		r.warnOfRef("version-yanked", "chooses another", "version %s of %s is yanked", next.Version, r.label())
 	} else if r.yanked[r.installed.Tag] {
-		r.warn("the installed version %s of %s is yanked", r.installed.Version, r.label())
+		r.warn("installed-yanked", "the installed version %s of %s is yanked", r.installed.Version, r.label())
 	}
 	if r.updating() && next.Source != r.installed.Source {
-		r.warn("%s has moved from %s to %s", r.label(), r.installed.Source, next.Source)
+		r.warn("source-moved", "%s has moved from %s to %s", r.label(), r.installed.Source, next.Source)
 	}
 }
 

@@ -59,7 +59,7 @@ func (h *Home) Locked(ctx context.Context, src Source, locked Origin, opts Resol
 	}
 	release.Ref, release.Follows, release.Version, release.Tag, release.Branch = locked.Ref, locked.Follows, locked.Version, locked.Tag, locked.Branch
 	release.Tagged = release.Tagged || locked.Tagged
-	release.Newer, release.Warnings = "", append(r.warnings, release.Warnings...)
+	release.Newer, release.Warnings = "", append(r.warningLines(), release.Warnings...)
 	return release, nil
 }
 
@@ -71,7 +71,7 @@ func (r *resolver) lockedRef(ctx context.Context, locked Origin) (string, error)
 	}
 	switch tag := r.refs.Tag(locked.Tag); {
 	case !tag.Exists():
-		r.warn("tag %s is gone from %s; its locked commit is used", locked.Tag, r.label())
+		r.warn("tag-gone", "tag %s is gone from %s; its locked commit is used", locked.Tag, r.label())
 		return locked.Commit, nil
 	case tag.Commit.String() != locked.Commit:
 		return "", problem.Refused("tag %s has moved: it is locked at commit %.12s, and now names %.12s", tag.Name, locked.Commit, tag.Commit.String()).

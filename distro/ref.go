@@ -88,7 +88,7 @@ func (r *resolver) tagOf(ctx context.Context, version *semver.Version, exact git
 func (r *resolver) stay(ctx context.Context) (*Release, error) {
 	if name := r.installed.Tag; name != "" && !commitForm().MatchString(r.installed.Ref) {
 		if tag := r.refs.Tag(name); !tag.Exists() {
-			r.warn("tag %s is gone from %s", name, r.label())
+			r.warn("tag-gone", "tag %s is gone from %s", name, r.label())
 		} else if !r.isInstalled(tag.Commit) || r.disputed[name] != nil {
 			return r.atTag(ctx, tag)
 		}

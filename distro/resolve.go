@@ -29,6 +29,9 @@ type ResolveOptions struct {
 	// CompareBranch has an update, like an install, warn if the default branch
 	// declares a higher version than the newest tag. That may take a fetch.
 	CompareBranch bool
+	// RefName is what warnings call the place where the user gives a ref. The
+	// default is "--ref".
+	RefName string
 }
 
 // resolver holds the state of one choice.
@@ -49,7 +52,7 @@ type resolver struct {
 	dir, name string
 	located   bool
 
-	warnings []string
+	warnings []problem.Finding
 }
 
 // Resolve chooses the release that src asks for. Where that is the installed
@@ -77,7 +80,7 @@ func (h *Home) Resolve(ctx context.Context, src Source, opts ResolveOptions) (*R
 		return nil, err
 	}
 	release.Tagged = release.Tagged || r.installed.Tagged
-	release.Warnings = r.warnings
+	release.Warnings = r.warningLines()
 	h.log.Debug("resolved", "source", r.src.String(), "version", release.Version, "commit", release.Commit)
 	return release, nil
 }
@@ -142,10 +145,31 @@ func (r *resolver) fetch(ctx context.Context, refs ...gitstore.Ref) error {
 	return r.repo.Fetch(ctx, refs...)
 }
 
-func (r *resolver) warn(format string, args ...any) {
-	if warning := fmt.Sprintf(format, args...); !slices.Contains(r.warnings, warning) {
-		r.warnings = append(r.warnings, warning)
+func (r *resolver) warn(rule, format string, args ...any) {
+	r.warnings = append(r.warnings, problem.Finding{Rule: rule, Message: fmt.Sprintf(format, args...)})
+}
+
+// warnOfRef is warn where giving a ref helps. The effect completes "--ref ...".
+func (r *resolver) warnOfRef(rule, effect, format string, args ...any) {
+	hint := cmp.Or(r.opts.RefName, "--ref") + " " + effect
+	r.warnings = append(r.warnings, problem.Finding{Rule: rule, Message: fmt.Sprintf(format, args...), Hint: hint})
+}
+
+// warningLines words the warnings, each once, and leads with the skipped tags.
+func (r *resolver) warningLines() []string {
+	var skipped, others []string
+	for _, w := range r.warnings {
+		line := w.Message
+		if w.Hint != "" {
+			line += "; " + w.Hint
+		}
+		if w.Rule == tagSkipped {
+			skipped = append(skipped, line)
+		} else if !slices.Contains(others, line) {
+			others = append(others, line)
+		}
 	}
+	return append(firstFew(skipped, 5), others...)
 }
 
 // ref returns the ref as an Origin records it.
@@ -191,7 +215,7 @@ func (r *resolver) guard(next Origin) error {
 	}
 	if r.refs != nil && old.Tag != "" {
 		if tag := r.refs.Tag(old.Tag); tag.Exists() && tag.Commit.String() != old.Commit {
-			r.warn("tag %s has moved since it was installed", old.Tag)
+			r.warn("tag-moved", "tag %s has moved since it was installed", old.Tag)
 		}
 	}
 	return nil

@@ -90,10 +90,10 @@ func (r *resolver) verify(ctx context.Context, next *Origin) error {
 	}
 	switch {
 	case trust.AcceptSigner:
-		r.warn("accepted: %v", objection)
+		r.warn("signer-accepted", "accepted: %v", objection)
 		next.Trusted = cmp.Or(listed, sig.signer)
 	case unchanged:
-		r.warn("%v; its next release will need --accept-signer", objection)
+		r.warn("signer-changed", "%v; its next release will need --accept-signer", objection)
 	default:
 		return objection.Hint(acceptHint)
 	}

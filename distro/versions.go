@@ -90,11 +90,11 @@ func (h *Home) versions(ctx context.Context, src Source, opts ResolveOptions) (*
 		if !opts.Library { // whose branch was not fetched, as it declares no version
 			tip, err := r.read(branch.Commit, "")
 			if err != nil {
-				r.warn("branch %s: %v", branch.Name, err)
+				r.warn("branch-unreadable", "branch %s: %v", branch.Name, err)
 			}
 			v.DefaultBranch.Version = tip.version
 		}
 	}
-	v.Warnings = r.warnings
+	v.Warnings = r.warningLines()
 	return v, nil
 }

@@ -8,6 +8,7 @@ package problem
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // The kinds of failure that callers tell apart, with errors.Is.
@@ -61,11 +62,27 @@ func (e *Error) Unwrap() error { return e.cause }
 // Is matches the error's kind.
 func (e *Error) Is(target error) bool { return target == e.kind }
 
-// Advice collects the details and hints of every Error in err's chain.
+// Advice collects the details and hints of every Error that err wraps or joins,
+// outermost first. A hint that several of them give is listed once.
 func Advice(err error) (details, hints []string) {
-	for e := (*Error)(nil); errors.As(err, &e); err = e.cause {
-		details = append(details, e.details...)
-		hints = append(hints, e.hints...)
+	var visit func(error)
+	visit = func(err error) {
+		if e, ok := err.(*Error); ok { //nolint:errorlint // visit does the unwrapping
+			details = append(details, e.details...)
+			for _, hint := range e.hints {
+				if !slices.Contains(hints, hint) {
+					hints = append(hints, hint)
+				}
+			}
+		}
+		if joined, ok := err.(interface{ Unwrap() []error }); ok {
+			for _, each := range joined.Unwrap() {
+				visit(each)
+			}
+		} else if cause := errors.Unwrap(err); cause != nil {
+			visit(cause)
+		}
 	}
+	visit(err)
 	return details, hints
 }
