@@ -43,9 +43,6 @@ func (e *entry) makePlan(ctx context.Context, home *distro.Home, at paths, opts 
 		return e.withPathHint(err)
 	}
 
-	for i, warning := range e.plan.Warnings {
-		e.plan.Warnings[i] = warningInTeamTerms(warning)
-	}
 	switch from := e.plan.From; {
 	case from != nil && (from.Source != e.plan.To.Source || from.Path != e.plan.To.Path):
 		e.plan.Warnings = append(e.plan.Warnings, "until now it came from "+distro.Source{Location: from.Source, Dir: from.Path}.String())
@@ -162,6 +159,6 @@ func (c chooser) undoesRollback() bool {
 func (c chooser) resolveOptions(installed *distro.Origin, explicit bool) distro.ResolveOptions {
 	return distro.ResolveOptions{
 		Installed: installed, ExplicitRef: explicit, AcceptMovedTag: c.opts.AcceptMovedTag,
-		Library: c.section == teamfile.Shared, Trust: c.opts.Trust,
+		Library: c.section == teamfile.Shared, Trust: c.opts.Trust, RefName: "the entry's ref",
 	}
 }

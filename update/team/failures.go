@@ -11,12 +11,6 @@ import (
 // flagsInTheFile follows advice that was written for install and update.
 const flagsInTheFile = "in the team file, --ref is the entry's ref, and --path is the //FOLDER of its source"
 
-// warningInTeamTerms rewords the advice that ends a warning. The rest can quote
-// a release, where "--ref" may be part of a name.
-func warningInTeamTerms(warning string) string {
-	return strings.Replace(warning, "; --ref ", "; the entry's ref ", 1)
-}
-
 func namesAFlag(advice string) bool {
 	return strings.Contains(advice, "--ref") || strings.Contains(advice, "--path")
 }
