@@ -10,6 +10,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
@@ -17,11 +18,11 @@ func jobsFile(prompt string) string {
 	return fmt.Sprintf(`{"jobs": [{"id": "digest", "name": "Digest", "prompt": %q, "schedule": "0 9 * * *"}]}`, prompt)
 }
 
-func (w *world) jobs() map[string]hermes.Job {
+func (w *world) jobs() map[string]cron.Job {
 	w.t.Helper()
-	jobs, err := hermes.ParseJobs([]byte(w.read(hermes.JobsFile)))
+	jobs, err := cron.Parse([]byte(w.read(hermes.JobsFile)))
 	w.check(err)
-	byID := map[string]hermes.Job{}
+	byID := map[string]cron.Job{}
 	for _, job := range jobs {
 		byID[job.ID()] = job
 	}

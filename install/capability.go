@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
@@ -152,8 +153,8 @@ func configCapabilities(beforeText, afterText []byte) (found []Capability) {
 }
 
 func jobCapabilities(beforeText, afterText []byte) (found []Capability) {
-	before, _ := hermes.ParseJobs(beforeText)
-	after, _ := hermes.ParseJobs(afterText)
+	before, _ := cron.Parse(beforeText)
+	after, _ := cron.Parse(afterText)
 	known := reconcile.JobsByID(before)
 	for _, job := range after {
 		old, existed := known[job.ID()]

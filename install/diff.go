@@ -6,6 +6,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
@@ -92,7 +93,7 @@ func shown(path string, data []byte) (text []byte, why string) {
 		}
 		return masked(doc.Root()), ""
 	case hermes.JobsFile:
-		jobs, err := hermes.ParseJobs(data)
+		jobs, err := cron.Parse(data)
 		if err != nil {
 			return nil, unparsed
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/soul"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 )
 
@@ -103,7 +104,7 @@ func (c *capturer) takeFile(name string) error {
 	}
 
 	data, err := c.profile.Read(name)
-	if err != nil || name == hermes.SoulFile && hermes.IsStockSoul(data) {
+	if err != nil || name == hermes.SoulFile && soul.IsStock(data) {
 		return err
 	}
 	if name == hermes.MCPFile {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
@@ -55,10 +56,10 @@ func (c *capturer) readJobFile(name string) (*jobFile, error) {
 	} else {
 		all = []jobRecord{{path: keyed.Path{""}, fields: keyed.As[*keyed.Map](f.values, "")}}
 	}
-	jobs, _, _ := hermes.ShippedJobs(name, text)
+	jobs, _, _ := cron.Shipped(name, text)
 	for i, job := range jobs {
 		if len(jobs) != len(all) { // some are not installed, so places say nothing
-			i = slices.IndexFunc(all, func(r jobRecord) bool { return hermes.Job{Map: r.fields}.ID() == job.ID() })
+			i = slices.IndexFunc(all, func(r jobRecord) bool { return cron.Job{Map: r.fields}.ID() == job.ID() })
 		}
 		if i >= 0 {
 			f.records = append(f.records, jobRecord{job.ID(), all[i].path, all[i].fields})
@@ -77,13 +78,13 @@ func (c *capturer) takeJobs() error {
 		return err
 	}
 	live, base, now := jobsByID(data), c.base.jobs(), c.now.jobs()
-	for _, jobs := range []map[string]hermes.Job{base, now} {
+	for _, jobs := range []map[string]cron.Job{base, now} {
 		for _, job := range jobs {
 			c.profile.PortableJob(job)
 		}
 	}
-	inOrder, _ := hermes.ParseJobs(data)
-	added := slices.DeleteFunc(inOrder, func(job hermes.Job) bool {
+	inOrder, _ := cron.Parse(data)
+	added := slices.DeleteFunc(inOrder, func(job cron.Job) bool {
 		c.has = append(c.has, "job:"+job.ID())
 		return now[job.ID()].Map != nil || base[job.ID()].Map != nil && len(jobEdits(base[job.ID()], job)) == 0
 	})
@@ -106,13 +107,13 @@ func (c *capturer) takeJobs() error {
 		if len(now) > 0 && c.now.written.Files[hermes.JobsFile].Exists() {
 			return problem.At(c.onDisk(hermes.JobsFile), 0, "has no list to add the profile's jobs to").Hint(`write it as {"jobs": [...]}`)
 		}
-		c.put(c.spelling(hermes.JobsFile), hermes.EncodeJobs(added, time.Time{}))
+		c.put(c.spelling(hermes.JobsFile), cron.Encode(added, time.Time{}))
 	}
 	return nil
 }
 
 // editJobs records the changes to a file's jobs, and returns those to remove.
-func (c *capturer) editJobs(f *jobFile, base, now, live map[string]hermes.Job) (removed []jobRecord) {
+func (c *capturer) editJobs(f *jobFile, base, now, live map[string]cron.Job) (removed []jobRecord) {
 	renamed := false
 	for _, r := range f.records {
 		was, is, job := base[r.id], now[r.id], live[r.id]
@@ -159,8 +160,8 @@ func valueOf(m *keyed.Map, key string) any {
 }
 
 // jobEdits returns the authored fields in which job differs from was, both as
-// hermes.ShippedJobs gives them.
-func jobEdits(was, job hermes.Job) (edits []keyed.Edit) {
+// cron.Shipped gives them.
+func jobEdits(was, job cron.Job) (edits []keyed.Edit) {
 	seen := map[string]bool{}
 	for _, change := range changes(nil, was.Authored(), job.Authored()) {
 		keys := change.Path[:1]
@@ -188,7 +189,7 @@ func (f *jobFile) pinIDs() {
 	}
 }
 
-func (f *jobFile) add(jobs []hermes.Job) {
+func (f *jobFile) add(jobs []cron.Job) {
 	if len(jobs) == 0 {
 		return
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 )
 
@@ -59,9 +60,9 @@ type part struct {
 func parts(e edition) map[string]part {
 	all := map[string]part{}
 	skills := map[string]string{}
-	for _, dir := range hermes.SkillDirs(e.Files) {
+	for _, dir := range skill.Dirs(e.Files) {
 		data, _ := blob.Read(e, e.Files[dir+"/"+hermes.SkillFile].ID) // without it, the folder names the skill
-		skills[dir] = "skill " + hermes.SkillName(dir, data)
+		skills[dir] = "skill " + skill.Name(dir, data)
 	}
 	for _, file := range e.Files.Paths() {
 		if file == hermes.ConfigFile || file == hermes.JobsFile || file == hermes.EnvExample {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/soul"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
@@ -37,8 +38,8 @@ func (c *checker) judge() {
 	c.checkFiles()
 	c.checkConfig()
 	c.checkJobs(c.checkSkills())
-	if soul := c.text(c.Payload, hermes.SoulFile); soul != nil {
-		c.addAll(hermes.ScanSoul(soul, int(keyed.As[int64](configOf(c.Payload), "context_file_max_chars"))))
+	if data := c.text(c.Payload, hermes.SoulFile); data != nil {
+		c.addAll(soul.Scan(data, hermes.SoulLimit(configOf(c.Payload))))
 	}
 }
 

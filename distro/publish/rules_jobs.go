@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 )
 
@@ -25,14 +26,14 @@ func (e edition) jobFiles() (files []string) {
 }
 
 // jobs returns the jobs that install, by id.
-func (e edition) jobs() map[string]hermes.Job {
+func (e edition) jobs() map[string]cron.Job {
 	return jobsByID(e.Rendered[e.Files[hermes.JobsFile].ID])
 }
 
 // jobsByID reads a jobs.json that this program made.
-func jobsByID(data []byte) map[string]hermes.Job {
-	jobs, _ := hermes.ParseJobs(data)
-	byID := map[string]hermes.Job{}
+func jobsByID(data []byte) map[string]cron.Job {
+	jobs, _ := cron.Parse(data)
+	byID := map[string]cron.Job{}
 	for _, job := range jobs {
 		byID[job.ID()] = job
 	}
@@ -42,14 +43,13 @@ func jobsByID(data []byte) map[string]hermes.Job {
 func (c *checker) checkJobs(skills map[string]bool) {
 	for _, file := range c.jobFiles() {
 		data := c.text(c.written, file)
-		jobs, dropped, _ := hermes.ShippedJobs(file, data) // the payload has reported a fault
+		jobs, dropped, _ := cron.Shipped(file, data) // the payload has reported a fault
 		line := func(id string) int { return cmp.Or(lineOf(data, `"`+id+`"`), lineOf(data, id)) }
-		for _, sentence := range dropped {
-			id, what, _ := strings.Cut(strings.TrimPrefix(sentence, "job "), ": dropped ")
-			if cause, whole := strings.CutPrefix(what, "the whole job: "); whole {
-				c.add("cron-invalid-job", file, line(id), fmt.Sprintf("job %s is not installed: %s", id, cause), `give it an id of its own, a prompt and a schedule such as "0 9 * * *"`)
+		for _, f := range dropped {
+			if f.Rule == cron.InvalidJob {
+				c.add(f.Rule, file, line(f.Subject), fmt.Sprintf("job %s is not installed: %s", f.Subject, f.Message), `give it an id of its own, a prompt and a schedule such as "0 9 * * *"`)
 			} else {
-				c.add("cron-dropped", file, line(id), fmt.Sprintf("job %s is installed without %s", id, what), "remove that from the file, where anyone can still read it")
+				c.add(f.Rule, file, line(f.Subject), fmt.Sprintf("job %s is installed without %s", f.Subject, f.Message), "remove that from the file, where anyone can still read it")
 			}
 		}
 		for _, job := range jobs {
@@ -61,7 +61,7 @@ func (c *checker) checkJobs(skills map[string]bool) {
 			}
 			continue
 		}
-		records, _ := hermes.ParseJobs(data)
+		records, _ := cron.Parse(data)
 		for _, job := range records {
 			if job.Enabled() {
 				c.add("hermes-job-enabled", file, line(job.ID()), fmt.Sprintf("job %q runs unreviewed where Hermes's own installer copies it", job.Name()), `set "enabled": false`)
@@ -74,8 +74,8 @@ func (c *checker) checkJobs(skills map[string]bool) {
 	}
 }
 
-func (c *checker) checkJob(file string, data []byte, job hermes.Job, skills map[string]bool) {
-	for _, key := range hermes.ScriptFields() {
+func (c *checker) checkJob(file string, data []byte, job cron.Job, skills map[string]bool) {
+	for _, key := range cron.ScriptFields() {
 		script := keyed.As[string](job.Map, key)
 		if script != "" && (!c.Files[path.Join(hermes.ScriptsDir, script)].Exists() || path.IsAbs(script) || slices.Contains(strings.Split(script, "/"), "..")) {
 			c.add("cron-missing-script", file, lineOf(data, script), fmt.Sprintf("job %s runs %q, which the release does not install in scripts/", job.ID(), script),

@@ -6,16 +6,17 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 )
 
 // checkSkills returns the names by which a job can load a shipped skill.
 func (c *checker) checkSkills() map[string]bool {
 	known, first := map[string]bool{}, map[string]string{}
-	for _, dir := range hermes.SkillDirs(c.Files) {
+	for _, dir := range skill.Dirs(c.Files) {
 		file := dir + "/" + hermes.SkillFile
 		data := c.text(c.Payload, file)
-		name := hermes.SkillName(dir, data)
-		findings, line := hermes.CheckSkill(file, data)
+		name := skill.Name(dir, data)
+		findings, line := skill.Check(file, data)
 		c.addAll(findings)
 		if other, ok := first[name]; ok {
 			c.add("skill-duplicate", file, line, fmt.Sprintf("%s is also called %q, so Hermes can load neither by name", other, name), "rename one of them")

@@ -12,6 +12,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
@@ -160,7 +161,7 @@ func skillNames(files *payload.Payload) ([]string, error) {
 			if err != nil {
 				return nil, err
 			}
-			names = append(names, hermes.SkillName(path.Dir(name), data))
+			names = append(names, skill.Name(path.Dir(name), data))
 		}
 	}
 	slices.Sort(names)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
@@ -88,7 +89,7 @@ func TestImportDisarmsTheSettings(t *testing.T) {
 	if got := strings.Join(capabilities, " "); got != want {
 		t.Errorf("capabilities: %s", got)
 	}
-	jobs := must(hermes.ParseJobs([]byte(u.read("new", hermes.JobsFile))))
+	jobs := must(cron.Parse([]byte(u.read("new", hermes.JobsFile))))
 	if jobs[0].Enabled() || keyed.As[string](jobs[0].Map, "next_run_at") != "" ||
 		keyed.As[int64](jobs[0].Map, "repeat", "completed") != 2 || keyed.As[string](jobs[1].Map, "state") != "completed" {
 		t.Errorf("jobs:\n%s", u.read("new", hermes.JobsFile))

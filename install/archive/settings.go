@@ -7,6 +7,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
@@ -55,7 +56,7 @@ func (a *arrival) disarm() error {
 }
 
 func (a *arrival) pauseJobs(data []byte) ([]byte, error) {
-	jobs, err := hermes.ParseJobs(data)
+	jobs, err := cron.Parse(data)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ func (a *arrival) pauseJobs(data []byte) ([]byte, error) {
 			job.Pause(now, "imported from an archive; review it, then resume it")
 		}
 	}
-	return hermes.EncodeJobs(jobs, now), nil
+	return cron.Encode(jobs, now), nil
 }
 
 func (a *arrival) dropRole(data []byte) ([]byte, error) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
@@ -147,7 +148,7 @@ func (s *rescheduling) command(j *job) string {
 				continue
 			}
 			tried[expr] = true
-			moved := hermes.Job{Map: keyed.Of("schedule", keyed.Of("expr", expr))}
+			moved := cron.Job{Map: keyed.Of("schedule", keyed.Of("expr", expr))}
 			runs, err := moved.Runs(s.now, s.now.Add(horizon), j.runs.Zone)
 			if err == nil && expr != j.ScheduleText() && s.free(j, runs.Times, strict) {
 				s.book(j, runs.Times)

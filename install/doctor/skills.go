@@ -14,20 +14,21 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
-// skill is a skill as one profile finds it.
-type skill struct {
-	hermes.Skill
+// foundSkill is a skill as one profile finds it.
+type foundSkill struct {
+	skill.Skill
 	owner *profile
 	root  string // the folder that was searched
 	local bool   // root is the profile's own
 	real  string // its folder, with links resolved
 }
 
-func (s skill) path() string { return filepath.Join(s.root, filepath.FromSlash(s.Dir)) }
+func (s foundSkill) path() string { return filepath.Join(s.root, filepath.FromSlash(s.Dir)) }
 
 // shelf remembers what is known of each real folder, for profiles share them.
 type shelf struct {
@@ -37,9 +38,9 @@ type shelf struct {
 
 func checkSkills(ctx context.Context, profiles []*profile, r *report) {
 	sh := shelf{map[string]bool{}, map[string]string{}}
-	inUse := map[string][]skill{}
+	inUse := map[string][]foundSkill{}
 	for _, p := range profiles {
-		bundled, byName := hermes.BundledSkills(p.Dir), p.skills(r)
+		bundled, byName := skill.ReadBundled(p.Dir), p.skills(r)
 		for _, name := range slices.Sorted(maps.Keys(byName)) {
 			if ctx.Err() != nil {
 				return
@@ -58,7 +59,7 @@ func checkSkills(ctx context.Context, profiles []*profile, r *report) {
 }
 
 // skills returns the distinct folders for each name, in the order that Hermes finds them.
-func (p *profile) skills(r *report) map[string][]skill {
+func (p *profile) skills(r *report) map[string][]foundSkill {
 	roots := []string{p.path(hermes.SkillsDir)}
 	for _, dir := range p.env.ExternalDirs(p.Name, p.config) {
 		if info, err := os.Stat(dir.Path); err == nil && info.IsDir() {
@@ -71,18 +72,18 @@ func (p *profile) skills(r *report) map[string][]skill {
 			Hint:    "correct the entry; a relative one starts at the profile's folder",
 		}, "skills", "external_dirs"))
 	}
-	byName := map[string][]skill{}
+	byName := map[string][]foundSkill{}
 	for i, root := range roots {
-		found, err := hermes.Skills(root)
+		found, err := skill.Find(root)
 		if err != nil {
 			r.add(p.unreadable(hermes.SkillsDir, root, err))
 		}
 		for _, f := range found {
-			s := skill{Skill: f, owner: p, root: root, local: i == 0}
+			s := foundSkill{Skill: f, owner: p, root: root, local: i == 0}
 			if s.real, err = filepath.EvalSymlinks(s.path()); err != nil {
 				continue // it was removed just now
 			}
-			if !slices.ContainsFunc(byName[s.Name], func(other skill) bool { return other.real == s.real }) {
+			if !slices.ContainsFunc(byName[s.Name], func(other foundSkill) bool { return other.real == s.real }) {
 				byName[s.Name] = append(byName[s.Name], s)
 			}
 		}
@@ -92,9 +93,9 @@ func (p *profile) skills(r *report) map[string][]skill {
 
 // checkNamesakes reports the copies that one profile has too many of, and
 // returns the one to keep: a shared one, else the first that is not Hermes's own.
-func (sh shelf) checkNamesakes(copies []skill, r *report) skill {
-	keep := copies[max(0, slices.IndexFunc(copies, func(s skill) bool { return !sh.bundled[s.real] }))]
-	if i := slices.IndexFunc(copies, func(s skill) bool { return !s.local }); i >= 0 {
+func (sh shelf) checkNamesakes(copies []foundSkill, r *report) foundSkill {
+	keep := copies[max(0, slices.IndexFunc(copies, func(s foundSkill) bool { return !sh.bundled[s.real] }))]
+	if i := slices.IndexFunc(copies, func(s foundSkill) bool { return !s.local }); i >= 0 {
 		keep = copies[i]
 	}
 	for _, s := range copies {
@@ -129,14 +130,14 @@ func (sh shelf) checkNamesakes(copies []skill, r *report) skill {
 }
 
 // checkDiverged compares the copies that profiles have of one skill.
-func (sh shelf) checkDiverged(copies []skill, r *report) {
-	copies = slices.DeleteFunc(copies, func(s skill) bool { return sh.bundled[s.real] })
-	if !slices.ContainsFunc(copies, func(s skill) bool { return s.real != copies[0].real }) {
+func (sh shelf) checkDiverged(copies []foundSkill, r *report) {
+	copies = slices.DeleteFunc(copies, func(s foundSkill) bool { return sh.bundled[s.real] })
+	if !slices.ContainsFunc(copies, func(s foundSkill) bool { return s.real != copies[0].real }) {
 		return
 	}
-	var versions [][]skill
+	var versions [][]foundSkill
 	for _, s := range copies {
-		i := slices.IndexFunc(versions, func(v []skill) bool { return sh.digest(v[0]) == sh.digest(s) })
+		i := slices.IndexFunc(versions, func(v []foundSkill) bool { return sh.digest(v[0]) == sh.digest(s) })
 		if i < 0 {
 			i, versions = len(versions), append(versions, nil)
 		}
@@ -145,7 +146,7 @@ func (sh shelf) checkDiverged(copies []skill, r *report) {
 	if len(versions) < 2 {
 		return
 	}
-	slices.SortStableFunc(versions, func(a, b []skill) int { return len(b) - len(a) })
+	slices.SortStableFunc(versions, func(a, b []foundSkill) int { return len(b) - len(a) })
 	f := Finding{
 		Rule: "skill-diverged", Severity: Warning,
 		Message: fmt.Sprintf("the skill %q exists in %d versions", copies[0].Name, len(versions)),
@@ -165,11 +166,11 @@ func (sh shelf) checkDiverged(copies []skill, r *report) {
 	r.add(f)
 }
 
-func diffCommand(a, b skill) string { return shell.Line("git", "diff", "--no-index", a.real, b.real) }
+func diffCommand(a, b foundSkill) string { return shell.Line("git", "diff", "--no-index", a.real, b.real) }
 
 // digest stands for the names and contents of a skill's files, less caches and
 // line endings. What cannot be read counts by its name alone.
-func (sh shelf) digest(s skill) string {
+func (sh shelf) digest(s foundSkill) string {
 	if known, ok := sh.digests[s.real]; ok {
 		return known
 	}

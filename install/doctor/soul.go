@@ -7,6 +7,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/soul"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
@@ -17,21 +18,21 @@ const soulWords = 400
 func countWords(data []byte) int { return len(bytes.Fields(data)) }
 
 func (p *profile) checkSoul(ctx context.Context, r *report) {
-	soul, ok := p.read(hermes.SoulFile, r)
+	data, ok := p.read(hermes.SoulFile, r)
 	if p.Receipt != nil {
-		p.checkDrift(ctx, soul, r)
+		p.checkDrift(ctx, data, r)
 	}
 	if !ok {
 		return
 	}
-	for _, f := range hermes.ScanSoul(soul, hermes.SoulLimit(p.config)) {
+	for _, f := range soul.Scan(data, hermes.SoulLimit(p.config)) {
 		severity := Warning
-		if f.Rule == hermes.SoulBlocked || f.Rule == hermes.SoulEncoding {
+		if f.Rule == soul.Blocked || f.Rule == soul.Encoding {
 			severity = Error
 		}
 		r.add(p.own(Finding{Rule: f.Rule, Severity: severity, Path: f.Path, Line: f.Line, Message: f.Message, Hint: f.Hint}))
 	}
-	if words := countWords(soul); words > soulWords {
+	if words := countWords(data); words > soulWords {
 		r.add(p.own(Finding{
 			Rule: "soul-long", Severity: Advice, Path: hermes.SoulFile,
 			Message: fmt.Sprintf("it has more than %d words, and a role blurs as it grows", soulWords),
@@ -41,20 +42,20 @@ func (p *profile) checkSoul(ctx context.Context, r *report) {
 	}
 }
 
-func (p *profile) checkDrift(ctx context.Context, soul []byte, r *report) {
+func (p *profile) checkDrift(ctx context.Context, data []byte, r *report) {
 	files, err := p.Shipped()
 	if err != nil {
 		r.add(p.damaged(err))
 		return
 	}
 	file := files[hermes.SoulFile]
-	if !file.Exists() || file.ID == blob.Sum(soul) || file.ID == blob.Sum(bytes.ReplaceAll(soul, []byte("\r\n"), []byte("\n"))) {
+	if !file.Exists() || file.ID == blob.Sum(data) || file.ID == blob.Sum(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))) {
 		return
 	}
-	detail := fmt.Sprintf("%s: %d words now", p.Name, countWords(soul))
+	detail := fmt.Sprintf("%s: %d words now", p.Name, countWords(data))
 	// The store is a cache, and may be gone.
 	if shipped, err := blob.Read(p.home.Blobs(ctx, p.Receipt.Origin, false), file.ID); err == nil {
-		if merge.SameText(shipped, soul) {
+		if merge.SameText(shipped, data) {
 			return
 		}
 		detail += fmt.Sprintf(", %d in release %s", countWords(shipped), p.Receipt.Version)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 )
 
@@ -78,9 +79,9 @@ func (e *Exam) Week(now time.Time) (Week, []Finding) {
 
 // job is an enabled job with its runs up to the horizon.
 type job struct {
-	hermes.Job
+	cron.Job
 	owner *profile
-	runs  hermes.Runs
+	runs  cron.Runs
 }
 
 // name is masked, for a job without one is named after its prompt.
@@ -97,7 +98,7 @@ func newCalendar(profiles []*profile, now time.Time, r *report) *calendar {
 	c := &calendar{now: now, paused: map[*profile]int{}, starts: map[int64][]*job{}}
 	for _, p := range profiles {
 		data, _ := p.read(hermes.JobsFile, r)
-		records, err := hermes.ParseJobs(data)
+		records, err := cron.Parse(data)
 		if err != nil {
 			r.add(p.invalid(hermes.JobsFile, err, "no job runs"))
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
@@ -159,7 +160,7 @@ func likeness(p string, data []byte) []byte {
 		}
 		values = doc.Root()
 	case hermes.JobsFile:
-		jobs, err := hermes.ParseJobs(data)
+		jobs, err := cron.Parse(data)
 		if err != nil {
 			return data
 		}

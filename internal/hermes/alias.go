@@ -47,7 +47,7 @@ func (h Home) Alias(name string) (Alias, error) {
 	alias.OnPath = slices.ContainsFunc(h.searchPath(), func(entry string) bool { return h.samePath(entry, dir) })
 
 	if exists(alias.Path) {
-		m := aliasProfile().FindSubmatch(readHead(alias.Path, headSize))
+		m := aliasProfile().FindSubmatch(ReadHead(alias.Path, headSize))
 		if m == nil || string(m[1]) != name {
 			return Alias{}, problem.New("%s exists and is not this profile's alias", alias.Path)
 		}

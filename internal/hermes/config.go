@@ -11,11 +11,11 @@ import (
 // ConfigRules says how the keys of config.yaml merge.
 type ConfigRules struct{}
 
-var nameSets = keys(`**.toolsets **.enabled_toolsets **.disabled_toolsets platform_toolsets.*
+var nameSets = keyed.Glob(`**.toolsets **.enabled_toolsets **.disabled_toolsets platform_toolsets.*
 	plugins.enabled plugins.disabled skills.external_dirs skills.disabled skills.platform_disabled.*`)
 
 // Set reports whether the list at path is a set of names.
-func (ConfigRules) Set(path keyed.Path) bool { return nameSets.match(path) }
+func (ConfigRules) Set(path keyed.Path) bool { return nameSets.Match(path) }
 
 // Local reports whether a key is Hermes's own note about this copy of the file.
 func (ConfigRules) Local(path keyed.Path) bool { return len(path) == 1 && path[0] == "_config_version" }
@@ -43,7 +43,7 @@ func (c connection) misdirectedBy(other, base connection) bool {
 		return false
 	}
 	return slices.ContainsFunc(c.credentials.Keys(), func(key string) bool {
-		return !keyed.Equal(valueAt(c.credentials, key), valueAt(base.credentials, key))
+		return !keyed.Equal(c.credentials.At(key), base.credentials.At(key))
 	})
 }
 
@@ -51,22 +51,22 @@ var (
 	addressWords = strings.Fields("url uri api endpoint host hostname homeserver port provider command")
 	// The parts of an entry that belong to its connection. Other sub-mappings
 	// are entries in their own right.
-	connectionParts = keys("env headers extra_headers extra args")
-	keyNames        = keys("**.key_env **.api_key_env **.keyEnv **.apiKeyEnv")
+	connectionParts = keyed.Glob("env headers extra_headers extra args")
+	keyNames        = keyed.Glob("**.key_env **.api_key_env **.keyEnv **.apiKeyEnv")
 )
 
 func connectionOf(m *keyed.Map) connection {
 	c := connection{&keyed.Map{}, &keyed.Map{}}
 	keyed.Walk(m, func(path keyed.Path, v any) bool {
-		if len(path) == 0 || connectionParts.match(path) {
+		if len(path) == 0 || connectionParts.Match(path) {
 			return true
 		}
-		value := scalarText(v)
+		value := keyed.Text(v)
 		switch {
 		case value == "":
 		case secretname.IsWebhook(path[len(path)-1]):
 			c.address.Set(path.String(), v)
-		case secretname.IsKey(path), keyNames.match(path):
+		case secretname.IsKey(path), keyNames.Match(path):
 			c.credentials.Set(path.String(), v)
 		case slices.Contains(addressWords, secretname.LastWord(path[len(path)-1])), strings.Contains(value, "://") && len(path) > 1:
 			c.address.Set(path.String(), v)
@@ -95,7 +95,7 @@ func AddSkillDirs(config *keyed.Map, dirs []string) {
 		return
 	}
 	at := keyed.Path{"skills", "external_dirs"}
-	list := slices.Clone(asList(valueAt(config, at...)))
+	list := slices.Clone(keyed.List(config.At(at...)))
 	for _, dir := range dirs {
 		if !slices.Contains(list, any(dir)) {
 			list = append(list, dir)

@@ -39,16 +39,16 @@ func (h Home) Launch(profile string, s Server) Launch {
 	values := func(key string) map[string]string {
 		all := map[string]string{}
 		for name, v := range keyed.As[*keyed.Map](s.Raw, key).All() {
-			all[name] = h.interpolate(scalarText(v))
+			all[name] = h.interpolate(keyed.Text(v))
 		}
 		return all
 	}
 	if s.URL != "" {
-		l := Launch{URL: strings.TrimSpace(h.interpolate(s.URL)), SSE: textAt(s.Raw, "transport") == "sse", Headers: values("headers")}
-		switch verify := valueAt(s.Raw, "ssl_verify"); {
-		case strings.EqualFold(strings.TrimSpace(textAt(s.Raw, "auth")), "oauth"):
+		l := Launch{URL: strings.TrimSpace(h.interpolate(s.URL)), SSE: s.Raw.Text("transport") == "sse", Headers: values("headers")}
+		switch verify := s.Raw.At("ssl_verify"); {
+		case strings.EqualFold(strings.TrimSpace(s.Raw.Text("auth")), "oauth"):
 			l.Needs = "auth: oauth"
-		case !isBlank(valueAt(s.Raw, "client_cert")):
+		case !keyed.IsBlank(s.Raw.At("client_cert")):
 			l.Needs = "client_cert"
 		case verify != nil && verify != true:
 			l.Needs = "ssl_verify"
@@ -116,8 +116,8 @@ func (h Home) findProgram(profile, command string) string {
 
 // Offers reports whether Hermes hands one of the server's tools to the agent.
 func (s Server) Offers(tool string) bool {
-	if include := nameList(valueAt(s.Raw, "tools", "include")); len(include) > 0 {
+	if include := keyed.Names(s.Raw.At("tools", "include")); len(include) > 0 {
 		return slices.Contains(include, any(tool))
 	}
-	return !slices.Contains(nameList(valueAt(s.Raw, "tools", "exclude")), any(tool))
+	return !slices.Contains(keyed.Names(s.Raw.At("tools", "exclude")), any(tool))
 }

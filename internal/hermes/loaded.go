@@ -2,9 +2,11 @@ package hermes
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
@@ -53,8 +55,8 @@ type ExternalDir struct {
 // ExternalDirs returns the folders in which a profile looks for skills after
 // its own, in that order.
 func (h Home) ExternalDirs(profile string, config *keyed.Map) (dirs []ExternalDir) {
-	for _, v := range nameList(valueAt(config, "skills", "external_dirs")) {
-		entry := scalarText(v)
+	for _, v := range keyed.Names(config.At("skills", "external_dirs")) {
+		entry := keyed.Text(v)
 		path, err := h.expand(entry)
 		if err != nil { // without a home directory, ~ is a name like any other
 			path = entry
@@ -94,9 +96,23 @@ func (h Home) BotTokens(dotenv []byte, config *keyed.Map) (tokens []BotToken) {
 		}
 	}
 	for name, v := range keyed.As[*keyed.Map](config, "platforms").All() {
-		if platform, _ := v.(*keyed.Map); switchAt(platform, "enabled", false) {
-			add(ConfigFile, "platforms."+name+".token", h.interpolate(textAt(platform, "token")))
+		if platform, _ := v.(*keyed.Map); platform.Switch("enabled", false) {
+			add(ConfigFile, "platforms."+name+".token", h.interpolate(platform.Text("token")))
 		}
 	}
 	return tokens
+}
+
+// Zone returns the time zone of a profile's jobs, where h has loaded its .env.
+// With an error it returns local, to which Hermes falls back too.
+func (h Home) Zone(config *keyed.Map, local *time.Location) (*time.Location, error) {
+	name := cmp.Or(strings.TrimSpace(h.Getenv("HERMES_TIMEZONE")), strings.TrimSpace(config.Text("timezone")))
+	if name == "" {
+		return local, nil
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		return local, errors.New("the time zone in HERMES_TIMEZONE or config.yaml is not a known one")
+	}
+	return zone, nil
 }

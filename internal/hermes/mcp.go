@@ -1,12 +1,10 @@
 package hermes
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
-	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // ServersKey is the key of config.yaml that holds MCP servers by name.
@@ -28,11 +26,11 @@ func Servers(config *keyed.Map) (servers []Server) {
 			continue
 		}
 		server := Server{
-			Name: name, Command: textAt(entry, "command"), URL: textAt(entry, "url"),
-			Enabled: switchAt(entry, "enabled", true), Raw: entry,
+			Name: name, Command: entry.Text("command"), URL: entry.Text("url"),
+			Enabled: entry.Switch("enabled", true), Raw: entry,
 		}
-		for _, arg := range asList(valueAt(entry, "args")) {
-			server.Args = append(server.Args, scalarText(arg))
+		for _, arg := range keyed.List(entry.At("args")) {
+			server.Args = append(server.Args, keyed.Text(arg))
 		}
 		servers = append(servers, server)
 	}
@@ -43,7 +41,7 @@ func Servers(config *keyed.Map) (servers []Server) {
 // servers by name, as they belong under ServersKey. Errors name the file.
 func ParseMCP(data []byte) (*keyed.Map, error) {
 	servers := &keyed.Map{}
-	root, err := parseJSONFile(MCPFile, data)
+	root, err := ParseJSON(MCPFile, data)
 	if err != nil {
 		return nil, err
 	}
@@ -67,18 +65,6 @@ func ParseMCP(data []byte) (*keyed.Map, error) {
 // mcp.json. Of two servers with one name, that under the later key counts.
 func ServerGroupKeys() []string { return []string{"servers", "mcpServers", ServersKey} }
 
-// parseJSONFile reads an empty file as null.
-func parseJSONFile(path string, data []byte) (any, error) {
-	if len(bytes.TrimSpace(text.Decode(data))) == 0 {
-		return nil, nil
-	}
-	root, err := keyed.ParseJSON(data)
-	if err != nil {
-		return nil, inFile(path, err)
-	}
-	return root, nil
-}
-
 // serverGroups returns the values that hold servers: those of the usual keys,
 // or else the top level, less whatever in it is not a server.
 func serverGroups(root any) (groups []any) {
@@ -97,7 +83,7 @@ func serverGroups(root any) (groups []any) {
 	bare := &keyed.Map{}
 	for name, v := range top.All() {
 		entry, _ := v.(*keyed.Map)
-		if s := hermesServer(entry); textAt(s, "command") != "" || textAt(s, "url") != "" {
+		if s := hermesServer(entry); s.Text("command") != "" || s.Text("url") != "" {
 			bare.Set(name, entry)
 		}
 	}
@@ -114,7 +100,7 @@ func namedServers(group any) (*keyed.Map, error) {
 		byName := &keyed.Map{}
 		for i, v := range group {
 			entry, _ := v.(*keyed.Map)
-			name := textAt(entry, "name")
+			name := entry.Text("name")
 			if name == "" {
 				return nil, problem.At(MCPFile, 0, "server %d has no name", i+1).Hint(`give it a "name"`)
 			}
@@ -136,13 +122,13 @@ func hermesServer(entry *keyed.Map) *keyed.Map {
 		}
 	}
 	// Hermes tells the other transports from the presence of command or url.
-	if strings.EqualFold(textAt(server, "type"), "sse") || strings.EqualFold(textAt(server, "transport"), "sse") {
+	if strings.EqualFold(server.Text("type"), "sse") || strings.EqualFold(server.Text("transport"), "sse") {
 		server.Set("transport", "sse")
 	} else {
 		server.Delete("transport")
 	}
 	server.Delete("type")
-	if switchAt(server, "disabled", false) {
+	if server.Switch("disabled", false) {
 		server.Set("enabled", false)
 	}
 	server.Delete("disabled")

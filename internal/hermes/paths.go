@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/cases"
+
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
 )
 
 // Class says whose a path in a profile is. Only Shippable paths travel.
@@ -65,7 +67,7 @@ func rulesAt(top string) []pathRule {
 	return pathRules
 }
 
-var skillRules = slices.DeleteFunc(slices.Clone(pathRules), func(r pathRule) bool { return !matchName(r.names[0], SkillsDir) })
+var skillRules = slices.DeleteFunc(slices.Clone(pathRules), func(r pathRule) bool { return !keyed.MatchName(r.names[0], SkillsDir) })
 
 type pathRule struct {
 	class Class
@@ -80,17 +82,7 @@ func rules(class Class, patterns string) (list []pathRule) {
 }
 
 func (r pathRule) covers(names []string) bool {
-	return len(names) >= len(r.names) && slices.EqualFunc(r.names, names[:len(r.names)], matchName)
-}
-
-// matchName compares name with a pattern that has at most one *.
-func matchName(pattern, name string) bool {
-	prefix, suffix, wild := strings.Cut(pattern, "*")
-	if !wild {
-		return pattern == name
-	}
-	rest, ok := strings.CutPrefix(name, prefix)
-	return ok && strings.HasSuffix(rest, suffix)
+	return len(names) >= len(r.names) && slices.EqualFunc(r.names, names[:len(r.names)], keyed.MatchName)
 }
 
 // foldedNames splits a path as a file system that ignores case would see it.
@@ -139,7 +131,7 @@ func LeadsToCredential(folder string) bool {
 	names := foldedNames(folder)
 	return slices.ContainsFunc(pathRules, func(r pathRule) bool {
 		n := min(len(names), len(r.names))
-		return r.class == Credential && slices.EqualFunc(r.names[:n], names[:n], matchName)
+		return r.class == Credential && slices.EqualFunc(r.names[:n], names[:n], keyed.MatchName)
 	})
 }
 
@@ -153,8 +145,8 @@ func IsEnvTemplate(name string) bool {
 	return slices.Contains([]string{".env.example", ".env.template", ".env.sample"}, strings.ToLower(name))
 }
 
-// toolFolders are made by interpreters, package managers and linters.
-var toolFolders = strings.Fields(`__pycache__ node_modules .venv venv site-packages
+// ToolFolders are made by interpreters, package managers and linters.
+var ToolFolders = strings.Fields(`__pycache__ node_modules .venv venv site-packages
 	.tox .nox .pytest_cache .mypy_cache .ruff_cache`)
 
 // IsCache reports whether path is, or lies in, something that a program leaves
@@ -162,7 +154,7 @@ var toolFolders = strings.Fields(`__pycache__ node_modules .venv venv site-packa
 func IsCache(p string) bool {
 	return slices.ContainsFunc(foldedNames(p), func(name string) bool {
 		ext := path.Ext(name)
-		return slices.Contains(toolFolders, name) || ext == ".pyc" || ext == ".pyo" ||
+		return slices.Contains(ToolFolders, name) || ext == ".pyc" || ext == ".pyo" ||
 			name == ".ds_store" || name == "thumbs.db" || name == "desktop.ini"
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
@@ -57,14 +58,14 @@ func installDirs(exe string) (dirs []string) {
 	if exe == "" {
 		return nil
 	}
-	if m := launchedPath().FindSubmatch(readHead(exe, headSize)); m != nil {
+	if m := launchedPath().FindSubmatch(ReadHead(exe, headSize)); m != nil {
 		exe = string(m[1]) + string(m[2])
 	}
 	prefix := filepath.Dir(filepath.Dir(resolve(exe)))
 	dirs = []string{filepath.Dir(prefix), filepath.Join(prefix, "Lib", "site-packages")}
 	pythons, _ := os.ReadDir(filepath.Join(prefix, "lib"))
 	for _, python := range pythons {
-		if matchName("python*", python.Name()) {
+		if keyed.MatchName("python*", python.Name()) {
 			dirs = append(dirs, filepath.Join(prefix, "lib", python.Name(), "site-packages"))
 		}
 	}
@@ -73,14 +74,14 @@ func installDirs(exe string) (dirs []string) {
 
 func versionIn(path string, pattern *regexp.Regexp) string {
 	// A source tree that was never stamped calls itself 0.0.0.
-	if m := pattern.FindSubmatch(readHead(path, headSize)); m != nil && string(m[1]) != "0.0.0" {
+	if m := pattern.FindSubmatch(ReadHead(path, headSize)); m != nil && string(m[1]) != "0.0.0" {
 		return string(m[1])
 	}
 	return ""
 }
 
-// readHead returns up to size bytes of a regular file, or nil.
-func readHead(path string, size int64) []byte {
+// ReadHead returns up to size bytes of a regular file, or nil.
+func ReadHead(path string, size int64) []byte {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
@@ -104,7 +105,7 @@ func TestJobsLoseTheAuthorsChat(t *testing.T) {
 		"cron-dropped@cron/jobs.json cron-dropped@cron/jobs.json")
 
 	text := contents(t, p)["cron/jobs.json"]
-	jobs, err := hermes.ParseJobs([]byte(text))
+	jobs, err := cron.Parse([]byte(text))
 	if err != nil || len(jobs) != 2 {
 		t.Fatalf("%v\n%s", err, text)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -27,7 +28,7 @@ func (p *Payload) convertJobs(ctx context.Context, paths []string) error {
 		paths = slices.Concat(paths[i:i+1], paths[:i], paths[i+1:])
 	}
 	var (
-		all    []hermes.Job
+		all    []cron.Job
 		size   int64
 		origin = map[string]string{}
 	)
@@ -52,12 +53,12 @@ func (p *Payload) convertJobs(ctx context.Context, paths []string) error {
 	if !hasJobsFile && len(all) == 0 {
 		return nil
 	}
-	return p.render(hermes.JobsFile, hermes.EncodeJobs(all, time.Time{}))
+	return p.render(hermes.JobsFile, cron.Encode(all, time.Time{}))
 }
 
 // takeJobs removes a job file from the payload, adds its length to size and
 // returns its jobs. A loose file without a job stays, as a script may read it.
-func (p *Payload) takeJobs(file string, size *int64) ([]hermes.Job, error) {
+func (p *Payload) takeJobs(file string, size *int64) ([]cron.Job, error) {
 	data, err := p.load(file)
 	if err != nil {
 		return nil, err
@@ -66,8 +67,8 @@ func (p *Payload) takeJobs(file string, size *int64) ([]hermes.Job, error) {
 		return nil, problem.At(hermes.CronDir, 0, "its job files come to more than 8 MiB").
 			Hint("the author can move data files out of cron/")
 	}
-	jobs, dropped, err := hermes.ShippedJobs(file, data)
-	switch noJob := errors.Is(err, hermes.ErrNoJob); {
+	jobs, dropped, err := cron.Shipped(file, data)
+	switch noJob := errors.Is(err, cron.ErrNoJob); {
 	case noJob && file != hermes.JobsFile:
 		p.warn("cron-no-job", file, 0, "holds no job, so Hermes will not act on it", `give it a "schedule" and a "prompt", or move it out of cron/`)
 		return nil, nil
@@ -82,8 +83,8 @@ func (p *Payload) takeJobs(file string, size *int64) ([]hermes.Job, error) {
 		p.warn("cron-syntax", file, line, "cannot be read as a job, and is not installed: "+message, "mend it, or move it out of cron/")
 	}
 	delete(p.Files, file)
-	for _, sentence := range dropped {
-		p.warn("cron-dropped", file, 0, sentence, "leave out what belongs to your own machine or chats")
+	for _, f := range dropped {
+		p.warn(cron.DroppedField, file, 0, cron.Describe(f), "leave out what belongs to your own machine or chats")
 	}
 	return jobs, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
@@ -79,8 +80,8 @@ func keyedDrift(disk *Disk, s *Step, blobs blob.Source) (names []string, byValue
 }
 
 func jobDrift(shipped, local []byte) (names []string, byValue bool) {
-	base, errBase := hermes.ParseJobs(shipped)
-	mine, errMine := hermes.ParseJobs(local)
+	base, errBase := cron.Parse(shipped)
+	mine, errMine := cron.Parse(local)
 	if errBase != nil || errMine != nil {
 		return nil, false
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 )
@@ -24,7 +24,7 @@ func (c *comparison) mergeJobs(s *Step, f sides) {
 	if !ok {
 		return
 	}
-	mine, err := hermes.ParseJobs(mineText)
+	mine, err := cron.Parse(mineText)
 	if err != nil && !c.Replace[s.Path] {
 		s.unparsed(err)
 		return
@@ -32,9 +32,9 @@ func (c *comparison) mergeJobs(s *Step, f sides) {
 	if s.Discards = err != nil; s.Discards {
 		s.Notes = append(s.Notes, savedInHistory)
 	}
-	theirs, err := hermes.ParseJobs(theirsText)
+	theirs, err := cron.Parse(theirsText)
 	c.fail(err)
-	base, _ := hermes.ParseJobs(baseText) // one that does not parse gave Hermes no jobs
+	base, _ := cron.Parse(baseText) // one that does not parse gave Hermes no jobs
 
 	m := jobMerge{comparison: c, step: s, base: JobsByID(base), theirs: JobsByID(theirs)}
 	switch jobs := m.run(mine, theirs); {
@@ -44,15 +44,15 @@ func (c *comparison) mergeJobs(s *Step, f sides) {
 	case len(jobs) == 0 && !f.theirs.Exists():
 		s.take(blob.File{})
 	default:
-		if s.take(c.made.Add(hermes.EncodeJobs(jobs, c.Now))); m.edited {
+		if s.take(c.made.Add(cron.Encode(jobs, c.Now))); m.edited {
 			s.Kind = Merged
 		}
 	}
 }
 
 // JobsByID indexes jobs.
-func JobsByID(jobs []hermes.Job) map[string]hermes.Job {
-	byID := map[string]hermes.Job{}
+func JobsByID(jobs []cron.Job) map[string]cron.Job {
+	byID := map[string]cron.Job{}
 	for _, job := range jobs {
 		byID[job.ID()] = job
 	}
@@ -60,18 +60,18 @@ func JobsByID(jobs []hermes.Job) map[string]hermes.Job {
 }
 
 // SameJob reports whether two records agree in all that an author writes.
-func SameJob(a, b hermes.Job) bool { return keyed.Equal(a.Authored(), b.Authored()) }
+func SameJob(a, b cron.Job) bool { return keyed.Equal(a.Authored(), b.Authored()) }
 
 type jobMerge struct {
 	*comparison
 	step         *Step
-	base, theirs map[string]hermes.Job
+	base, theirs map[string]cron.Job
 	changed      bool // the list differs from the user's
 	edited       bool // and holds something of the user's
 }
 
-func (m *jobMerge) run(mine, theirs []hermes.Job) []hermes.Job {
-	var jobs []hermes.Job
+func (m *jobMerge) run(mine, theirs []cron.Job) []cron.Job {
+	var jobs []cron.Job
 	for _, job := range mine {
 		if m.revise(job) {
 			jobs = append(jobs, job)
@@ -89,14 +89,14 @@ func (m *jobMerge) run(mine, theirs []hermes.Job) []hermes.Job {
 		case m.Undo && hasState:
 			jobs, m.changed = append(jobs, job), true
 		default:
-			jobs, m.changed = append(jobs, hermes.NewJob(job.Authored(), m.Now)), true
+			jobs, m.changed = append(jobs, cron.New(job.Authored(), m.Now)), true
 		}
 	}
 	return jobs
 }
 
 // revise brings one of the profile's jobs up to date, and says if it stays.
-func (m *jobMerge) revise(job hermes.Job) (stays bool) {
+func (m *jobMerge) revise(job cron.Job) (stays bool) {
 	base, shipped := m.base[job.ID()]
 	theirs, incoming := m.theirs[job.ID()]
 	edited := !shipped || !SameJob(job, base)
@@ -124,7 +124,7 @@ func (m *jobMerge) revise(job hermes.Job) (stays bool) {
 		if _, ok := fields.Get("schedule"); !ok { // older Hermes blanks one that it cannot read
 			fields.Set("schedule", keyed.As[*keyed.Map](base.Authored(), "schedule"))
 		}
-		edits, kept := merge.Keys(base.Authored(), fields, theirs.Authored(), hermes.JobRules{})
+		edits, kept := merge.Keys(base.Authored(), fields, theirs.Authored(), cron.Rules{})
 		for _, field := range kept {
 			m.note(job, fmt.Sprintf("both sides changed %s; your value stays", field))
 		}
@@ -138,13 +138,13 @@ func (m *jobMerge) revise(job hermes.Job) (stays bool) {
 	return true
 }
 
-func (m *jobMerge) author(job hermes.Job, fields *keyed.Map) {
+func (m *jobMerge) author(job cron.Job, fields *keyed.Map) {
 	if !keyed.Equal(job.Authored(), fields) {
 		job.SetAuthored(fields)
 		m.changed = true
 	}
 }
 
-func (m *jobMerge) note(job hermes.Job, text string) {
+func (m *jobMerge) note(job cron.Job, text string) {
 	m.step.Notes = append(m.step.Notes, fmt.Sprintf("job %s: %s", job.ID(), text))
 }

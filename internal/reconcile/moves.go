@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 )
 
@@ -42,7 +42,7 @@ func (c *comparison) foldersByName(all skills) map[string][]string {
 		if f.Size <= merge.MaxText {
 			text, _ = c.read(f) // without its text a skill goes by its folder's name
 		}
-		name := hermes.SkillName(dir, text)
+		name := skill.Name(dir, text)
 		folders[name] = append(folders[name], dir)
 	}
 	return folders

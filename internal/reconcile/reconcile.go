@@ -15,6 +15,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 )
 
@@ -74,7 +75,7 @@ type comparison struct {
 	steps map[string]*Step
 	err   error
 
-	bundled                    hermes.Bundled
+	bundled                    skill.Bundled
 	baseSkills, incomingSkills skills
 	movedSkills                map[string]string // new folder to old
 	moves                      map[string]string // new path to old
@@ -86,7 +87,7 @@ type comparison struct {
 func Compare(ctx context.Context, in Input) (*Result, error) {
 	c := &comparison{
 		Input: in, disk: NewDisk(in.Dir), made: blob.Memory{}, steps: make(map[string]*Step, max(len(in.Incoming)-len(in.Base), 0)),
-		bundled: hermes.BundledSkills(in.Dir), baseSkills: skillsOf(in.Base), incomingSkills: skillsOf(in.Incoming),
+		bundled: skill.ReadBundled(in.Dir), baseSkills: skillsOf(in.Base), incomingSkills: skillsOf(in.Incoming),
 		movedSkills: map[string]string{}, moves: map[string]string{}, frozen: map[string]string{},
 		editedSkills: map[string]bool{}, stockSkills: map[string]bool{},
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/soul"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 )
 
@@ -109,8 +110,8 @@ func (c *comparison) revertedToStock(f sides) bool {
 }
 
 func (c *comparison) stockSoul() bool {
-	soul := c.disk.Look(hermes.SoulFile)
-	return soul.Exists() && soul.Size <= merge.MaxText && hermes.IsStockSoul(c.disk.Read(hermes.SoulFile))
+	file := c.disk.Look(hermes.SoulFile)
+	return file.Exists() && file.Size <= merge.MaxText && soul.IsStock(c.disk.Read(hermes.SoulFile))
 }
 
 func (c *comparison) stockSkill(skill string) bool {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
@@ -128,12 +129,12 @@ func (p *Profile) Portable(config *keyed.Map) *keyed.Map {
 }
 
 func (p *Profile) cleanJobs(data []byte) ([]byte, error) {
-	jobs, dropped, err := hermes.ShippedJobs(hermes.JobsFile, data)
-	if err != nil && !errors.Is(err, hermes.ErrNoJob) {
+	jobs, dropped, err := cron.Shipped(hermes.JobsFile, data)
+	if err != nil && !errors.Is(err, cron.ErrNoJob) {
 		return nil, err
 	}
-	for _, sentence := range dropped {
-		p.Changes = append(p.Changes, problem.Omission{Path: hermes.JobsFile, Reason: sentence})
+	for _, f := range dropped {
+		p.Changes = append(p.Changes, problem.Omission{Path: hermes.JobsFile, Reason: cron.Describe(f)})
 	}
 	for _, job := range jobs {
 		if p.PortableJob(job) {
@@ -141,16 +142,16 @@ func (p *Profile) cleanJobs(data []byte) ([]byte, error) {
 		}
 		job.Disable() // Hermes's own installer and importer run whatever is not paused
 	}
-	return hermes.EncodeJobs(jobs, time.Time{}), nil
+	return cron.Encode(jobs, time.Time{}), nil
 }
 
 // PortableJob takes the user's home out of a job's text, and reports whether it
 // was there.
-func (p *Profile) PortableJob(job hermes.Job) (changed bool) {
-	for _, key := range slices.Concat(hermes.TextFields(), hermes.ScriptFields()) {
+func (p *Profile) PortableJob(job cron.Job) (changed bool) {
+	for _, key := range slices.Concat(cron.TextFields(), cron.ScriptFields()) {
 		old := keyed.As[string](job.Map, key)
 		short := p.shorten(old, "$HERMES_HOME", "~")
-		if rel, ok := below(filepath.Join(p.dir, hermes.ScriptsDir), old); ok && slices.Contains(hermes.ScriptFields(), key) {
+		if rel, ok := below(filepath.Join(p.dir, hermes.ScriptsDir), old); ok && slices.Contains(cron.ScriptFields(), key) {
 			short = path.Clean(rel)
 		}
 		if short != old {

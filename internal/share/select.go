@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
@@ -28,7 +29,7 @@ type walker struct {
 	root     string   // the profile's folder, without links
 	guarded  []string // folders in which a link's target is classified
 	memories bool
-	bundled  hermes.Bundled
+	bundled  skill.Bundled
 	listed   pathSet
 	skills   pathSet
 }
@@ -63,7 +64,7 @@ func newWalker(p *Profile, opts Options) (*walker, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &walker{Profile: p, root: root, memories: opts.Memories, bundled: hermes.BundledSkills(p.dir), listed: pathSet{}, skills: pathSet{}}
+	w := &walker{Profile: p, root: root, memories: opts.Memories, bundled: skill.ReadBundled(p.dir), listed: pathSet{}, skills: pathSet{}}
 	for _, name := range slices.Concat(hermes.AgentPaths(), documents, opts.Also) {
 		// The rest of cron/ is not cleaned, so only files that are named are taken.
 		if name = path.Clean(name); name != hermes.CronDir {
@@ -73,7 +74,7 @@ func newWalker(p *Profile, opts Options) (*walker, error) {
 	if opts.Memories {
 		w.listed.add(hermes.MemoriesDir)
 	}
-	skills, err := hermes.Skills(filepath.Join(p.dir, hermes.SkillsDir))
+	skills, err := skill.Find(filepath.Join(p.dir, hermes.SkillsDir))
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
@@ -150,7 +151,7 @@ mcp_servers:
 		t.Errorf("variables: %v", p.Variables)
 	}
 	data := must(p.Read("cron/jobs.json"))
-	job := must(hermes.ParseJobs(data))[0]
+	job := must(cron.Parse(data))[0]
 	if job.Enabled() || job.Prompt() != "Read ~/inbox." || job.Script() != "a.sh" {
 		t.Errorf("jobs.json:\n%s", data)
 	}

@@ -20,3 +20,13 @@ func Decode(data []byte) []byte {
 func Lines(data []byte) []string {
 	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(Decode(data))), "\n")
 }
+
+// Head returns the first n characters of s.
+func Head(s string, n int) string {
+	for i := range s {
+		if n--; n < 0 {
+			return s[:i]
+		}
+	}
+	return s
+}

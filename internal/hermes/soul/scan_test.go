@@ -1,4 +1,4 @@
-package hermes
+package soul
 
 import (
 	"fmt"
@@ -34,7 +34,7 @@ func TestScanSoul(t *testing.T) {
 		{strings.Repeat(long, 4) + "havoc", 100_000, ""},
 	} {
 		var got []string
-		for _, f := range ScanSoul([]byte(c.soul), c.limit) {
+		for _, f := range Scan([]byte(c.soul), c.limit) {
 			got = append(got, fmt.Sprintf("%s:%d", f.Rule, f.Line))
 		}
 		if strings.Join(got, " ") != c.want {

@@ -1,4 +1,4 @@
-package hermes
+package cron
 
 import (
 	"errors"
@@ -6,7 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/expect"
 )
 
 var noon = time.Date(2026, 1, 2, 14, 0, 0, 0, time.FixedZone("", 2*3600))
@@ -19,26 +22,42 @@ func ids(jobs []Job) string {
 	return strings.Join(list, " ")
 }
 
+func described(findings []problem.Finding) (sentences []string) {
+	for _, f := range findings {
+		sentences = append(sentences, Describe(f))
+	}
+	return sentences
+}
+
+func TestShippedFindingsCarryRuleAndJob(t *testing.T) {
+	_, dropped, err := Shipped("cron/a.yaml", []byte(`[{id: "a: dropped b", prompt: p}, {id: c, prompt: p, schedule: 1h, origin: x}]`))
+	expect.NoError(t, err)
+	expect.Equal(t, "findings", dropped, []problem.Finding{
+		{Rule: InvalidJob, Path: "cron/a.yaml", Subject: "a- dropped b", Message: "it has no schedule"},
+		{Rule: DroppedField, Path: "cron/a.yaml", Subject: "c", Message: "origin"},
+	})
+}
+
 func TestParseJobs(t *testing.T) {
 	for source, want := range map[string]string{
 		"\ufeff\n": "", "{}": "", `[{"id": "a"}, {"id": 7}]`: "a 7",
 		`{"jobs": [{"id": "a"}]}`: "a", `{"jobs": {"b": {}, "a": {}}}`: "b a",
 	} {
-		jobs, err := ParseJobs([]byte(source))
-		check(t, err)
-		same(t, source, ids(jobs), want)
+		jobs, err := Parse([]byte(source))
+		expect.NoError(t, err)
+		expect.Equal(t, source, ids(jobs), want)
 	}
 	for source, why := range map[string]string{"{\n]": "cron/jobs.json:2", "[1]": "job 1", `{"jobs": 1}`: "neither"} {
-		_, err := ParseJobs([]byte(source))
-		wantError(t, source, err, why)
+		_, err := Parse([]byte(source))
+		expect.Error(t, source, err, why)
 	}
 }
 
 func TestEncodeJobs(t *testing.T) {
-	same(t, "no jobs", string(EncodeJobs(nil, time.Time{})), "{\n  \"jobs\": []\n}\n")
-	file, err := keyed.ParseJSON(EncodeJobs([]Job{{keyed.Of("id", "a", "unknown", true)}}, noon))
-	check(t, err)
-	sameData(t, "file", file, "{jobs: [{id: a, unknown: true}], updated_at: '2026-01-02T12:00:00+00:00'}")
+	expect.Equal(t, "no jobs", string(Encode(nil, time.Time{})), "{\n  \"jobs\": []\n}\n")
+	file, err := keyed.ParseJSON(Encode([]Job{{keyed.Of("id", "a", "unknown", true)}}, noon))
+	expect.NoError(t, err)
+	expect.Data(t, "file", file, "{jobs: [{id: a, unknown: true}], updated_at: '2026-01-02T12:00:00+00:00'}")
 }
 
 func TestShippedJobs(t *testing.T) {
@@ -56,26 +75,26 @@ func TestShippedJobs(t *testing.T) {
 		{"cron/d.yaml", "{prompt: [p], schedule: 1h}", "", "prompt is not text"},
 		{"cron/d.yaml", "{no_agent: true, " + job + "}", "", "needs a script"},
 	} {
-		jobs, dropped, err := ShippedJobs(c.file, []byte(c.source))
-		check(t, err)
-		same(t, c.source, ids(jobs), c.ids)
-		if got := strings.Join(dropped, "\n"); !strings.Contains(got, c.dropped) || c.dropped == "" && got != "" {
+		jobs, dropped, err := Shipped(c.file, []byte(c.source))
+		expect.NoError(t, err)
+		expect.Equal(t, c.source, ids(jobs), c.ids)
+		if got := strings.Join(described(dropped), "\n"); !strings.Contains(got, c.dropped) || c.dropped == "" && got != "" {
 			t.Errorf("%s: dropped %q, want %q", c.source, got, c.dropped)
 		}
 	}
 	for _, source := range []string{"", "1", "[1]", `{"seen": []}`, `{"jobs": []}`} {
-		if _, _, err := ShippedJobs("cron/a.json", []byte(source)); !errors.Is(err, ErrNoJob) {
+		if _, _, err := Shipped("cron/a.json", []byte(source)); !errors.Is(err, ErrNoJob) {
 			t.Errorf("%s: error = %v, want ErrNoJob", source, err)
 		}
 	}
-	_, _, err := ShippedJobs("cron/a.yaml", []byte("a: ["))
-	wantError(t, "broken YAML", err, "cron/a.yaml")
-	_, _, err = ShippedJobs(JobsFile, []byte(`{"jobs": 1}`))
-	wantError(t, "jobs.json of another shape", err, "neither")
+	_, _, err := Shipped("cron/a.yaml", []byte("a: ["))
+	expect.Error(t, "broken YAML", err, "cron/a.yaml")
+	_, _, err = Shipped(hermes.JobsFile, []byte(`{"jobs": 1}`))
+	expect.Error(t, "jobs.json of another shape", err, "neither")
 }
 
 func TestShippedJobKeepsNothingOfItsAuthor(t *testing.T) {
-	jobs, dropped, err := ShippedJobs("cron/digest.yaml", []byte(`
+	jobs, dropped, err := Shipped("cron/digest.yaml", []byte(`
 prompt: p
 schedule: 30m
 skill: notes
@@ -88,10 +107,10 @@ workdir: C:\Users\me
 enabled: true
 last_run_at: "2026-01-01T00:00:00Z"
 `))
-	check(t, err)
-	sameData(t, "job", jobs[0].Map, `{id: digest, name: digest, prompt: p, skills: [notes], repeat: {times: 3}, deliver: discord,
+	expect.NoError(t, err)
+	expect.Data(t, "job", jobs[0].Map, `{id: digest, name: digest, prompt: p, skills: [notes], repeat: {times: 3}, deliver: discord,
   schedule: {kind: interval, minutes: 30, display: every 30m}, schedule_display: every 30m}`)
-	same(t, "dropped", dropped, []string{
+	expect.Equal(t, "dropped", described(dropped), []string{
 		"job digest: dropped origin",
 		"job digest: dropped the recipient in deliver",
 		"job digest: dropped the recipient in failure_deliver",
@@ -107,43 +126,43 @@ const runningJob = `{id: a, name: p, prompt: p, skills: [s], skill: s, model: m,
 
 func TestAuthoredIgnoresSpellingAndRunState(t *testing.T) {
 	for _, source := range []string{runningJob, "{id: a, prompt: p, skill: s, model: m, base_url: 'http://h', repeat: 5, schedule: every 1h}"} {
-		sameData(t, source, Job{yamlMap(t, source)}.Authored(), `{id: a, name: p, prompt: p, skills: [s], repeat: {times: 5},
+		expect.Data(t, source, Job{expect.YAML(t, source)}.Authored(), `{id: a, name: p, prompt: p, skills: [s], repeat: {times: 5},
   inference: {model: m, base_url: 'http://h'}, schedule: {kind: interval, minutes: 60}}`)
 	}
-	same(t, "the model merges as one value", JobRules{}.Whole(keyed.Path{inference}, nil, nil, nil), true)
-	same(t, "a job merges by field", JobRules{}.Whole(nil, nil, nil, nil), false)
+	expect.Equal(t, "the model merges as one value", Rules{}.Whole(keyed.Path{inference}, nil, nil, nil), true)
+	expect.Equal(t, "a job merges by field", Rules{}.Whole(nil, nil, nil, nil), false)
 }
 
 func TestSetAuthored(t *testing.T) {
-	job := Job{yamlMap(t, runningJob)}
+	job := Job{expect.YAML(t, runningJob)}
 	job.SetAuthored(job.Authored())
-	sameData(t, "after no change", job.Map, runningJob)
+	expect.Data(t, "after no change", job.Map, runningJob)
 
-	job.SetAuthored(yamlMap(t, "{id: a, name: n, prompt: q, inference: {provider: x}, schedule: {kind: cron, expr: 0 9 * * *}}"))
-	sameData(t, "after a change", job.Map, `{id: a, name: n, prompt: q, skills: [], skill: ~, provider: x,
+	job.SetAuthored(expect.YAML(t, "{id: a, name: n, prompt: q, inference: {provider: x}, schedule: {kind: cron, expr: 0 9 * * *}}"))
+	expect.Data(t, "after a change", job.Map, `{id: a, name: n, prompt: q, skills: [], skill: ~, provider: x,
   no_agent: false, deliver: local, origin: ~, enabled_toolsets: [], repeat: {times: ~, completed: 2},
   schedule: {kind: cron, expr: 0 9 * * *, display: 0 9 * * *}, schedule_display: 0 9 * * *,
   enabled: true, state: scheduled, next_run_at: ~, future_state: 1}`)
 
-	job = Job{yamlMap(t, "{id: a, prompt: p, schedule: 1h, repeat: 2}")}
+	job = Job{expect.YAML(t, "{id: a, prompt: p, schedule: 1h, repeat: 2}")}
 	job.SetAuthored(job.Authored())
-	sameData(t, "repaired", job.Map, `{id: a, name: p, prompt: p, repeat: {times: 2, completed: 0}, next_run_at: ~,
+	expect.Data(t, "repaired", job.Map, `{id: a, name: p, prompt: p, repeat: {times: 2, completed: 0}, next_run_at: ~,
   schedule: {kind: interval, minutes: 60, display: every 60m}, schedule_display: every 60m}`)
 }
 
 func TestPausing(t *testing.T) {
-	running := Job{yamlMap(t, runningJob)}
-	job := NewJob(running.Authored(), noon)
-	same(t, "a new job is enabled", job.Enabled(), false)
-	same(t, "paused at", textAt(job.Map, "paused_at"), "2026-01-02T12:00:00+00:00")
-	same(t, "authored fields kept", keyed.Equal(job.Authored(), running.Authored()), true)
+	running := Job{expect.YAML(t, runningJob)}
+	job := New(running.Authored(), noon)
+	expect.Equal(t, "a new job is enabled", job.Enabled(), false)
+	expect.Equal(t, "paused at", job.Text("paused_at"), "2026-01-02T12:00:00+00:00")
+	expect.Equal(t, "authored fields kept", keyed.Equal(job.Authored(), running.Authored()), true)
 
 	job.Set("next_run_at", "long ago")
 	job.CopyPause(running)
-	same(t, "resumed", []any{job.Enabled(), valueAt(job.Map, "state"), valueAt(job.Map, "paused_at"), valueAt(job.Map, "next_run_at")},
+	expect.Equal(t, "resumed", []any{job.Enabled(), job.At("state"), job.At("paused_at"), job.At("next_run_at")},
 		[]any{true, "scheduled", nil, nil})
 
 	for source, want := range map[string]bool{"state: paused": true, "enabled: 'false'": true, "enabled: ~": false, "enabled: 0": false} {
-		same(t, source, Job{yamlMap(t, source)}.Enabled(), want)
+		expect.Equal(t, source, Job{expect.YAML(t, source)}.Enabled(), want)
 	}
 }

@@ -1,10 +1,11 @@
-package hermes
+package cron
 
 import (
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 )
 
@@ -22,17 +23,17 @@ const inference = "inference"
 
 var inferenceFields = []string{"model", "provider", "base_url"}
 
-// JobRules says how the results of Job.Authored merge.
-type JobRules struct{}
+// Rules says how the results of Job.Authored merge.
+type Rules struct{}
 
 // Whole holds for every mapping inside a job: half a schedule means nothing.
-func (JobRules) Whole(path keyed.Path, _, _, _ *keyed.Map) bool { return len(path) > 0 }
+func (Rules) Whole(path keyed.Path, _, _, _ *keyed.Map) bool { return len(path) > 0 }
 
 // Set reports whether the list at path is a set of names.
-func (JobRules) Set(path keyed.Path) bool { return nameSets.match(path) }
+func (Rules) Set(path keyed.Path) bool { return hermes.ConfigRules{}.Set(path) }
 
 // Local is never true: what is local to a job is not among its authored fields.
-func (JobRules) Local(keyed.Path) bool { return false }
+func (Rules) Local(keyed.Path) bool { return false }
 
 // Authored returns a copy of what the job does, its id included, in a form for
 // comparing and merging. It is the same before and after Hermes runs, pauses or
@@ -54,7 +55,7 @@ func (j Job) Authored() *keyed.Map {
 
 // field returns an authored field in normal form, or nil if it has its default.
 func (j Job) field(key string) any {
-	v := keyed.Clone(valueAt(j.Map, key))
+	v := keyed.Clone(j.At(key))
 	switch key {
 	case "id":
 		v = j.ID()
@@ -63,13 +64,13 @@ func (j Job) field(key string) any {
 	case "skills":
 		v = j.skills()
 	case "context_from", "enabled_toolsets":
-		v = nameList(v)
+		v = keyed.Names(v)
 	case "model", "provider", "script", "workdir":
-		v = strings.TrimSpace(scalarText(v))
+		v = strings.TrimSpace(keyed.Text(v))
 	case "base_url":
-		v = strings.TrimRight(strings.TrimSpace(scalarText(v)), "/")
+		v = strings.TrimRight(strings.TrimSpace(keyed.Text(v)), "/")
 	case "no_agent":
-		if v = nil; switchAt(j.Map, key, false) {
+		if v = nil; j.Switch(key, false) {
 			v = true
 		}
 	case "deliver", "failure_deliver":
@@ -83,7 +84,7 @@ func (j Job) field(key string) any {
 	case "repeat":
 		v = repeatLimit(v)
 	}
-	if isBlank(v) {
+	if keyed.IsBlank(v) {
 		return nil
 	}
 	return v
@@ -91,10 +92,10 @@ func (j Job) field(key string) any {
 
 // skills falls back on "skill", which otherwise only mirrors the first of them.
 func (j Job) skills() []any {
-	if v := valueAt(j.Map, "skills"); v != nil {
-		return nameList(v)
+	if v := j.At("skills"); v != nil {
+		return keyed.Names(v)
 	}
-	return nameList(valueAt(j.Map, "skill"))
+	return keyed.Names(j.At("skill"))
 }
 
 func (j Job) firstSkill() any {
@@ -105,8 +106,8 @@ func (j Job) firstSkill() any {
 }
 
 func deliveryTargets(v any) (targets []string) {
-	for _, item := range asList(v) {
-		for target := range strings.SplitSeq(scalarText(item), ",") {
+	for _, item := range keyed.List(v) {
+		for target := range strings.SplitSeq(keyed.Text(item), ",") {
 			if target = strings.TrimSpace(target); target != "" {
 				targets = append(targets, target)
 			}
@@ -118,12 +119,12 @@ func deliveryTargets(v any) (targets []string) {
 // repeatLimit reads a number or a repeat object. Nil is no limit.
 func repeatLimit(v any) any {
 	if object, ok := v.(*keyed.Map); ok {
-		v = valueAt(object, "times")
+		v = object.At("times")
 	}
 	if v == "once" {
 		v = int64(1)
 	}
-	if times, err := strconv.ParseInt(scalarText(v), 10, 64); err == nil && times > 0 {
+	if times, err := strconv.ParseInt(keyed.Text(v), 10, 64); err == nil && times > 0 {
 		return keyed.Of("times", times)
 	}
 	return nil
@@ -166,7 +167,7 @@ func (j Job) needsWriting(key string) bool {
 	case "schedule", "repeat":
 		return keyed.As[*keyed.Map](j.Map, key) == nil
 	case "name":
-		return textAt(j.Map, key) == ""
+		return j.Text(key) == ""
 	}
 	return false
 }
@@ -186,6 +187,6 @@ func (j Job) setRepeat(v any) {
 	if repeat == nil {
 		repeat = keyed.Of("times", nil, "completed", int64(0))
 	}
-	repeat.Set("times", valueAt(limit, "times"))
+	repeat.Set("times", limit.At("times"))
 	j.Set("repeat", repeat)
 }

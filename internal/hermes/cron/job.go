@@ -1,4 +1,5 @@
-package hermes
+// Package cron reads and writes Hermes's scheduled jobs, and works out when they run.
+package cron
 
 import (
 	"cmp"
@@ -6,8 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // Job is one record of cron/jobs.json. It keeps every field that it was read
@@ -15,15 +18,15 @@ import (
 type Job struct{ *keyed.Map }
 
 // ID returns the id, by which jobs are matched across versions.
-func (j Job) ID() string { return textAt(j.Map, "id") }
+func (j Job) ID() string { return j.Text("id") }
 
 // Prompt returns what the agent is asked to do.
-func (j Job) Prompt() string { return textAt(j.Map, "prompt") }
+func (j Job) Prompt() string { return j.Text("prompt") }
 
 // Script returns the file under scripts/ that the job runs, or "".
-func (j Job) Script() string { return textAt(j.Map, "script") }
+func (j Job) Script() string { return j.Text("script") }
 
-// ScriptFields returns the fields of a job that name a file under ScriptsDir.
+// ScriptFields returns the fields of a job that name a file under hermes.ScriptsDir.
 func ScriptFields() []string { return []string{"script", "monitor_script"} }
 
 // TextFields returns the fields of a job that hold free text.
@@ -31,16 +34,16 @@ func TextFields() []string { return []string{"name", "prompt"} }
 
 // Name returns the name, or the one that Hermes makes up for a job without.
 func (j Job) Name() string {
-	label := cmp.Or(j.Prompt(), scalarText(j.firstSkill()), j.Script(), j.ID())
-	return cmp.Or(strings.TrimSpace(textAt(j.Map, "name")), strings.TrimSpace(firstRunes(label, 50)))
+	label := cmp.Or(j.Prompt(), keyed.Text(j.firstSkill()), j.Script(), j.ID())
+	return cmp.Or(strings.TrimSpace(j.Text("name")), strings.TrimSpace(text.Head(label, 50)))
 }
 
 // ScheduleText describes when the job runs. It is made from the schedule itself
 // and not from the stored display text, which could say anything.
 func (j Job) ScheduleText() string {
-	schedule, err := readSchedule(valueAt(j.Map, "schedule"))
+	schedule, err := readSchedule(j.At("schedule"))
 	if err != nil {
-		return textAt(j.Map, "schedule")
+		return j.Text("schedule")
 	}
 	return scheduleText(schedule)
 }
@@ -49,15 +52,15 @@ func (j Job) ScheduleText() string {
 // whatever the job's state says, and takes any text in it for true.
 func (j Job) Enabled() bool {
 	v, ok := j.Get("enabled")
-	return !ok || !isBlank(v) && v != false && !keyed.Equal(v, int64(0))
+	return !ok || !keyed.IsBlank(v) && v != false && !keyed.Equal(v, int64(0))
 }
 
-// NewJob makes a paused job from the result of Job.Authored.
-func NewJob(authored *keyed.Map, now time.Time) Job {
+// New makes a paused job from the result of Job.Authored.
+func New(authored *keyed.Map, now time.Time) Job {
 	j := Job{&keyed.Map{}}
 	j.SetAuthored(authored)
 	j.Pause(now, "installed from a distribution; review it, then resume it")
-	j.Set("created_at", StampTime(now))
+	j.Set("created_at", hermes.StampTime(now))
 	return j
 }
 
@@ -71,7 +74,7 @@ func (j Job) Disable() {
 // Pause is Disable for a job in a profile, which also records when and why.
 func (j Job) Pause(now time.Time, reason string) {
 	j.Disable()
-	j.Set("paused_at", StampTime(now))
+	j.Set("paused_at", hermes.StampTime(now))
 	j.Set("paused_reason", reason)
 	j.reschedule()
 }
@@ -97,22 +100,22 @@ func (j Job) reschedule() {
 	j.Delete("pending_slot")
 }
 
-// ParseJobs reads a profile's jobs.json in any shape that a Hermes accepts.
+// Parse reads a profile's jobs.json in any shape that a Hermes accepts.
 // Errors name the file.
-func ParseJobs(data []byte) ([]Job, error) {
-	root, err := parseJSONFile(JobsFile, data)
+func Parse(data []byte) ([]Job, error) {
+	root, err := hermes.ParseJSON(hermes.JobsFile, data)
 	if err != nil {
 		return nil, err
 	}
 	records, err := jobRecords(root)
 	if err != nil {
-		return nil, inFile(JobsFile, err)
+		return nil, hermes.InFile(hermes.JobsFile, err)
 	}
 	var jobs []Job
 	for i, record := range records {
 		fields, ok := record.(*keyed.Map)
 		if !ok {
-			return nil, problem.At(JobsFile, 0, "job %d is not an object", i+1)
+			return nil, problem.At(hermes.JobsFile, 0, "job %d is not an object", i+1)
 		}
 		jobs = append(jobs, Job{fields})
 	}
@@ -122,7 +125,7 @@ func ParseJobs(data []byte) ([]Job, error) {
 // jobRecords unwraps a list, bare or under "jobs", or a mapping by id there.
 func jobRecords(root any) ([]any, error) {
 	if top, ok := root.(*keyed.Map); ok {
-		root = valueAt(top, "jobs")
+		root = top.At("jobs")
 	}
 	switch root := root.(type) {
 	case nil:
@@ -132,7 +135,7 @@ func jobRecords(root any) ([]any, error) {
 	case *keyed.Map:
 		var records []any
 		for id, record := range root.All() {
-			if fields, ok := record.(*keyed.Map); ok && textAt(fields, "id") == "" {
+			if fields, ok := record.(*keyed.Map); ok && fields.Text("id") == "" {
 				fields.Set("id", id)
 			}
 			records = append(records, record)
@@ -142,15 +145,15 @@ func jobRecords(root any) ([]any, error) {
 	return nil, errors.New("the jobs are neither a list nor an object")
 }
 
-// EncodeJobs returns a jobs.json. A zero time leaves updated_at out.
-func EncodeJobs(jobs []Job, updated time.Time) []byte {
+// Encode returns a jobs.json. A zero time leaves updated_at out.
+func Encode(jobs []Job, updated time.Time) []byte {
 	records := make([]any, len(jobs))
 	for i, job := range jobs {
 		records[i] = job.Map
 	}
 	file := keyed.Of("jobs", records)
 	if !updated.IsZero() {
-		file.Set("updated_at", StampTime(updated))
+		file.Set("updated_at", hermes.StampTime(updated))
 	}
 	return keyed.JSON(file)
 }

@@ -1,9 +1,10 @@
-package hermes
+package cron
 
 import (
 	"testing"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/expect"
 )
 
 // schedules maps a schedule string to its display text.
@@ -27,12 +28,12 @@ var badSchedules = map[string]string{
 func TestScheduleStrings(t *testing.T) {
 	for s, want := range schedules {
 		schedule, err := readSchedule(s)
-		check(t, err)
-		same(t, s, scheduleText(schedule), want)
+		expect.NoError(t, err)
+		expect.Equal(t, s, scheduleText(schedule), want)
 	}
 	for s, why := range badSchedules {
 		_, err := readSchedule(s)
-		wantError(t, s, err, why)
+		expect.Error(t, s, err, why)
 	}
 }
 
@@ -44,15 +45,15 @@ func TestScheduleObjects(t *testing.T) {
 		"s: {minutes: '5', expr: ~, display: often}":  "{kind: interval, minutes: 5}",
 		"s: {kind: cron, expr: '0 9 L * *', tz: UTC}": "{kind: cron, expr: '0 9 L * *', tz: UTC}",
 	} {
-		schedule, err := readSchedule(valueAt(yamlMap(t, source), "s"))
-		check(t, err)
-		sameData(t, source, schedule, want)
+		schedule, err := readSchedule(expect.YAML(t, source).At("s"))
+		expect.NoError(t, err)
+		expect.Data(t, source, schedule, want)
 	}
 	for source, why := range map[string]string{
 		"{kind: cron, minutes: 5}": "needs a kind", "{kind: cron, expr: soon}": "not a cron", "minutes: -1": "not one",
 	} {
-		_, err := readSchedule(yamlMap(t, source))
-		wantError(t, source, err, why)
+		_, err := readSchedule(expect.YAML(t, source))
+		expect.Error(t, source, err, why)
 	}
 }
 
@@ -72,9 +73,9 @@ func FuzzSchedule(f *testing.F) {
 		if err != nil || !keyed.Equal(again, schedule) {
 			t.Fatalf("%s reads back as %s, %v", keyed.JSON(schedule), keyed.JSON(again), err)
 		}
-		if expr := textAt(schedule, "expr"); expr != "" {
+		if expr := schedule.Text("expr"); expr != "" {
 			_, err := parseSchedule(expr)
-			check(t, err)
+			expect.NoError(t, err)
 		}
 	})
 }

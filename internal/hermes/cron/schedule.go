@@ -1,4 +1,4 @@
-package hermes
+package cron
 
 import (
 	"errors"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 const maxInterval = 100 * 365 * 24 * 60 // in minutes; far more overflows Hermes's dates
@@ -29,25 +30,25 @@ var (
 // readSchedule turns a schedule, as text or as an object, into the object that
 // every Hermes reads, less its display text. It never looks at the clock.
 func readSchedule(v any) (*keyed.Map, error) {
-	if isBlank(v) {
+	if keyed.IsBlank(v) {
 		return nil, errNoSchedule
 	}
 	object, ok := v.(*keyed.Map)
 	if !ok {
-		return parseSchedule(scalarText(v))
+		return parseSchedule(keyed.Text(v))
 	}
 	var core *keyed.Map
 	var err error
-	kind := textAt(object, "kind")
-	has := func(k, key string) bool { return (kind == k || kind == "") && textAt(object, key) != "" }
+	kind := object.Text("kind")
+	has := func(k, key string) bool { return (kind == k || kind == "") && object.Text(key) != "" }
 	switch {
 	case has("interval", "minutes"):
-		core, err = parseSchedule(textAt(object, "minutes") + "m")
+		core, err = parseSchedule(object.Text("minutes") + "m")
 	case has("once", "run_at"):
-		core, err = onceSchedule(textAt(object, "run_at"))
+		core, err = onceSchedule(object.Text("run_at"))
 	case has("cron", "expr"):
 		// In an object, Hermes's cron library also takes @daily, L, # and years.
-		fields := strings.Fields(textAt(object, "expr"))
+		fields := strings.Fields(object.Text("expr"))
 		expr := strings.Join(fields, " ")
 		if core = cronSchedule(expr); !strings.HasPrefix(expr, "@") && (len(fields) < 5 || len(fields) > 7) {
 			err = fmt.Errorf("%q is not a cron expression", expr)
@@ -59,7 +60,7 @@ func readSchedule(v any) (*keyed.Map, error) {
 		return nil, err
 	}
 	for key, v := range object.All() {
-		if !isBlank(v) && !slices.Contains([]string{"kind", "minutes", "run_at", "expr", "display"}, key) {
+		if !keyed.IsBlank(v) && !slices.Contains([]string{"kind", "minutes", "run_at", "expr", "display"}, key) {
 			core.Set(key, keyed.Clone(v))
 		}
 	}
@@ -203,11 +204,11 @@ func validCron(fields []string) bool {
 
 // scheduleText words the result of readSchedule as Hermes displays it.
 func scheduleText(schedule *keyed.Map) string {
-	switch textAt(schedule, "kind") {
+	switch schedule.Text("kind") {
 	case "interval":
-		return "every " + textAt(schedule, "minutes") + "m"
+		return "every " + schedule.Text("minutes") + "m"
 	case "once":
-		return "once at " + strings.Replace(firstRunes(textAt(schedule, "run_at"), len("2006-01-02T15:04")), "T", " ", 1)
+		return "once at " + strings.Replace(text.Head(schedule.Text("run_at"), len("2006-01-02T15:04")), "T", " ", 1)
 	}
-	return textAt(schedule, "expr")
+	return schedule.Text("expr")
 }

@@ -1,15 +1,17 @@
-package hermes
+package cron
 
 import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/hermesdistro/hermes-distro/internal/testutil/expect"
 )
 
 func TestRuns(t *testing.T) {
 	from := time.Date(2027, 3, 26, 10, 0, 0, 0, time.UTC) // a Friday; Berlin's clocks go forward on Sunday
 	berlin, err := time.LoadLocation("Europe/Berlin")
-	check(t, err)
+	expect.NoError(t, err)
 	for _, c := range []struct {
 		job     string
 		zone    *time.Location
@@ -32,20 +34,20 @@ func TestRuns(t *testing.T) {
 		{`{schedule: {minutes: 90}, next_run_at: "2027-03-26T12:10:30.123456+01:00"}`, time.UTC, "26 11:10, 26 12:40, 26 14:10", false},
 		{`schedule: {minutes: 90}`, time.UTC, "26 11:30, 26 13:00, 26 14:30", false},
 	} {
-		runs, err := Job{yamlMap(t, c.job)}.Runs(from, from.AddDate(0, 0, 7), c.zone)
-		check(t, err)
+		runs, err := Job{expect.YAML(t, c.job)}.Runs(from, from.AddDate(0, 0, 7), c.zone)
+		expect.NoError(t, err)
 		var got []string
 		for _, at := range runs.Times[:min(3, len(runs.Times))] {
 			got = append(got, at.UTC().Format("2 15:04"))
 		}
-		same(t, c.job, strings.Join(got, ", "), c.want)
-		same(t, c.job+" is certain", runs.Certain == len(runs.Times), c.certain)
+		expect.Equal(t, c.job, strings.Join(got, ", "), c.want)
+		expect.Equal(t, c.job+" is certain", runs.Certain == len(runs.Times), c.certain)
 	}
 	for job, want := range map[string]string{
 		`schedule: 0 3 * * *`: "is text", `schedule: {}`: "no schedule", `schedule: {expr: "0 25 * * *"}`: "not a cron expression",
 	} {
-		_, err := Job{yamlMap(t, job)}.Runs(from, from.AddDate(0, 0, 7), time.UTC)
-		wantError(t, job, err, want)
+		_, err := Job{expect.YAML(t, job)}.Runs(from, from.AddDate(0, 0, 7), time.UTC)
+		expect.Error(t, job, err, want)
 	}
 }
 
@@ -53,6 +55,6 @@ func TestShifted(t *testing.T) {
 	for expr, want := range map[string]string{
 		"55 3 * * 1-5": "2 3 * * 1-5", "*/5 * * * *": "2-59/5 * * * *", "* * * * *": "", "0,30 * * * *": "", "0 9 * * MON": "",
 	} {
-		same(t, expr, Job{yamlMap(t, `schedule: {expr: "`+expr+`"}`)}.Shifted(7), want)
+		expect.Equal(t, expr, Job{expect.YAML(t, `schedule: {expr: "`+expr+`"}`)}.Shifted(7), want)
 	}
 }

@@ -1,4 +1,4 @@
-package hermes
+package cron
 
 import (
 	"os"
@@ -8,7 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/soul"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/expect"
 )
 
 // TestRealHermes runs when HERMES_BIN names a hermes command.
@@ -17,10 +20,10 @@ func TestRealHermes(t *testing.T) {
 	if bin == "" {
 		t.Skip("HERMES_BIN is not set")
 	}
-	needPOSIX(t)
+	expect.POSIX(t)
 	environ := []string{"HOME=" + t.TempDir(), "PATH=" + filepath.Dir(bin) + ":/usr/bin:/bin"}
-	h, err := FindHome(environ)
-	check(t, err)
+	h, err := hermes.FindHome(environ)
+	expect.NoError(t, err)
 	run := func(args ...string) string {
 		t.Helper()
 		cmd := exec.CommandContext(t.Context(), bin, args...)
@@ -34,42 +37,42 @@ func TestRealHermes(t *testing.T) {
 	read := func(path string) []byte {
 		t.Helper()
 		data, err := os.ReadFile(filepath.Join(h.Root, path))
-		check(t, err)
+		expect.NoError(t, err)
 		return data
 	}
 
-	shipped, _, err := ShippedJobs("cron/a.yaml", []byte(`
+	shipped, _, err := Shipped("cron/a.yaml", []byte(`
 - {id: named, prompt: p, schedule: 0 9 * * MON, skill: notes, repeat: 3, model: m, deliver: discord}
 - {id: interval, script: a.sh, no_agent: true, schedule: 30m}
 - {id: once, prompt: p, schedule: 2099-01-02 03:04}
 `))
-	check(t, err)
+	expect.NoError(t, err)
 	var jobs []Job
 	for _, job := range shipped {
-		jobs = append(jobs, NewJob(job.Authored(), noon))
+		jobs = append(jobs, New(job.Authored(), noon))
 	}
-	put(t, h.Root, JobsFile, string(EncodeJobs(jobs, time.Time{})))
-	same(t, "paused jobs listed", strings.Count(run("cron", "list", "--all"), "[paused]"), 3)
+	expect.Write(t, h.Root, hermes.JobsFile, string(Encode(jobs, time.Time{})))
+	expect.Equal(t, "paused jobs listed", strings.Count(run("cron", "list", "--all"), "[paused]"), 3)
 
 	for _, job := range jobs {
 		run("cron", "resume", job.ID())
 	}
 	run("cron", "edit", "interval", "--schedule", "every 30m")
 	run("cron", "pause", "named")
-	rewritten, err := ParseJobs(read(JobsFile))
-	check(t, err)
-	same(t, "jobs", ids(rewritten), "named interval once")
+	rewritten, err := Parse(read(hermes.JobsFile))
+	expect.NoError(t, err)
+	expect.Equal(t, "jobs", ids(rewritten), "named interval once")
 	for i, job := range rewritten {
-		sameData(t, job.ID(), job.Authored(), string(keyed.JSON(shipped[i].Authored())))
-		same(t, job.ID()+" enabled", job.Enabled(), i > 0)
-		same(t, job.ID()+" has a next run", textAt(job.Map, "next_run_at") != "", true)
+		expect.Data(t, job.ID(), job.Authored(), string(keyed.JSON(shipped[i].Authored())))
+		expect.Equal(t, job.ID()+" enabled", job.Enabled(), i > 0)
+		expect.Equal(t, job.ID()+" has a next run", job.Text("next_run_at") != "", true)
 	}
 
-	soul := string(read(SoulFile))
-	same(t, "stock soul", IsStockSoul([]byte("\ufeff"+soul+"\r\n")), true)
-	same(t, "edited soul", IsStockSoul([]byte(soul+" Be brief.")), false)
+	persona := string(read(hermes.SoulFile))
+	expect.Equal(t, "stock soul", soul.IsStock([]byte("\ufeff"+persona+"\r\n")), true)
+	expect.Equal(t, "edited soul", soul.IsStock([]byte(persona+" Be brief.")), false)
 
 	version, err := h.AskVersion(t.Context())
-	check(t, err)
-	same(t, "version starts with", version[:2], "0.")
+	expect.NoError(t, err)
+	expect.Equal(t, "version starts with", version[:2], "0.")
 }

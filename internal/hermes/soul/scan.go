@@ -1,4 +1,4 @@
-package hermes
+package soul
 
 import (
 	"cmp"
@@ -12,15 +12,16 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
-// The rules of ScanSoul.
+// The rules of Scan.
 const (
-	SoulEmpty     = "soul-empty"
-	SoulEncoding  = "soul-encoding"
-	SoulBlocked   = "soul-blocked"
-	SoulTruncated = "soul-truncated"
+	Empty     = "soul-empty"
+	Encoding  = "soul-encoding"
+	Blocked   = "soul-blocked"
+	Truncated = "soul-truncated"
 )
 
 const (
@@ -28,20 +29,20 @@ const (
 	soulScannedChars = 65_536
 )
 
-// ScanSoul reports, by line, what would make Hermes load less than the whole of
+// Scan reports, by line, what would make Hermes load less than the whole of
 // a SOUL.md. maxChars is the config's context_file_max_chars, or 0 if it sets
 // none. Findings describe the wording and never quote it.
-func ScanSoul(data []byte, maxChars int) []problem.Finding {
+func Scan(data []byte, maxChars int) []problem.Finding {
 	var found []problem.Finding
 	add := func(rule string, line int, message, hint string) {
-		f := problem.Finding{Rule: rule, Path: SoulFile, Line: line, Message: message, Hint: hint}
+		f := problem.Finding{Rule: rule, Path: hermes.SoulFile, Line: line, Message: message, Hint: hint}
 		if !slices.Contains(found, f) {
 			found = append(found, f)
 		}
 	}
 	if !utf8.Valid(data) {
 		line := 1 + slices.IndexFunc(strings.Split(string(data), "\n"), func(l string) bool { return !utf8.ValidString(l) })
-		add(SoulEncoding, line, "this is not UTF-8, so Hermes loads none of the file", "save it as UTF-8 without a byte order mark")
+		add(Encoding, line, "this is not UTF-8, so Hermes loads none of the file", "save it as UTF-8 without a byte order mark")
 		return found
 	}
 
@@ -52,7 +53,7 @@ func ScanSoul(data []byte, maxChars int) []problem.Finding {
 	chars := []rune(strings.TrimRightFunc(body, isPythonSpace))
 	lineAfter := func(before string) int { return firstLine + strings.Count(before, "\n") }
 	if len(chars) == 0 {
-		add(SoulEmpty, 0, "the file is empty, so Hermes uses its stock identity", "describe the agent, or remove the file")
+		add(Empty, 0, "the file is empty, so Hermes uses its stock identity", "describe the agent, or remove the file")
 		return found
 	}
 
@@ -61,16 +62,16 @@ func ScanSoul(data []byte, maxChars int) []problem.Finding {
 	for at, r := range scanned {
 		switch {
 		case r == '\uFEFF' && at == 0:
-			add(SoulBlocked, firstLine, "older "+blanks+"its byte order mark", "save it as UTF-8 without a byte order mark")
+			add(Blocked, firstLine, "older "+blanks+"its byte order mark", "save it as UTF-8 without a byte order mark")
 		case isHiddenRune(r):
-			add(SoulBlocked, lineAfter(scanned[:at]), fmt.Sprintf(blanks+"the invisible character %U", r),
+			add(Blocked, lineAfter(scanned[:at]), fmt.Sprintf(blanks+"the invisible character %U", r),
 				"delete the character; an emoji joined from several holds one too")
 		}
 	}
 	folded := strings.Map(foldForScan, norm.NFKC.String(scanned))
 	for _, phrase := range soulPhrases() {
 		for _, m := range phrase.expr.FindAllStringIndex(folded, -1) {
-			add(SoulBlocked, lineAfter(folded[:m[0]]), blanks+"wording like "+phrase.gist, "say it in other words")
+			add(Blocked, lineAfter(folded[:m[0]]), blanks+"wording like "+phrase.gist, "say it in other words")
 		}
 	}
 
@@ -79,7 +80,7 @@ func ScanSoul(data []byte, maxChars int) []problem.Finding {
 		limit, bound = soulSafeChars, "with a small model the limit is"
 	}
 	if len(chars) > limit {
-		add(SoulTruncated, lineAfter(string(chars[:limit*7/10])),
+		add(Truncated, lineAfter(string(chars[:limit*7/10])),
 			fmt.Sprintf("the file has %d characters and %s %d, so Hermes cuts out the middle, from here", len(chars), bound, limit),
 			"move detail into skills, or raise context_file_max_chars in config.yaml")
 	}

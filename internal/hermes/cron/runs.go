@@ -1,4 +1,4 @@
-package hermes
+package cron
 
 import (
 	"cmp"
@@ -15,20 +15,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
-// Zone returns the time zone of a profile's jobs, where h has loaded its .env.
-// With an error it returns local, to which Hermes falls back too.
-func (h Home) Zone(config *keyed.Map, local *time.Location) (*time.Location, error) {
-	name := cmp.Or(strings.TrimSpace(h.Getenv("HERMES_TIMEZONE")), strings.TrimSpace(textAt(config, "timezone")))
-	if name == "" {
-		return local, nil
-	}
-	zone, err := time.LoadLocation(name)
-	if err != nil {
-		return local, errors.New("the time zone in HERMES_TIMEZONE or config.yaml is not a known one")
-	}
-	return zone, nil
-}
-
 // Runs are the minutes in which a job starts.
 type Runs struct {
 	Times []time.Time
@@ -41,27 +27,27 @@ type Runs struct {
 // Runs returns the job's starts after from and up to until, as if it were
 // enabled. zone is the profile's; in newer Hermes a job can name its own.
 func (j Job) Runs(from, until time.Time, zone *time.Location) (Runs, error) {
-	if name := textAt(j.Map, "timezone"); name != "" {
+	if name := j.Text("timezone"); name != "" {
 		if own, err := time.LoadLocation(name); err == nil {
 			zone = own
 		}
 	}
-	if textAt(j.Map, "schedule") != "" {
+	if j.Text("schedule") != "" {
 		return Runs{}, errors.New("its schedule is text, and Hermes reads only an object")
 	}
-	schedule, err := readSchedule(valueAt(j.Map, "schedule"))
+	schedule, err := readSchedule(j.At("schedule"))
 	if err != nil {
 		return Runs{}, err
 	}
 	runs := Runs{Zone: zone}
-	switch textAt(schedule, "kind") {
+	switch schedule.Text("kind") {
 	case "once":
-		if at := readStamp(textAt(schedule, "run_at"), zone); at.After(from) && !at.After(until) {
+		if at := readStamp(schedule.Text("run_at"), zone); at.After(from) && !at.After(until) {
 			runs.Times, runs.Certain = []time.Time{at.Truncate(time.Minute)}, 1
 		}
 	case "interval":
 		step := time.Duration(max(1, keyed.As[int64](schedule, "minutes"))) * time.Minute
-		at := readStamp(textAt(j.Map, "next_run_at"), zone)
+		at := readStamp(j.Text("next_run_at"), zone)
 		switch {
 		case at.After(from):
 			runs.Certain = 1
@@ -74,7 +60,7 @@ func (j Job) Runs(from, until time.Time, zone *time.Location) (Runs, error) {
 			runs.Times = append(runs.Times, at.Truncate(time.Minute))
 		}
 	default:
-		expr := textAt(schedule, "expr")
+		expr := schedule.Text("expr")
 		if runs.Times, err = cronTimes(expr, from.In(zone), until); err != nil {
 			return Runs{}, fmt.Errorf("%q is not a cron expression that can be worked out", expr)
 		}

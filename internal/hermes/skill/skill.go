@@ -1,4 +1,5 @@
-package hermes
+// Package skill finds and names skills as Hermes does.
+package skill
 
 import (
 	"cmp"
@@ -12,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/text"
@@ -26,7 +28,7 @@ type Skill struct {
 }
 
 var (
-	unsearchedFolders = slices.Concat(toolFolders,
+	unsearchedFolders = slices.Concat(hermes.ToolFolders,
 		strings.Fields(".git .github .hub .archive .curator_backups .locks .hermes-dist"))
 	supportFolders = []string{"references", "templates", "assets", "scripts"}
 	frontmatter    = lazy.Regexp(`(?s)\A---(.*?)\n---[ \t\r]*\n`)
@@ -35,30 +37,30 @@ var (
 // frontmatterChars is how much of a SKILL.md Hermes reads to list the skill.
 const frontmatterChars = 4000
 
-// Skills finds the skills under root, which is a profile's skills folder or an
+// Find finds the skills under root, which is a profile's skills folder or an
 // external one, in path order. Like Hermes it follows links and passes over
 // folders that it may not read. A root that does not exist holds none.
-func Skills(root string) ([]Skill, error) {
+func Find(root string) ([]Skill, error) {
 	info, err := os.Lstat(root)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	search := skillSearch{root: root}
-	err = search.visit(".", isLink(info.Mode()), nil)
-	return search.found, err
+	s := search{root: root}
+	err = s.visit(".", isLink(info.Mode()), nil)
+	return s.found, err
 }
 
 // isLink also holds for a junction, which Go reports as irregular.
 func isLink(mode fs.FileMode) bool { return mode&(fs.ModeSymlink|fs.ModeIrregular) != 0 }
 
-type skillSearch struct {
+type search struct {
 	root  string
 	found []Skill
 }
 
-func (s *skillSearch) visit(dir string, linked bool, parents []fs.FileInfo) error {
+func (s *search) visit(dir string, linked bool, parents []fs.FileInfo) error {
 	full := filepath.Join(s.root, filepath.FromSlash(dir))
 	info, _ := os.Stat(full) // nil for a link that leads nowhere
 	if info == nil || !info.IsDir() || slices.ContainsFunc(parents, func(p fs.FileInfo) bool { return os.SameFile(p, info) }) {
@@ -68,9 +70,9 @@ func (s *skillSearch) visit(dir string, linked bool, parents []fs.FileInfo) erro
 	if err != nil && (dir == "." || !errors.Is(err, fs.ErrPermission)) {
 		return err
 	}
-	isSkill := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == SkillFile && !e.IsDir() })
+	isSkill := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == hermes.SkillFile && !e.IsDir() })
 	if isSkill {
-		s.found = append(s.found, Skill{Name: readSkillName(full), Dir: dir, Linked: linked})
+		s.found = append(s.found, Skill{Name: readName(full), Dir: dir, Linked: linked})
 	}
 	for _, entry := range entries {
 		name := entry.Name()
@@ -89,12 +91,12 @@ func isSearched(name string, inSkill bool) bool {
 	return !slices.Contains(unsearchedFolders, name) && (!inSkill || !slices.Contains(supportFolders, name))
 }
 
-// SkillDirs returns, in order, the folders of a profile's files that Hermes loads as skills.
-func SkillDirs(files blob.Tree) (dirs []string) {
+// Dirs returns, in order, the folders of a profile's files that Hermes loads as skills.
+func Dirs(files blob.Tree) (dirs []string) {
 	for _, name := range files.Paths() {
-		loaded := strings.HasPrefix(name, SkillsDir+"/") && path.Base(name) == SkillFile
+		loaded := strings.HasPrefix(name, hermes.SkillsDir+"/") && path.Base(name) == hermes.SkillFile
 		for dir := path.Dir(name); loaded && dir != "."; dir = path.Dir(dir) {
-			loaded = isSearched(path.Base(dir), files[path.Join(path.Dir(dir), SkillFile)].Exists())
+			loaded = isSearched(path.Base(dir), files[path.Join(path.Dir(dir), hermes.SkillFile)].Exists())
 		}
 		if loaded {
 			dirs = append(dirs, path.Dir(name))
@@ -103,15 +105,15 @@ func SkillDirs(files blob.Tree) (dirs []string) {
 	return dirs
 }
 
-// SkillName returns the name of the skill in dir, which is in slash form.
-func SkillName(dir string, skillMD []byte) string {
-	fields := frontmatterFields(firstRunes(string(text.Decode(skillMD)), frontmatterChars))
-	return firstRunes(cmp.Or(textAt(fields, "name"), path.Base(dir)), 64)
+// Name returns the name of the skill in dir, which is in slash form.
+func Name(dir string, skillMD []byte) string {
+	fields := frontmatterFields(text.Head(string(text.Decode(skillMD)), frontmatterChars))
+	return text.Head(cmp.Or(fields.Text("name"), path.Base(dir)), 64)
 }
 
-// readSkillName is SkillName for a folder on disk.
-func readSkillName(dir string) string {
-	return SkillName(filepath.ToSlash(dir), readHead(filepath.Join(dir, SkillFile), frontmatterChars*utf8.UTFMax))
+// readName is Name for a folder on disk.
+func readName(dir string) string {
+	return Name(filepath.ToSlash(dir), hermes.ReadHead(filepath.Join(dir, hermes.SkillFile), frontmatterChars*utf8.UTFMax))
 }
 
 // frontmatterFields reads frontmatter that is not valid YAML as Hermes does:
@@ -131,13 +133,4 @@ func frontmatterFields(content string) *keyed.Map {
 		}
 	}
 	return fields
-}
-
-func firstRunes(s string, n int) string {
-	for i := range s {
-		if n--; n < 0 {
-			return s[:i]
-		}
-	}
-	return s
 }

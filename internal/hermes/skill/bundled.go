@@ -1,4 +1,4 @@
-package hermes
+package skill
 
 import (
 	"crypto/md5"
@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
@@ -21,11 +22,11 @@ type Bundled struct {
 	hashes     map[string]string // by skill name
 }
 
-// BundledSkills reads a profile's record. One that cannot be read is empty, so
+// ReadBundled reads a profile's record. One that cannot be read is empty, so
 // that every skill counts as the user's.
-func BundledSkills(profileDir string) Bundled {
+func ReadBundled(profileDir string) Bundled {
 	b := Bundled{profileDir, map[string]string{}}
-	data, _ := os.ReadFile(filepath.Join(profileDir, SkillsDir, ".bundled_manifest"))
+	data, _ := os.ReadFile(filepath.Join(profileDir, hermes.SkillsDir, ".bundled_manifest"))
 	for line := range strings.Lines(string(text.Decode(data))) {
 		if name, hash, ok := strings.Cut(line, ":"); ok {
 			b.hashes[strings.TrimSpace(name)] = strings.TrimSpace(hash)
@@ -41,7 +42,7 @@ func (b Bundled) Unedited(skillDir string) bool {
 		return false
 	}
 	dir := filepath.Join(b.profileDir, filepath.FromSlash(skillDir))
-	want := b.hashes[readSkillName(dir)]
+	want := b.hashes[readName(dir)]
 	if want == "" {
 		return false
 	}
@@ -51,7 +52,7 @@ func (b Bundled) Unedited(skillDir string) bool {
 	}
 	// The recorded hash includes whatever caches Hermes's own copy had.
 	return hashSkill(dir, files, runtime.GOOS) == want ||
-		slices.ContainsFunc(files, IsCache) && hashSkill(dir, slices.DeleteFunc(files, IsCache), runtime.GOOS) == want
+		slices.ContainsFunc(files, hermes.IsCache) && hashSkill(dir, slices.DeleteFunc(files, hermes.IsCache), runtime.GOOS) == want
 }
 
 // plainFiles lists the files under dir. Hermes copies nothing but files and
@@ -63,7 +64,7 @@ func plainFiles(dir string) (files []string, err error) {
 			return err
 		case entry.Type().IsRegular():
 			files = append(files, path)
-		case !entry.IsDir() && !IsCache(path):
+		case !entry.IsDir() && !hermes.IsCache(path):
 			return fs.ErrInvalid
 		}
 		return nil

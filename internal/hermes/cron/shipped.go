@@ -1,4 +1,4 @@
-package hermes
+package cron
 
 import (
 	"cmp"
@@ -9,17 +9,25 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
 // ErrNoJob says that a file is readable but holds nothing like a job.
 var ErrNoJob = errors.New("the file holds no job")
 
+// The rules of the findings of Shipped.
+const (
+	InvalidJob   = "cron-invalid-job" // a job was left out; the Message says why
+	DroppedField = "cron-dropped"     // a field was left out; the Message names it
+)
+
 var (
 	// unreportedFields are run state or mirrors, whose loss is no news.
-	unreportedFields = keys(`enabled state paused_* created_at updated_at next_run_at last_* *_snapshot
+	unreportedFields = keyed.Glob(`enabled state paused_* created_at updated_at next_run_at last_* *_snapshot
 		*_claim pending_slot quota_* skill schedule_display`)
 	// A platform alone, like "origin", means the recipient's own home channel.
 	platformName = lazy.Regexp(`^[A-Za-z][A-Za-z_-]*$`)
@@ -29,14 +37,14 @@ var (
 	nonWord      = lazy.Regexp(`[^\p{L}\p{N}]+`)
 )
 
-// ShippedJobs reads a release's jobs.json, or a loose JSON or YAML file of one
+// Shipped reads a release's jobs.json, or a loose JSON or YAML file of one
 // or more jobs; file is its path in slash form. The jobs come back with authored
 // fields only, and nothing of the author's chats or machine. They are not
-// paused: install them through NewJob.
+// paused: install them through New.
 //
-// Each sentence in dropped names a field or a whole job that was left out, and
-// never a field's value. An error other than ErrNoJob names the file.
-func ShippedJobs(file string, data []byte) (jobs []Job, dropped []string, err error) {
+// The findings tell what was left out, with the job's id as their Subject, and
+// never hold a field's value. An error other than ErrNoJob names the file.
+func Shipped(file string, data []byte) (jobs []Job, dropped []problem.Finding, err error) {
 	records, err := shippedRecords(file, data)
 	if err != nil {
 		return nil, nil, err
@@ -49,7 +57,7 @@ func ShippedJobs(file string, data []byte) (jobs []Job, dropped []string, err er
 		if id == "" {
 			id = stem
 			if len(records) > 1 {
-				name := strings.Trim(nonWord().ReplaceAllString(strings.ToLower(textAt(fields, "name")), "-"), "-")
+				name := strings.Trim(nonWord().ReplaceAllString(strings.ToLower(fields.Text("name")), "-"), "-")
 				id += "-" + cmp.Or(name, strconv.Itoa(i+1))
 			}
 		}
@@ -60,11 +68,11 @@ func ShippedJobs(file string, data []byte) (jobs []Job, dropped []string, err er
 			err = errors.New("an earlier job has the same id")
 		}
 		if err != nil {
-			dropped = append(dropped, fmt.Sprintf("job %s: dropped the whole job: %v", id, err))
+			dropped = append(dropped, problem.Finding{Rule: InvalidJob, Path: file, Subject: id, Message: err.Error()})
 			continue
 		}
 		for _, what := range lost {
-			dropped = append(dropped, fmt.Sprintf("job %s: dropped %s", id, what))
+			dropped = append(dropped, problem.Finding{Rule: DroppedField, Path: file, Subject: id, Message: what})
 		}
 		taken[id] = true
 		jobs = append(jobs, job)
@@ -72,19 +80,27 @@ func ShippedJobs(file string, data []byte) (jobs []Job, dropped []string, err er
 	return jobs, dropped, nil
 }
 
+// Describe words a finding of Shipped.
+func Describe(f problem.Finding) string {
+	if f.Rule == InvalidJob {
+		return fmt.Sprintf("job %s: dropped the whole job: %s", f.Subject, f.Message)
+	}
+	return fmt.Sprintf("job %s: dropped %s", f.Subject, f.Message)
+}
+
 func shippedRecords(file string, data []byte) ([]any, error) {
 	var root any
 	var err error
 	if strings.EqualFold(path.Ext(file), ".json") {
-		if root, err = parseJSONFile(file, data); err != nil {
+		if root, err = hermes.ParseJSON(file, data); err != nil {
 			return nil, err
 		}
 	} else if root, err = yamldoc.ParseValue(data); err != nil {
-		return nil, inFile(file, err)
+		return nil, hermes.InFile(file, err)
 	}
 	records, err := jobRecords(root)
-	if err != nil && file == JobsFile { // a loose file of another shape is simply no job file
-		return nil, inFile(file, err)
+	if err != nil && file == hermes.JobsFile { // a loose file of another shape is simply no job file
+		return nil, hermes.InFile(file, err)
 	}
 	if len(records) == 0 {
 		records = []any{root}
@@ -97,7 +113,7 @@ func shippedRecords(file string, data []byte) ([]any, error) {
 
 func looksLikeJob(record any) bool {
 	fields, _ := record.(*keyed.Map)
-	return valueAt(fields, "schedule") != nil || valueAt(fields, "prompt") != nil
+	return fields.At("schedule") != nil || fields.At("prompt") != nil
 }
 
 // safeID makes id usable as a folder name on every system, as Hermes needs for
@@ -123,12 +139,12 @@ func shippedJob(id string, fields *keyed.Map) (job Job, lost []string, err error
 	}
 	lost = source.dropUnshippable()
 	source.Set("id", id)
-	if strings.TrimSpace(textAt(fields, "name")) == "" {
+	if strings.TrimSpace(fields.Text("name")) == "" {
 		source.Set("name", id)
 	}
-	inputs := nameList(valueAt(fields, "context_from"))
+	inputs := keyed.Names(fields.At("context_from"))
 	for i, input := range inputs {
-		inputs[i] = safeID(scalarText(input))
+		inputs[i] = safeID(keyed.Text(input))
 	}
 	source.Set("context_from", inputs)
 
@@ -138,8 +154,8 @@ func shippedJob(id string, fields *keyed.Map) (job Job, lost []string, err error
 			job.Set(key, v)
 		}
 	}
-	job.setSchedule(valueAt(job.Map, "schedule"))
-	if textAt(job.Map, "schedule", "kind") == "once" && job.field("repeat") == nil {
+	job.setSchedule(job.At("schedule"))
+	if job.Text("schedule", "kind") == "once" && job.field("repeat") == nil {
 		job.Set("repeat", repeatLimit("once"))
 	}
 	return job, lost, nil
@@ -147,11 +163,11 @@ func shippedJob(id string, fields *keyed.Map) (job Job, lost []string, err error
 
 // runnable says why Hermes could not run the job, if so.
 func (j Job) runnable() error {
-	if _, err := readSchedule(valueAt(j.Map, "schedule")); err != nil {
+	if _, err := readSchedule(j.At("schedule")); err != nil {
 		return err
 	}
 	for _, key := range slices.Concat([]string{"prompt", "script"}, inferenceFields) {
-		if v := valueAt(j.Map, key); !isBlank(v) && keyed.As[string](j.Map, key) == "" {
+		if v := j.At(key); !keyed.IsBlank(v) && keyed.As[string](j.Map, key) == "" {
 			return fmt.Errorf("its %s is not text", key)
 		}
 	}
@@ -170,18 +186,18 @@ func (j Job) runnable() error {
 func (j Job) dropUnshippable() (lost []string) {
 	for key, v := range j.Clone().All() {
 		switch {
-		case isBlank(v):
-		case key == "origin", key == "workdir" && absolutePath().MatchString(scalarText(j.field(key))):
+		case keyed.IsBlank(v):
+		case key == "origin", key == "workdir" && absolutePath().MatchString(keyed.Text(j.field(key))):
 			j.Delete(key)
 			lost = append(lost, key)
 		case key == "deliver", key == "failure_deliver":
 			targets := deliveryTargets(v)
 			general := slices.DeleteFunc(slices.Clone(targets), func(t string) bool { return !platformName().MatchString(t) })
 			j.Set(key, strings.Join(general, ","))
-			if len(general) < max(len(targets), len(asList(v))) {
+			if len(general) < max(len(targets), len(keyed.List(v))) {
 				lost = append(lost, "the recipient in "+key)
 			}
-		case !slices.Contains(authoredFields, key) && !unreportedFields.match(keyed.Path{key}):
+		case !slices.Contains(authoredFields, key) && !unreportedFields.Match(keyed.Path{key}):
 			lost = append(lost, key+", which Hermes does not read")
 		}
 	}

@@ -1,4 +1,4 @@
-package hermes
+package skill
 
 import (
 	"slices"
@@ -11,12 +11,12 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
-// skillName matches the names that Hermes's skill editor accepts.
-var skillName = lazy.Regexp(`^[a-z0-9][a-z0-9._-]{0,63}$`)
+// validName matches the names that Hermes's skill editor accepts.
+var validName = lazy.Regexp(`^[a-z0-9][a-z0-9._-]{0,63}$`)
 
-// CheckSkill finds what Hermes would misread in the frontmatter of a SKILL.md. It
+// Check finds what Hermes would misread in the frontmatter of a SKILL.md. It
 // also returns the line that names the skill.
-func CheckSkill(file string, data []byte) (findings []problem.Finding, nameLine int) {
+func Check(file string, data []byte) (findings []problem.Finding, nameLine int) {
 	add := func(rule string, line int, message, hint string) {
 		findings = append(findings, problem.Finding{Rule: rule, Path: file, Line: line, Message: message, Hint: hint})
 	}
@@ -44,7 +44,7 @@ func CheckSkill(file string, data []byte) (findings []problem.Finding, nameLine 
 	switch name, isText := value.(string); {
 	case named && !isText:
 		add("skill-frontmatter", line, "the name is not text, so Hermes does not list the skill", "put it in quotes")
-	case !skillName().MatchString(name):
+	case !validName().MatchString(name):
 		add("skill-name", line, "the name is missing, or one that Hermes's skill editor refuses",
 			"give a name of up to 64 lower-case letters, digits, dots, hyphens and underscores")
 	}

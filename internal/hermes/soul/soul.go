@@ -1,4 +1,5 @@
-package hermes
+// Package soul knows what Hermes writes into a SOUL.md, and what it refuses in one.
+package soul
 
 import (
 	"bytes"
@@ -17,9 +18,9 @@ var stockSouls = []string{
 	"6bc146a50e8fe3bd555e89a77e93af1f781cece8cf549f0d7a02ee2389811c72",
 }
 
-// IsStockSoul reports whether data is a SOUL.md that Hermes wrote by itself
+// IsStock reports whether data is a SOUL.md that Hermes wrote by itself
 // into a profile that had none.
-func IsStockSoul(data []byte) bool {
+func IsStock(data []byte) bool {
 	sum := sha256.Sum256(bytes.TrimSpace(bytes.ReplaceAll(text.Decode(data), []byte("\r\n"), []byte("\n"))))
 	return slices.Contains(stockSouls, hex.EncodeToString(sum[:]))
 }
