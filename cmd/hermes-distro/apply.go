@@ -55,12 +55,11 @@ func (f *releaseFlags) config() (install.ConfigPolicy, error) {
 
 // outcome is a plan and what came of it, as --json gives it.
 type outcome struct {
-	Profile string `json:"profile"`
-	// Status is "applied", "unchanged", "planned" (a dry run) or "failed".
-	Status string          `json:"status"`
-	Plan   *install.Plan   `json:"plan,omitempty"`
-	Result *install.Result `json:"result,omitempty"`
-	Error  *failure        `json:"error,omitempty"`
+	Profile string          `json:"profile"`
+	Status  status          `json:"status"`
+	Plan    *install.Plan   `json:"plan,omitempty"`
+	Result  *install.Result `json:"result,omitempty"`
+	Error   *failure        `json:"error,omitempty"`
 }
 
 // applyOne is the whole of a command that makes one plan.
@@ -78,71 +77,58 @@ func (a *app) conclude(result any, failed *failure) error {
 	return err
 }
 
-// apply shows a plan, has it confirmed and carries it out. It reports any error.
+// apply takes one profile's plan through carryOut. It reports any error.
 func (a *app) apply(ctx context.Context, plan *install.Plan, flags planFlags) *outcome {
 	o := &outcome{Profile: plan.Profile, Plan: plan}
-	if err := a.review(ctx, o, flags); err != nil {
+	a.warnAfter(flags.whose, plan.Warnings)
+	plan, err := a.settle(ctx, plan, flags)
+	if err != nil {
 		return a.failed(ctx, o, err)
 	}
-	if o.Status != "" {
-		return o
-	}
-	var err error
-	a.busy("writing " + count(len(o.Plan.Changes), "file") + " in " + o.Profile)
-	if o.Result, err = o.Plan.Apply(ctx); err != nil {
+	o.Plan = plan
+	o.Status, err = a.carryOut(ctx, flags, proposal{
+		empty: plan.Empty(),
+		print: func(p *printer) { a.printPlan(p, plan) },
+		gates: plan,
+		doing: "writing " + count(len(plan.Changes), "file") + " in " + plan.Profile,
+		apply: func() (err error) {
+			o.Result, err = plan.Apply(ctx)
+			return err
+		},
+	})
+	if err != nil {
 		return a.failed(ctx, o, err)
 	}
-	o.Status = "applied"
-	for _, path := range o.Result.Skipped {
-		a.warn(flags.whose + path + " changed meanwhile and was left as it is; the next update merges it")
-	}
-	if !a.json {
-		a.printApplied(o.Plan)
+	a.warnSkipped(flags.whose, o.Result, "update")
+	switch {
+	case a.json:
+	case o.Status == statusUnchanged:
+		a.printUnchanged(plan)
+	case o.Status == statusApplied:
+		a.printApplied(plan)
 	}
 	return o
 }
 
+// warnSkipped names the files that changed between a plan and its result, which
+// may be nil. The next run of command merges them.
+func (a *app) warnSkipped(prefix string, result *install.Result, command string) {
+	if result == nil {
+		return
+	}
+	for _, path := range result.Skipped {
+		a.warn(prefix + path + " changed meanwhile and was left as it is; the next " + command + " merges it")
+	}
+}
+
 func (a *app) failed(ctx context.Context, o *outcome, err error) *outcome {
-	o.Status = "failed"
+	o.Status = statusFailed
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		o.Error = failureOf(errInterrupted) // printed as the program ends
 	} else {
 		o.Error = a.report(err)
 	}
 	return o
-}
-
-// review takes a plan up to the point of writing. It sets o.Status if the plan
-// is not to be applied.
-func (a *app) review(ctx context.Context, o *outcome, flags planFlags) error {
-	a.warnAfter(flags.whose, o.Plan.Warnings)
-	if o.Plan.Empty() {
-		o.Status = "unchanged"
-		if !a.json {
-			a.printUnchanged(o.Plan)
-		}
-		return nil
-	}
-	settled, err := a.settle(ctx, o.Plan, flags)
-	if err != nil {
-		return err
-	}
-	o.Plan = settled
-	if !a.json || !a.yes && !flags.dryRun {
-		a.printPlan(a.screen(), o.Plan)
-	}
-
-	if err := o.Plan.Conflicts(); err != nil {
-		return err
-	}
-	if err := o.Plan.RefuseCapabilities(); err != nil && flags.noCapabilities {
-		return err
-	}
-	if flags.dryRun {
-		o.Status = "planned"
-		return nil
-	}
-	return a.confirm(ctx, "Proceed?")
 }
 
 // sideFlag is the value of --on-conflict.

@@ -35,12 +35,19 @@ does not ask, and never changes an existing profile.`,
 				return err
 			}
 			a.warn(plan.Warnings...)
-			a.busy("unpacking " + args[0])
-			result, err := plan.Apply(ctx)
+			o := outcome{Profile: plan.Profile, Plan: plan}
+			o.Status, err = a.carryOut(ctx, planFlags{}, proposal{
+				unasked: true,
+				doing:   "unpacking " + args[0],
+				apply: func() (err error) {
+					o.Result, err = plan.Apply(ctx)
+					return err
+				},
+			})
 			if err != nil {
 				return err
 			}
-			return a.show(outcome{Profile: plan.Profile, Status: "applied", Plan: plan, Result: result}, func() { a.printImported(plan) })
+			return a.show(o, func() { a.printImported(plan) })
 		}),
 	}
 	cmd.Flags().StringVar(&name, "name", "", "the profile's `name` (default: the archive's top folder)")

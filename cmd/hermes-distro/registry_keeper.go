@@ -91,24 +91,24 @@ have it are told. The tag stays, and the exact version can still be installed.`,
 				return err
 			}
 			what := subject(change)
-			status, message := "unchanged", what+" is yanked already."
-			if change.Needed {
-				a.screen().line("Yank %s, in %s", bold(what), destination(change))
-				status, message = "planned", "Dry run: nothing was pushed."
+			done, err := a.carryOut(ctx, flags, proposal{
+				empty: !change.Needed,
+				print: func(p *printer) { p.line("Yank %s, in %s", bold(what), destination(change)) },
+				doing: "yanking " + what,
+				apply: func() error { return change.Apply(ctx) },
+			})
+			if err != nil {
+				return err
 			}
-			if change.Needed && !flags.dryRun {
-				if err := a.confirm(ctx, "Proceed?"); err != nil {
-					return err
-				}
-				if err := change.Apply(ctx); err != nil {
-					return err
-				}
-				status, message = "applied", "Yanked "+what+onceMerged(change.Branch)+"."
+			messages := map[status]string{
+				statusUnchanged: what + " is yanked already.",
+				statusPlanned:   "Dry run: nothing was pushed.",
+				statusApplied:   "Yanked " + what + onceMerged(change.Branch) + ".",
 			}
 			return a.show(struct {
-				Status string           `json:"status"`
+				Status status           `json:"status"`
 				Plan   *registry.Change `json:"plan"`
-			}{status, change}, func() { a.out.line("%s", message) })
+			}{done, change}, func() { a.out.line("%s", messages[done]) })
 		}),
 	}
 	flags.register(cmd)

@@ -113,25 +113,21 @@ func (a *app) sync(ctx context.Context, file string, opts team.Options, flags pl
 	if err != nil {
 		return err
 	}
-	var results []*install.Result
-	if err = a.reviewTeam(ctx, plan, flags); err == nil && !flags.dryRun {
-		a.busy("writing the team's profiles")
-		results, err = plan.Apply(ctx)
-	}
+	results, err := a.applyTeam(ctx, plan, flags)
 	out := syncJSON{
 		File: plan.File, Lock: plan.Lock, LockChanged: plan.LockChanges && (err == nil || results != nil),
 		RolledBack: append([]string{}, plan.RolledBack...), Unlisted: append([]string{}, plan.Unlisted...), Profiles: []*outcome{},
 	}
 	out.Changed = out.LockChanged
 	for i, m := range plan.Members {
-		o := &outcome{Profile: m.Profile, Plan: m, Status: "planned"}
+		o := &outcome{Profile: m.Profile, Plan: m, Status: statusPlanned}
 		switch {
 		case m.Empty():
-			o.Status = "unchanged"
+			o.Status = statusUnchanged
 		case i < len(results):
-			o.Status, o.Result, out.Changed = "applied", results[i], true
+			o.Status, o.Result, out.Changed = statusApplied, results[i], true
 		case results != nil && i == len(results):
-			o.Status, o.Error = "failed", failureOf(err)
+			o.Status, o.Error = statusFailed, failureOf(err)
 		case err == nil:
 			out.Changed = true
 		}
@@ -143,8 +139,9 @@ func (a *app) sync(ctx context.Context, file string, opts team.Options, flags pl
 	return cmp.Or(err, a.show(out, func() {}))
 }
 
-// reviewTeam takes a plan up to the point of writing, with one question for all.
-func (a *app) reviewTeam(ctx context.Context, plan *team.Plan, flags planFlags) error {
+// applyTeam takes a team's plan through carryOut, with one question for all its
+// members. The results are those of [team.Plan.Apply].
+func (a *app) applyTeam(ctx context.Context, plan *team.Plan, flags planFlags) (results []*install.Result, err error) {
 	for _, m := range plan.Members {
 		a.warnAfter(m.Profile+": ", m.Warnings)
 	}
@@ -154,24 +151,25 @@ func (a *app) reviewTeam(ctx context.Context, plan *team.Plan, flags planFlags) 
 	for i, m := range plan.Members {
 		settled, err := a.settle(ctx, m, flags)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		plan.Members[i] = settled
 	}
-	asks := !a.yes && !flags.dryRun && !plan.Empty()
-	if !a.json || asks {
-		a.printTeamPlan(a.screen(), plan)
+	done, err := a.carryOut(ctx, flags, proposal{
+		empty: plan.Empty(),
+		print: func(p *printer) { a.printTeamPlan(p, plan) },
+		gates: plan,
+		doing: "writing the team's profiles",
+		apply: func() (err error) {
+			results, err = plan.Apply(ctx)
+			return err
+		},
+	})
+	if done == statusUnchanged && !a.json {
+		a.printTeamPlan(a.out, plan)
+		a.out.line("\nNothing to do.")
 	}
-	if err := plan.Conflicts(); err != nil {
-		return err
-	}
-	if err := plan.RefuseCapabilities(); err != nil && flags.noCapabilities {
-		return err
-	}
-	if asks {
-		return a.confirm(ctx, "Proceed?")
-	}
-	return nil
+	return results, err
 }
 
 func (a *app) initTeam(ctx context.Context, file string, dryRun bool) error {

@@ -35,9 +35,6 @@ func (a *app) printTeamPlan(p *printer, plan *team.Plan) {
 		rows = append(rows, row{filepath.Base(plan.Lock), "", green("write")})
 	}
 	p.table("", rows)
-	if plan.Empty() {
-		p.line("\nNothing to do.")
-	}
 }
 
 // printSynced says what was done, and what the user may want to do next.
@@ -49,9 +46,7 @@ func (a *app) printSynced(out syncJSON, complete bool) {
 			continue
 		}
 		done = append(done, o.Profile)
-		for _, path := range o.Result.Skipped {
-			a.warn(o.Profile + ": " + path + " changed meanwhile and was left as it is; the next sync merges it")
-		}
+		a.warnSkipped(o.Profile+": ", o.Result, "sync")
 		next = append(next, setUpSteps(o.Plan)...)
 	}
 	if a.json || !out.Changed {

@@ -73,7 +73,7 @@ func (a *app) updateEach(ctx context.Context, names []string, opts update.Option
 		}
 		var o *outcome
 		if plan, err := update.Plan(ctx, a.home, name, opts); err == nil {
-			if i > 0 && !a.json && (outcomes[i-1].Status == "applied" || outcomes[i-1].Status == "unchanged" && !plan.Empty()) {
+			if i > 0 && !a.json && (outcomes[i-1].Status == statusApplied || outcomes[i-1].Status == statusUnchanged && !plan.Empty()) {
 				a.out.line("") // a change stands apart from its neighbours
 			}
 			o = a.apply(ctx, plan, flags)
@@ -93,17 +93,20 @@ func (a *app) updateEach(ctx context.Context, names []string, opts update.Option
 
 // summary names the profiles that failed, whose errors have long scrolled by.
 func summary(outcomes []*outcome) string {
-	names := map[string][]string{}
+	names := map[status][]string{}
 	for _, o := range outcomes {
 		names[o.Status] = append(names[o.Status], o.Profile)
 	}
 	var parts []string
-	for _, s := range []struct{ status, label string }{{"applied", "updated"}, {"planned", "to update"}, {"unchanged", "up to date"}} {
+	for _, s := range []struct {
+		status status
+		label  string
+	}{{statusApplied, "updated"}, {statusPlanned, "to update"}, {statusUnchanged, "up to date"}} {
 		if n := len(names[s.status]); n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, s.label))
 		}
 	}
-	if failed := names["failed"]; len(failed) > 0 {
+	if failed := names[statusFailed]; len(failed) > 0 {
 		parts = append(parts, fmt.Sprintf("%d failed (%s)", len(failed), strings.Join(failed, ", ")))
 	}
 	return count(len(outcomes), "profile") + ": " + strings.Join(parts, ", ") + "."
