@@ -36,3 +36,16 @@ jobs:
       - name: Run the tests
         if: runner.os != 'Linux'
         run: go test -timeout 20m ./...
+
+  # This needs Go's vulnerability database, so it is no part of .ci/run.
+  vulnerabilities:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 ./...
