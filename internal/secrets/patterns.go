@@ -16,7 +16,7 @@ type catalogue struct {
 }
 
 var patterns = sync.OnceValue(func() *catalogue {
-	c := &catalogue{rules: slices.Concat(ours(), theirs())}
+	c := &catalogue{rules: slices.Concat(agentRules(), importedRules())}
 	for i, r := range c.rules {
 		for _, keyword := range r.keywords {
 			if keyword == discordKeyword {
@@ -137,5 +137,6 @@ func (r *rule) find(text string, window span) (found []span) {
 }
 
 func (r *rule) accepts(value string) bool {
-	return entropy(value) > r.entropy && !isWordy(value) && !isPlaceholder(value) && (r.allow == nil || !r.allow(value))
+	return entropy(value) > r.entropy && !isWordy(value) && !isPlaceholder(value) &&
+		!slices.ContainsFunc(r.exempt, func(exempt func(string) bool) bool { return exempt(value) })
 }

@@ -1,13 +1,10 @@
 package secrets
 
 import (
+	_ "embed"
+	"encoding/json"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
-	"sync"
-
-	"github.com/betterleaks/betterleaks/config"
 
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
@@ -21,20 +18,20 @@ type rule struct {
 	group    int // if not 0, the group that holds the value
 	level    level
 	entropy  float64               // values at or below this are no keys
-	allow    func(string) bool     // may be nil; says that a value is no key
+	exempt   []func(string) bool   // each can say that a value is no key
 	path     func() *regexp.Regexp // may be nil; the files that the rule is for
 	needs    []*rule               // without these in the same text the rule only warns
 }
 
-// ours covers the model providers and chat bots that agents use, also in
+// agentRules covers the model providers and chat bots that agents use, also in
 // prose, where betterleaks wants an assignment or lacks the kind.
-func ours() []*rule {
+func agentRules() []*rule {
 	key := func(name, keywords, expr string) *rule {
 		return &rule{name: name, keywords: strings.Split(keywords, "|"), expr: lazy.Regexp(expr), level: block, entropy: 3}
 	}
 	password := func(name, keywords, expr string, l level) *rule {
 		r := key(name, keywords, expr)
-		r.level, r.entropy, r.allow = l, 2.5, isPlain
+		r.level, r.entropy, r.exempt = l, 2.5, []func(string) bool{isPlain}
 		return r
 	}
 	return []*rule{
@@ -70,95 +67,50 @@ func ours() []*rule {
 // between two dots.
 const discordKeyword = "\x00discord"
 
-// replaced are the rules of betterleaks whose work ours do: they span many
-// lines, or depend on its expression language.
-const replaced = "private-key gcp-service-account generic-password generic-credential-uri mongodb-connection-string"
+// betterleaksRules come from github.com/betterleaks/betterleaks, under the licence
+// in betterleaks.LICENSE. gen/go.mod names the version.
+//
+//go:generate go run -C gen . ../betterleaks.json
+//go:embed betterleaks.json
+var betterleaksRules []byte
 
-var (
-	entropyFilter = lazy.Regexp(`entropy\(finding\["secret"\]\) <=? ([\d.]+)`)
-	valueFilter   = lazy.Regexp(`(!?)(?:filter\.)?matchesAny\(finding\["secret"\], \[((?:\s*(?:\x60[^\x60]*\x60|"[^"]*"),?)+)\s*\]`)
-	quoted        = lazy.Regexp(`\x60[^\x60]*\x60|"[^"]*"`)
-	// Public halves of a key pair, and shapes that documentation is full of.
-	uncertain = lazy.Regexp(`^(?:generic|curl|kubernetes)-|-id(?:\.\d+)?$|-pub(?:lic)?-key|-pub-|^jwt-base64$`)
-)
+// importedRule is a rule as the generator stores it.
+type importedRule struct {
+	Name, Expr, Path string
+	Keywords         []string
+	Group            int
+	Warn             bool
+	Entropy          float64
+	Except, Require  []string // a key matches none of the first, and all of the second
+	Needs            []importedRule
+}
 
-// Rules of betterleaks end at a quote or a space, and so miss a key before a
-// comma, a bracket or the end of a sentence.
-const (
-	theirEnd = `(?:\\?['"\x60]|[\s;]|\\[nr]|$)`
-	ourEnd   = `(?:[^\w+/=-]|$)`
-)
-
-// theirs translates the rule file that betterleaks embeds. Only the file is
-// used: its detector would add 3 ms to the start of every command, and brings
-// inline exemptions and calls to providers that must never apply here.
-func theirs() []*rule {
-	cfg, err := config.Default()
-	if err != nil {
+func importedRules() []*rule {
+	var stored []importedRule
+	if err := json.Unmarshal(betterleaksRules, &stored); err != nil {
 		panic(err) // the file is part of the program, and the tests load it
 	}
-	var rules []*rule
-	for _, id := range cfg.OrderedRules {
-		from := cfg.Rules[id]
-		if from.Regex == nil || from.SkipReport || slices.Contains(strings.Fields(replaced), id) {
-			continue
+	return toRules(stored)
+}
+
+func toRules(stored []importedRule) (rules []*rule) {
+	for _, s := range stored {
+		r := &rule{name: s.Name, keywords: s.Keywords, expr: lazy.Regexp(s.Expr), group: s.Group, level: block, entropy: s.Entropy, needs: toRules(s.Needs)}
+		if s.Warn {
+			r.level = warn
 		}
-		r := translate(from)
-		for _, part := range from.Components {
-			if !part.Optional {
-				r.needs = append(r.needs, translate(cfg.Rules[part.RuleID]))
-			}
+		if s.Path != "" {
+			r.path = lazy.Regexp(s.Path)
+		}
+		for _, expr := range s.Except {
+			except := lazy.Regexp(expr)
+			r.exempt = append(r.exempt, func(value string) bool { return except().MatchString(value) })
+		}
+		for _, expr := range s.Require {
+			require := lazy.Regexp(expr)
+			r.exempt = append(r.exempt, func(value string) bool { return !require().MatchString(value) })
 		}
 		rules = append(rules, r)
 	}
 	return rules
-}
-
-func translate(from config.Rule) *rule {
-	r := &rule{
-		name:     strings.ReplaceAll(from.RuleID, ".", "-"),
-		keywords: from.Keywords,
-		expr:     lazy.Regexp(strings.ReplaceAll(from.Regex.String(), theirEnd, ourEnd)),
-		group:    from.SecretGroup,
-		level:    block,
-	}
-	if uncertain().MatchString(from.RuleID) {
-		r.level = warn
-	}
-	if from.Path != nil {
-		r.path = lazy.Regexp(from.Path.String())
-	}
-	if m := entropyFilter().FindStringSubmatch(from.Filter); m != nil {
-		r.entropy, _ = strconv.ParseFloat(m[1], 64)
-	}
-	filters := sync.OnceValue(func() []filter { return valueFilters(from.Filter) })
-	r.allow = func(value string) bool {
-		return slices.ContainsFunc(filters(), func(f filter) bool { return f.expr.MatchString(value) != f.negated })
-	}
-	return r
-}
-
-type filter struct {
-	expr    *regexp.Regexp
-	negated bool
-}
-
-// valueFilters reads the lists of values that a filter lets pass. A filter
-// that is a program, not a row of alternatives, lets none pass.
-func valueFilters(source string) (filters []filter) {
-	if strings.Contains(source, "let ") {
-		return nil
-	}
-	for _, m := range valueFilter().FindAllStringSubmatch(source, -1) {
-		var exprs []string
-		for _, q := range quoted().FindAllString(m[2], -1) {
-			if expr, err := strconv.Unquote(q); err == nil {
-				exprs = append(exprs, "(?:"+expr+")")
-			}
-		}
-		if expr, err := regexp.Compile(strings.Join(exprs, "|")); err == nil && exprs != nil {
-			filters = append(filters, filter{expr, m[1] == "!"})
-		}
-	}
-	return filters
 }
