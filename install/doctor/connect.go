@@ -9,16 +9,15 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
-// parallel bounds the servers that start at once, so that they do not use up
-// each other's time.
-const parallel = 4
+// serversAtOnce is small, so that starting servers do not use up each other's time.
+const serversAtOnce = 4
 
 // Server is an enabled MCP server.
 type Server struct {
@@ -93,17 +92,11 @@ func (e *Exam) Connect(ctx context.Context, limit time.Duration) ([]Connection, 
 		return nil, nil, err
 	}
 	connections, reports := make([]Connection, len(servers)), make([]report, len(servers))
-	var workers errgroup.Group
-	workers.SetLimit(parallel)
-	for i, s := range servers {
-		workers.Go(func() error {
-			if ctx.Err() == nil {
-				connections[i], reports[i] = s.try(ctx, limit, s.redactor(scanner))
-			}
-			return ctx.Err()
-		})
-	}
-	if err := workers.Wait(); err != nil {
+	err = parallel.Each(ctx, serversAtOnce, len(servers), func(i int) error {
+		connections[i], reports[i] = servers[i].try(ctx, limit, servers[i].redactor(scanner))
+		return nil
+	})
+	if err != nil {
 		return nil, nil, err
 	}
 	return connections, append(r, slices.Concat(reports...)...).merged(), nil

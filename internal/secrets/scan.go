@@ -6,16 +6,15 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -70,23 +69,16 @@ func (s *Scanner) Text(label, text string) []problem.Finding {
 func (s *Scanner) Tree(ctx context.Context, files blob.Tree, src blob.Source) ([]problem.Finding, error) {
 	paths := files.Paths()
 	found := make([][]problem.Finding, len(paths))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, path := range paths {
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			content, err := src.Open(files[path].ID)
-			if err != nil {
-				return fmt.Errorf("scanning %s: %w", s.Redact(path), err)
-			}
-			defer content.Close()
-			found[i], err = s.File(ctx, path, content)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err := parallel.Each(ctx, parallel.CPUs(), len(paths), func(i int) error {
+		content, err := src.Open(files[paths[i]].ID)
+		if err != nil {
+			return fmt.Errorf("scanning %s: %w", s.Redact(paths[i]), err)
+		}
+		defer content.Close()
+		found[i], err = s.File(ctx, paths[i], content)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	return slices.Concat(found...), nil
