@@ -136,8 +136,6 @@ func (c *checker) add(rule, path string, line int, message, hint string) {
 	if slices.Contains(errorRules, rule) {
 		severity = Error
 	}
-	// What install says of the author is here said to them.
-	hint = strings.TrimPrefix(strings.TrimPrefix(hint, "the author can "), "the author must ")
 	c.report.Findings = append(c.report.Findings, Finding{Rule: rule, Severity: severity, Path: path, Line: line, Message: message, Hint: hint})
 }
 
@@ -151,7 +149,7 @@ func (c *checker) addAll(findings []problem.Finding) {
 func (c *checker) unreadable(rule string, err error) {
 	at := &problem.Located{Path: hermes.ManifestFile, Err: err}
 	errors.As(err, &at)
-	details, hints := problem.Advice(err)
+	details, hints := problem.AdviceToAuthor(err)
 	c.add(rule, at.Path, at.Line, strings.Join(append([]string{at.Err.Error()}, details...), "; "),
 		cmp.Or(strings.Join(hints, "; "), "correct the file"))
 }

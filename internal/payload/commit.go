@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -60,7 +58,7 @@ func newCommit(objects blob.Objects, root blob.ID) *commit {
 func (c *commit) read(id blob.ID) (*tree, error) {
 	entries, err := c.objects.List(id)
 	if err != nil {
-		return nil, damaged(err)
+		return nil, missingObject(err)
 	}
 	t := &tree{entries: entries}
 	for _, e := range entries {
@@ -90,7 +88,7 @@ func (c *commit) preload(ctx context.Context, folders []*folder) error {
 		}
 	}
 	trees := make([]*tree, len(ids))
-	err := parallel(ctx, len(ids), func(i int) (err error) {
+	err := inBatches(ctx, len(ids), func(i int) (err error) {
 		trees[i], err = c.read(ids[i])
 		return err
 	})
@@ -100,8 +98,9 @@ func (c *commit) preload(ctx context.Context, folders []*folder) error {
 	return err
 }
 
-// damaged keeps a missing object from being taken for a missing manifest.
-func damaged(err error) error {
+// missingObject drops fs.ErrNotExist from a read error, since callers take that
+// to mean that the release has no manifest.
+func missingObject(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return problem.New("the release is incomplete: %s", err.Error()).
 			Hint("check the repository with git fsck")
@@ -109,30 +108,30 @@ func damaged(err error) error {
 	return err
 }
 
-// absent is a cause that counts as fs.ErrNotExist without saying so again.
-type absent string
+// notExistError matches fs.ErrNotExist, with a message of its own.
+type notExistError string
 
-func (a absent) Error() string { return string(a) }
+func (e notExistError) Error() string { return string(e) }
 
-func (absent) Is(target error) bool { return target == fs.ErrNotExist }
+func (notExistError) Is(target error) bool { return target == fs.ErrNotExist }
 
-// linkFault says why a path leads nowhere, in words that follow "the link".
-type linkFault string
+// linkError says why a path leads nowhere, in words that follow "the link".
+type linkError string
 
-func (f linkFault) Error() string { return string(f) }
+func (f linkError) Error() string { return string(f) }
 
 const (
-	linkOutside  linkFault = "leads out of the repository"
-	linkDangling linkFault = "leads to nothing in this commit"
-	linkCircular linkFault = "leads in a circle"
-	linkTooLong  linkFault = "has a target that is too long"
+	linkOutside  linkError = "leads out of the repository"
+	linkDangling linkError = "leads to nothing in this commit"
+	linkCircular linkError = "leads in a circle"
+	linkTooLong  linkError = "has a target that is too long"
 )
 
 // folder finds the distribution's folder.
 func (c *commit) folder(dir string) (*place, error) {
 	p, err := c.lookup(c.root, dir, new(int))
-	if _, ok := errors.AsType[linkFault](err); ok || err == nil && p.Kind != blob.Folder {
-		return nil, problem.New("%w", absent(fmt.Sprintf("the release has no folder %q", dir))).
+	if _, ok := errors.AsType[linkError](err); ok || err == nil && p.Kind != blob.Folder {
+		return nil, problem.New("%w", notExistError(fmt.Sprintf("the release has no folder %q", dir))).
 			Hint("give the folder as the repository spells it, from its top")
 	}
 	return p, err
@@ -177,8 +176,9 @@ func (c *commit) lookup(p *place, rel string, hops *int) (*place, error) {
 }
 
 func (c *commit) step() error {
-	if c.linkSteps++; c.linkSteps > maxLinkSteps {
-		return problem.New("the links in the release take more than 2,000,000 steps to follow").Hint(shrinkHint)
+	c.linkSteps++
+	if c.linkSteps > maxLinkSteps {
+		return problem.New("the links in the release take more than 2,000,000 steps to follow").AuthorCan(shrinkHint)
 	}
 	return nil
 }
@@ -196,12 +196,13 @@ func (c *commit) follow(p *place, hops *int) (*place, error) {
 	if p.Kind != blob.Link {
 		return p, nil
 	}
-	if *hops++; *hops > maxLinkHops {
+	*hops++
+	if *hops > maxLinkHops {
 		return nil, linkCircular
 	}
 	target, ok := c.targets[p.ID]
 	if !ok {
-		data, fits, err := c.bounded(p.ID, maxLinkSize)
+		data, fits, err := c.readUpTo(p.ID, maxLinkSize)
 		if err != nil {
 			return nil, err
 		}
@@ -220,62 +221,39 @@ func (c *commit) follow(p *place, hops *int) (*place, error) {
 // resolve is follow for the entry that would be installed as path.
 func (c *commit) resolve(path string, p *place) (*place, error) {
 	target, err := c.follow(p, new(int))
-	if fault, ok := errors.AsType[linkFault](err); ok {
+	if fault, ok := errors.AsType[linkError](err); ok {
 		return nil, c.badLink(path, p, fault)
 	}
 	if err == nil && target.Kind == blob.Submodule {
 		return nil, problem.At(path, 0, "is a git submodule, whose files are not part of the release").
-			Hint("the author can commit the files themselves, or leave the folder out of distribution_owned")
+			AuthorCan("commit the files themselves, or leave the folder out of distribution_owned")
 	}
 	return target, err
 }
 
-func (c *commit) badLink(path string, link *place, fault linkFault) error {
+func (c *commit) badLink(path string, link *place, fault linkError) error {
 	return problem.At(path, 0, "the link to %q %w", c.targets[link.ID], fault).
-		Hint("the author can replace the link with a copy, or leave it out of distribution_owned")
+		AuthorCan("replace the link with a copy, or leave it out of distribution_owned")
 }
 
-// bounded reads a blob if it is no longer than limit.
-func (c *commit) bounded(id blob.ID, limit int64) (data []byte, fits bool, err error) {
+// readUpTo reads a blob if it is no longer than limit.
+func (c *commit) readUpTo(id blob.ID, limit int64) (data []byte, fits bool, err error) {
 	size, err := c.objects.Size(id)
 	if err != nil || size > limit {
-		return nil, false, damaged(err)
+		return nil, false, missingObject(err)
 	}
 	data, err = blob.Read(c.objects, id)
-	return data, true, damaged(err)
+	return data, true, missingObject(err)
 }
 
-// parallel calls do for 0 to n-1 and returns the error of the lowest index that
-// failed, so that the outcome does not depend on scheduling.
-func parallel(ctx context.Context, n int, do func(i int) error) error {
-	const batch = 32 // neighbours in a tree tend to be neighbours in a pack
-	errs := make([]error, (n+batch-1)/batch)
-	var (
-		wg     sync.WaitGroup
-		next   atomic.Int64
-		failed atomic.Bool
-	)
-	for range min(runtime.GOMAXPROCS(0), len(errs), 8) {
-		wg.Go(func() {
-			for !failed.Load() && ctx.Err() == nil {
-				b := int(next.Add(1)) - 1
-				if b >= len(errs) {
-					return
-				}
-				for i := b * batch; i < min(n, (b+1)*batch) && errs[b] == nil; i++ {
-					errs[b] = do(i)
-				}
-				if errs[b] != nil {
-					failed.Store(true)
-				}
-			}
-		})
-	}
-	wg.Wait()
-	for _, err := range errs {
-		if err != nil {
-			return err
+// inBatches is parallel.Each for reading objects. Neighbours in a tree tend to
+// be neighbours in a pack, so one worker takes a run of them.
+func inBatches(ctx context.Context, n int, do func(i int) error) error {
+	const size = 32
+	return parallel.Each(ctx, min(parallel.CPUs(), 8), (n+size-1)/size, func(batch int) (err error) {
+		for i := batch * size; i < min(n, (batch+1)*size) && err == nil; i++ {
+			err = do(i)
 		}
-	}
-	return ctx.Err()
+		return err
+	})
 }

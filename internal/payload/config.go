@@ -43,7 +43,7 @@ func (p *Payload) convertConfig(overrides Overrides) error {
 func (p *Payload) shipBadConfig(data []byte, cause error, servers *keyed.Map, overrides Overrides) error {
 	line, message := explain(cause)
 	if syntax, ok := errors.AsType[*keyed.SyntaxError](cause); ok && syntax.OverLimit { // Hermes would try to load it
-		return problem.At(hermes.ConfigFile, line, "%s", message).Hint("the author must make the file smaller")
+		return problem.At(hermes.ConfigFile, line, "%s", message).AuthorMust("make the file smaller")
 	}
 	if !overrides.IsZero() {
 		return problem.At(hermes.ConfigFile, line, "does not parse, so settings cannot be laid over it: %s", message).

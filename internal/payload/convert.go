@@ -14,7 +14,7 @@ import (
 )
 
 // convert replaces the files that Hermes would ignore or misread.
-func (p *Payload) convert(ctx context.Context, marked []string, overrides Overrides) error {
+func (p *Payload) convert(ctx context.Context, withBOM []string, overrides Overrides) error {
 	var templates, jobFiles []string
 	for path := range p.Files {
 		if isJobFile(path) {
@@ -35,7 +35,7 @@ func (p *Payload) convert(ctx context.Context, marked []string, overrides Overri
 	if err := p.convertProfile(); err != nil {
 		return err
 	}
-	return p.recode(marked)
+	return p.stripBOMs(withBOM)
 }
 
 // load returns a file that is to be parsed, or nil if there is none.
@@ -48,12 +48,12 @@ func (p *Payload) load(path string) ([]byte, error) {
 		return nil, tooLarge(path)
 	}
 	data, err := blob.Read(p, f.ID)
-	return data, damaged(err)
+	return data, missingObject(err)
 }
 
 func tooLarge(path string) error {
 	return problem.At(path, 0, "is larger than 8 MiB, the limit for settings and jobs").
-		Hint("the author can move bulky data into a file of its own")
+		AuthorCan("move bulky data into a file of its own")
 }
 
 func (p *Payload) render(path string, data []byte) error {
@@ -97,11 +97,11 @@ func (p *Payload) convertTemplate(templates []string) (err error) {
 	return nil
 }
 
-// recode turns prompt files with a byte order mark into plain UTF-8. Hermes
+// stripBOMs turns prompt files with a byte order mark into plain UTF-8. Hermes
 // blocks such a SOUL.md whole, and misses such a SKILL.md's frontmatter.
-func (p *Payload) recode(marked []string) error {
+func (p *Payload) stripBOMs(withBOM []string) error {
 	room := int64(maxRecoded)
-	for _, path := range marked {
+	for _, path := range withBOM {
 		f := p.Files[path]
 		if f.Size > room {
 			p.warn("text-encoding", path, 0, "starts with a byte order mark, so Hermes will misread it, and is too large to convert",
@@ -111,7 +111,7 @@ func (p *Payload) recode(marked []string) error {
 		room -= f.Size
 		data, err := blob.Read(p, f.ID)
 		if err != nil {
-			return damaged(err)
+			return missingObject(err)
 		}
 		plain := p.Rendered.Add(text.Decode(data))
 		plain.Exec = f.Exec

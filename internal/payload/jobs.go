@@ -65,7 +65,7 @@ func (p *Payload) takeJobs(file string, size *int64) ([]cron.Job, error) {
 	}
 	if *size += int64(len(data)); *size > maxParsed {
 		return nil, problem.At(hermes.CronDir, 0, "its job files come to more than 8 MiB").
-			Hint("the author can move data files out of cron/")
+			AuthorCan("move data files out of cron/")
 	}
 	jobs, dropped, err := cron.Shipped(file, data)
 	switch noJob := errors.Is(err, cron.ErrNoJob); {
@@ -75,7 +75,7 @@ func (p *Payload) takeJobs(file string, size *int64) ([]cron.Job, error) {
 	case err != nil && !noJob && file == hermes.JobsFile:
 		// Going on without these jobs would have an update retire them all.
 		line, message := explain(err)
-		return nil, problem.At(file, line, "%s", message).Hint("the author must mend the file; another release may have it whole")
+		return nil, problem.At(file, line, "%s", message).AuthorMust("mend the file; another release may have it whole")
 	case err != nil && !noJob:
 		// It may name the author's chat, which there is no way to take out.
 		line, message := explain(err)

@@ -26,7 +26,7 @@ const (
 	maxLinkSize  = 4096
 )
 
-const shrinkHint = "the author can ship less by listing what the profile needs in distribution_owned"
+const shrinkHint = "ship less by listing what the profile needs in distribution_owned"
 
 // budget bounds the time and memory that one walk over a commit takes.
 type budget struct{ entries, pathBytes int }
@@ -37,9 +37,9 @@ func (b *budget) spend(path string, depth int) error {
 	b.pathBytes += len(path)
 	switch {
 	case depth > MaxDepth:
-		return problem.At(path, 0, "is more than 64 levels deep").Hint(shrinkHint)
+		return problem.At(path, 0, "is more than 64 levels deep").AuthorCan(shrinkHint)
 	case b.pathBytes > maxPathBytes:
-		return problem.New("the paths in the release come to more than 32 MiB").Hint(shrinkHint)
+		return problem.New("the paths in the release come to more than 32 MiB").AuthorCan(shrinkHint)
 	}
 	return b.expect(0)
 }
@@ -47,7 +47,7 @@ func (b *budget) spend(path string, depth int) error {
 // expect fails if n more entries would be too many.
 func (b *budget) expect(n int) error {
 	if b.entries+n > maxEntries {
-		return problem.New("the release has more than 500,000 files and folders").Hint(shrinkHint)
+		return problem.New("the release has more than 500,000 files and folders").AuthorCan(shrinkHint)
 	}
 	return nil
 }

@@ -22,6 +22,9 @@ func (m *memory) wide(n int, e blob.Entry) blob.Entry {
 }
 
 func TestTreesThatExpand(t *testing.T) {
+	if testing.Short() {
+		t.Skip("walks millions of entries")
+	}
 	m := newMemory()
 	long := strings.Repeat("x", 64<<10)
 	slow := m.file("l", "-> "+strings.Repeat("./", 2000)+"../../distribution.yaml")

@@ -29,11 +29,11 @@ func ReadManifest(objects blob.Objects, root blob.ID, dir string) (*manifest.Man
 // another manifest would be a template or a test's.
 func FindManifests(objects blob.Objects, root blob.ID) ([]string, error) {
 	var (
-		c      = newCommit(objects, root)
-		spent  budget
-		found  []string
-		barren = map[blob.ID]bool{} // trees that need no second search
-		search func(id blob.ID, dir string, depth int) error
+		c           = newCommit(objects, root)
+		spent       budget
+		found       []string
+		noManifests = map[blob.ID]bool{} // trees that need no second search
+		search      func(id blob.ID, dir string, depth int) error
 	)
 	search = func(id blob.ID, dir string, depth int) error {
 		t, err := c.tree(id)
@@ -51,13 +51,13 @@ func FindManifests(objects blob.Objects, root blob.ID) ([]string, error) {
 				return problem.New("cannot search for %s: %s", hermes.ManifestFile, err.Error()).
 					Hint("name the distribution's folder with --path")
 			}
-			if e.Kind == blob.Folder && !barren[e.ID] && depth < MaxDepth && unsafeName(e.Name) == "" && !hermes.IsCache(e.Name) {
+			if e.Kind == blob.Folder && !noManifests[e.ID] && depth < MaxDepth && unsafeName(e.Name) == "" && !hermes.IsCache(e.Name) {
 				if err := search(e.ID, sub, depth+1); err != nil {
 					return err
 				}
 			}
 		}
-		barren[id] = len(found) == before
+		noManifests[id] = len(found) == before
 		return nil
 	}
 	if err := search(root, "", 1); err != nil {
@@ -89,7 +89,7 @@ func (c *commit) manifest(top *place) (manifestFile, error) {
 	}
 	m := manifestFile{name: t.manifests[0].Name}
 	if len(t.manifests) > 1 {
-		return m, twice(m.name, t.manifests[1].Name)
+		return m, duplicateName(m.name, t.manifests[1].Name)
 	}
 	file, err := c.resolve(m.name, &place{t.manifests[0], top})
 	if err != nil {
@@ -99,7 +99,7 @@ func (c *commit) manifest(top *place) (manifestFile, error) {
 		return m, wrongKind(m.name, "file")
 	}
 	var fits bool
-	if m.data, fits, err = c.bounded(file.ID, manifest.MaxSize); err != nil {
+	if m.data, fits, err = c.readUpTo(file.ID, manifest.MaxSize); err != nil {
 		return m, err
 	}
 	if !fits {
@@ -113,7 +113,7 @@ func (c *commit) manifest(top *place) (manifestFile, error) {
 }
 
 func noManifest(top *place, t *tree) error {
-	err := problem.New("%w", absent(fmt.Sprintf("the release has no %s", path.Join(top.below(nil), hermes.ManifestFile))))
+	err := problem.New("%w", notExistError(fmt.Sprintf("the release has no %s", path.Join(top.below(nil), hermes.ManifestFile))))
 	for _, e := range t.entries {
 		if name := fold(e.Name); strings.HasPrefix(name, "distribution.y") {
 			return err.Hint("it has %q; the manifest must be a file named %s", e.Name, hermes.ManifestFile)

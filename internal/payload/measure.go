@@ -23,21 +23,21 @@ func isPointer(data []byte) bool { return pointer().Match(data) }
 
 func pointerError(path string) error {
 	return problem.At(path, 0, "is a Git LFS pointer; the file itself is not part of the release").
-		Hint("the author can commit the file without LFS, or leave it out of distribution_owned")
+		AuthorCan("commit the file without LFS, or leave it out of distribution_owned")
 }
 
 // measure fills Files, holding them to the size limits and refusing LFS
 // pointers. It returns the prompt files that start with a byte order mark.
-func (p *Payload) measure(ctx context.Context, objects blob.Objects, files []file, known blob.Tree) (marked []string, err error) {
-	hasMark := make([]bool, len(files))
-	err = parallel(ctx, len(files), func(i int) (err error) {
+func (p *Payload) measure(ctx context.Context, objects blob.Objects, files []file, known blob.Tree) (withBOM []string, err error) {
+	hasBOM := make([]bool, len(files))
+	err = inBatches(ctx, len(files), func(i int) (err error) {
 		f := &files[i]
 		if old := known[f.path]; old.ID == f.ID {
 			f.Size = old.Size
 			return nil
 		}
-		hasMark[i], err = f.inspect(objects)
-		return damaged(err)
+		hasBOM[i], err = f.inspect(objects)
+		return missingObject(err)
 	})
 	if err != nil {
 		return nil, err
@@ -45,23 +45,24 @@ func (p *Payload) measure(ctx context.Context, objects blob.Objects, files []fil
 	p.Files = make(blob.Tree, len(files))
 	var total int64
 	for i, f := range files {
-		if total += f.Size; total > MaxSize {
-			return nil, problem.New("the release is larger than 2 GiB").Hint(shrinkHint)
+		total += f.Size
+		if total > MaxSize {
+			return nil, problem.New("the release is larger than 2 GiB").AuthorCan(shrinkHint)
 		}
 		p.Files[f.path] = f.File
-		if hasMark[i] {
-			marked = append(marked, f.path)
+		if hasBOM[i] {
+			withBOM = append(withBOM, f.path)
 		}
 	}
-	return marked, nil
+	return withBOM, nil
 }
 
-func (f *file) inspect(objects blob.Objects) (hasMark bool, err error) {
+func (f *file) inspect(objects blob.Objects) (hasBOM bool, err error) {
 	if f.Size, err = objects.Size(f.ID); err != nil {
 		return false, err
 	}
 	if f.Size > MaxFileSize {
-		return false, problem.At(f.path, 0, "is larger than 512 MiB, the limit for one file").Hint(shrinkHint)
+		return false, problem.At(f.path, 0, "is larger than 512 MiB, the limit for one file").AuthorCan(shrinkHint)
 	}
 	isPrompt := f.path == hermes.SoulFile || path.Base(f.path) == hermes.SkillFile
 	var head []byte

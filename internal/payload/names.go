@@ -14,7 +14,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
-const renameHint = "the author can rename it, or leave it out of distribution_owned"
+const renameHint = "rename it, or leave it out of distribution_owned"
 
 // CheckPath reports whether a relative, slash-separated path can exist on this
 // system and stays inside the folder that it is relative to.
@@ -24,7 +24,7 @@ func checkPath(path, system string) error {
 	for name := range strings.SplitSeq(path, "/") {
 		cause := unsafeName(name)
 		if cause == "" && system == "windows" {
-			cause = windowsFault(name)
+			cause = invalidOnWindows(name)
 		}
 		if cause != "" {
 			return problem.At(path, 0, "%s", cause)
@@ -57,7 +57,7 @@ func CheckNames(files blob.Tree, system string) []problem.Finding {
 			slash := strings.LastIndexByte(path, '/')
 			dir, name := path[:max(slash, 0)], path[slash+1:]
 			if system == "Windows" {
-				if cause := windowsFault(name); cause != "" {
+				if cause := invalidOnWindows(name); cause != "" {
 					report("name-invalid", path, cause)
 				}
 			}
@@ -102,8 +102,8 @@ var (
 	shortName  = lazy.Regexp(`^[^.]{1,6}~[0-9]{1,6}(?:\.[^.]{1,3})?$`)
 )
 
-// windowsFault says why Windows cannot have a file of this name, or returns "".
-func windowsFault(name string) string {
+// invalidOnWindows says why Windows cannot have a file of this name, or returns "".
+func invalidOnWindows(name string) string {
 	switch {
 	case strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || strings.ContainsRune(`<>:"|?*`, r) }):
 		return `Windows allows no control character and none of <>:"|?* in a name`

@@ -92,17 +92,17 @@ func Render(ctx context.Context, objects blob.Objects, root blob.ID, dir string,
 	if err := w.walk(ctx, m); err != nil {
 		return nil, err
 	}
-	marked, err := p.measure(ctx, objects, w.files, opts.Known)
+	withBOM, err := p.measure(ctx, objects, w.files, opts.Known)
 	if err != nil {
 		return nil, err
 	}
 	if !opts.Library && !opts.Verbatim {
-		if err := p.convert(ctx, marked, opts.Overrides); err != nil {
+		if err := p.convert(ctx, withBOM, opts.Overrides); err != nil {
 			return nil, err
 		}
 	}
 	if bad := CheckNames(p.Files, cmp.Or(opts.System, runtime.GOOS)); len(bad) > 0 {
-		return nil, refusal(bad[0])
+		return nil, problem.At(bad[0].Path, 0, "%s", bad[0].Message).AuthorCan(bad[0].Hint)
 	}
 
 	slices.SortFunc(p.LeftOut, func(a, b problem.Omission) int { return cmp.Compare(a.Path, b.Path) })
@@ -118,8 +118,4 @@ func (p *Payload) omit(path, reason string) {
 
 func (p *Payload) warn(rule, path string, line int, message, hint string) {
 	p.Findings = append(p.Findings, problem.Finding{Rule: rule, Path: path, Line: line, Message: message, Hint: hint})
-}
-
-func refusal(f problem.Finding) error {
-	return problem.At(f.Path, f.Line, "%s", f.Message).Hint("%s", f.Hint)
 }

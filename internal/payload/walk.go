@@ -1,6 +1,7 @@
 package payload
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,17 +12,13 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
-// standard lists the entries that make up a profile. One in another letter case
-// takes its standard name: left as it is, Hermes would overlook it on Linux, and
-// elsewhere read a file that was never converted or reviewed.
-var standard = []struct {
-	path   string
-	folder bool
-}{
-	{hermes.ManifestFile, false}, {hermes.SoulFile, false}, {hermes.ConfigFile, false},
-	{hermes.MCPFile, false}, {hermes.ProfileFile, false}, {hermes.JobsFile, false},
-	{hermes.SkillsDir, true}, {hermes.CronDir, true},
-}
+// The entries that make up a profile. One in another letter case takes its
+// standard name: left as it is, Hermes would overlook it on Linux, and elsewhere
+// read a file that was never converted or reviewed.
+var (
+	standardFiles = []string{hermes.ManifestFile, hermes.SoulFile, hermes.ConfigFile, hermes.MCPFile, hermes.ProfileFile, hermes.JobsFile}
+	standardPaths = append([]string{hermes.SkillsDir, hermes.CronDir}, standardFiles...)
+)
 
 // walker selects the files of a distribution without reading them.
 type walker struct {
@@ -91,10 +88,11 @@ func (w *walker) visit(in *folder, e blob.Entry, names map[string]string) error 
 	if err := w.spend(spelt, in.depth+1); err != nil {
 		return err
 	}
-	path, kind := spelt, ""
+	standard := ""
 	if !w.library && (in.depth == 0 || in.path == hermes.CronDir) {
-		path, kind = standardName(spelt)
+		standard = standardName(spelt)
 	}
+	path := cmp.Or(standard, spelt)
 	node := in.owned.visit(e.Name)
 	always := in.depth == 0 && (isManifest(e.Name) || !w.library && hermes.IsEnvTemplate(e.Name))
 	whole := always || in.whole || node != nil && node.listed
@@ -102,14 +100,14 @@ func (w *walker) visit(in *folder, e blob.Entry, names map[string]string) error 
 	// A name such as ".." makes a path that cannot be classified.
 	unsafe := unsafeName(e.Name)
 	if !always && (unsafe == "" || !whole) {
-		reason := w.withheld(path)
+		reason := w.exclusion(path)
 		switch {
 		case reason != "":
 		case in.depth == 0 && node == nil && strings.HasPrefix(fold(e.Name), ".git"):
 			reason = GitFile
 		case !whole && node == nil:
 			reason = NotOwned
-			if kind != "" && path != hermes.ProfileFile {
+			if standard != "" && path != hermes.ProfileFile {
 				w.warn("owned-omits-standard", spelt, 0, "is not installed, because distribution_owned does not list it",
 					"add it to distribution_owned")
 			}
@@ -121,10 +119,10 @@ func (w *walker) visit(in *folder, e blob.Entry, names map[string]string) error 
 	}
 
 	if unsafe != "" {
-		return problem.At(spelt, 0, "%s", unsafe).Hint(renameHint)
+		return problem.At(spelt, 0, "%s", unsafe).AuthorCan(renameHint)
 	}
 	if other, taken := names[path]; taken {
-		return twice(other, spelt)
+		return duplicateName(other, spelt)
 	}
 	names[path] = spelt
 	if path != spelt {
@@ -138,7 +136,7 @@ func (w *walker) visit(in *folder, e blob.Entry, names map[string]string) error 
 	}
 	isFolder := real.Kind == blob.Folder
 	switch {
-	case isFolder && (always || kind == "file"):
+	case isFolder && (always || slices.Contains(standardFiles, standard)):
 		return wrongKind(spelt, "file")
 	case !isFolder && in.depth == 0 && !w.library && slices.Contains(hermes.ProfileDirs(), fold(path)):
 		return wrongKind(spelt, "folder")
@@ -151,7 +149,7 @@ func (w *walker) visit(in *folder, e blob.Entry, names map[string]string) error 
 		w.omit(spelt, NotOwned)
 	case in.depth == 0 && isManifest(e.Name):
 	case len(w.files) == MaxFiles:
-		return problem.New("the release has more than 200,000 files").Hint(shrinkHint)
+		return problem.New("the release has more than 200,000 files").AuthorCan(shrinkHint)
 	default:
 		w.files = append(w.files, file{path, blob.File{ID: real.ID, Exec: real.Kind == blob.Executable}})
 	}
@@ -165,7 +163,7 @@ func (w *walker) target(in *folder, e blob.Entry, path string) (*place, error) {
 		if err := w.step(); err != nil {
 			return nil, err
 		}
-		if reason := w.withheldAt(entry); reason != "" {
+		if reason := w.exclusionAt(entry); reason != "" {
 			w.omit(path, reason)
 			return nil, nil
 		}
@@ -174,8 +172,8 @@ func (w *walker) target(in *folder, e blob.Entry, path string) (*place, error) {
 	if err != nil || e.Kind != blob.Link {
 		return real, err
 	}
-	if reason := w.withheldAt(real); reason != "" {
-		return nil, w.badLink(path, entry, linkFault("leads to something that never installs ("+reason+")"))
+	if reason := w.exclusionAt(real); reason != "" {
+		return nil, w.badLink(path, entry, linkError("leads to something that never installs ("+reason+")"))
 	}
 	if real.Kind == blob.Folder {
 		prefix := join(w.realPath(real), "")
@@ -188,19 +186,18 @@ func (w *walker) target(in *folder, e blob.Entry, path string) (*place, error) {
 	return real, nil
 }
 
-// withheld says why a path of the payload never installs, or returns "".
-func (w *walker) withheld(path string) string { return classReason(path, w.library) }
+// exclusion says why a path of the payload never installs, or returns "".
+func (w *walker) exclusion(path string) string { return classReason(path, w.library) }
 
-// withheldAt is withheld for what a link leads to. That is judged by its path
-// in the distribution that holds it, which may be another one of the same
-// repository. Outside any, a name such as profiles/ means nothing, and only
-// credentials count.
-func (w *walker) withheldAt(p *place) string {
+// exclusionAt is exclusion for a link's target. It classifies the target by its
+// path in the enclosing distribution, which may be another in the repository.
+// Outside any distribution, only credentials are excluded.
+func (w *walker) exclusionAt(p *place) string {
 	full := w.realPath(p)
 	for dir := p.parent; dir != nil; dir = dir.parent {
 		if len(w.trees[dir.ID].manifests) > 0 {
 			if path := p.below(dir); dir != p.parent || !hermes.IsEnvTemplate(path) {
-				return w.withheld(path)
+				return w.exclusion(path)
 			}
 			return ""
 		}
@@ -219,19 +216,15 @@ func classReason(path string, credentialsOnly bool) string {
 	return ""
 }
 
-// standardName returns the standard spelling of path and "file" or "folder",
-// or else path and "".
-func standardName(path string) (name, kind string) {
+// standardName returns the standard spelling of path, or "" if it has none.
+func standardName(path string) string {
 	folded := fold(path)
-	for _, s := range standard {
-		if strings.EqualFold(folded, s.path) {
-			if s.folder {
-				return s.path, "folder"
-			}
-			return s.path, "file"
+	for _, name := range standardPaths {
+		if strings.EqualFold(folded, name) {
+			return name
 		}
 	}
-	return path, ""
+	return ""
 }
 
 // join leaves name as it is, where path.Join would clean away a "..".
@@ -242,14 +235,14 @@ func join(dir, name string) string {
 	return dir + "/" + name
 }
 
-func twice(first, second string) error {
+func duplicateName(first, second string) error {
 	if first == second {
-		return problem.At(first, 0, "is in the release twice").Hint("the author can commit the folder again")
+		return problem.At(first, 0, "is in the release twice").AuthorCan("commit the folder again")
 	}
 	return problem.At(second, 0, "differs from %q only in letter case, so it is unclear which is meant", first).
-		Hint("the author can remove one of them")
+		AuthorCan("remove one of them")
 }
 
 func wrongKind(path, want string) error {
-	return problem.At(path, 0, "must be a %s in a profile", want).Hint(renameHint)
+	return problem.At(path, 0, "must be a %s in a profile", want).AuthorCan(renameHint)
 }

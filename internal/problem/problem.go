@@ -23,8 +23,12 @@ type Error struct {
 	cause   error
 	kind    error
 	details []string
-	hints   []string
+	hints   []hint
 }
+
+// hint is a next step, in the imperative. For a step that only a release's
+// author can take, lead is what a recipient reads before it.
+type hint struct{ lead, step string }
 
 // New formats a cause as fmt.Errorf does, %w included.
 func New(format string, args ...any) *Error { return &Error{cause: fmt.Errorf(format, args...)} }
@@ -51,7 +55,17 @@ func (e *Error) Detail(lines ...string) *Error {
 
 // Hint adds a next step.
 func (e *Error) Hint(format string, args ...any) *Error {
-	e.hints = append(e.hints, fmt.Sprintf(format, args...))
+	return e.hint("", fmt.Sprintf(format, args...))
+}
+
+// AuthorCan adds a step that the author of a release could take.
+func (e *Error) AuthorCan(step string) *Error { return e.hint("the author can ", step) }
+
+// AuthorMust adds a step without which nobody can install a release.
+func (e *Error) AuthorMust(step string) *Error { return e.hint("the author must ", step) }
+
+func (e *Error) hint(lead, step string) *Error {
+	e.hints = append(e.hints, hint{lead, step})
 	return e
 }
 
@@ -65,13 +79,22 @@ func (e *Error) Is(target error) bool { return target == e.kind }
 // Advice collects the details and hints of every Error that err wraps or joins,
 // outermost first. A hint that several of them give is listed once.
 func Advice(err error) (details, hints []string) {
+	return advice(err, func(h hint) string { return h.lead + h.step })
+}
+
+// AdviceToAuthor is Advice worded for the author of the release concerned.
+func AdviceToAuthor(err error) (details, hints []string) {
+	return advice(err, func(h hint) string { return h.step })
+}
+
+func advice(err error, word func(hint) string) (details, hints []string) {
 	var visit func(error)
 	visit = func(err error) {
 		if e, ok := err.(*Error); ok { //nolint:errorlint // visit does the unwrapping
 			details = append(details, e.details...)
-			for _, hint := range e.hints {
-				if !slices.Contains(hints, hint) {
-					hints = append(hints, hint)
+			for _, h := range e.hints {
+				if !slices.Contains(hints, word(h)) {
+					hints = append(hints, word(h))
 				}
 			}
 		}
