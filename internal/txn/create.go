@@ -213,7 +213,8 @@ func (k disk) openParent(p string) (parent *folder, undo func(), err error) {
 		}
 		undoAbove()
 	}
-	if err = ignore(err, fs.ErrExist); err == nil {
+	err = ignore(err, fs.ErrExist)
+	if err == nil {
 		err = k.sync(above, folderSet{".": true})
 	}
 	_ = above.close()

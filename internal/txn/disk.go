@@ -162,7 +162,8 @@ func (k disk) create(in *folder, name string, perm fs.FileMode, bulk bool, fill 
 func (k disk) replace(in *folder, draft, name string, perm fs.FileMode, fill func(*output) error) error {
 	err := k.create(in, draft, perm, false, fill)
 	if errors.Is(err, fs.ErrExist) { // Left by a crash.
-		if err = k.remove(in, draft); err == nil {
+		err = k.remove(in, draft)
+		if err == nil {
 			err = k.create(in, draft, perm, false, fill)
 		}
 	}

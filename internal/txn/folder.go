@@ -158,7 +158,8 @@ func (c *cursor) prepare(in *folder, name string, create bool) error {
 	}
 	info, err := in.Lstat(name)
 	if create && errors.Is(err, fs.ErrNotExist) {
-		if err = c.disk.mkdir(in, name, 0o777); !errors.Is(err, fs.ErrExist) {
+		err = c.disk.mkdir(in, name, 0o777)
+		if !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 		info, err = in.Lstat(name)

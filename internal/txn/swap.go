@@ -93,7 +93,8 @@ type spot struct {
 
 func (s *swapper) find(p string, makeParents bool) (at spot, err error) {
 	at.name = path.Base(p)
-	if at.in, err = s.cursor.enter(path.Dir(p), makeParents); err == nil {
+	at.in, err = s.cursor.enter(path.Dir(p), makeParents)
+	if err == nil {
 		at.entry, err = at.in.look(at.name)
 	}
 	return at, err
@@ -194,13 +195,15 @@ func (s *swapper) write(i int, op Op) (done bool, err error) {
 			return false, err
 		}
 	}
-	if err = s.disk.exchange(s.staging, newName(i), at.in, at.name); err == nil {
+	err = s.disk.exchange(s.staging, newName(i), at.in, at.name)
+	if err == nil {
 		return s.confirm(i, op)
 	}
 	if errors.Is(err, errors.ErrUnsupported) {
 		// The path is absent for a moment. Renaming over it would avoid that, but
 		// could destroy a file that another program has just renamed there.
-		if err = s.disk.move(at.in, at.name, s.staging, oldName(i)); err == nil {
+		err = s.disk.move(at.in, at.name, s.staging, oldName(i))
+		if err == nil {
 			return s.fill(i, op)
 		}
 	}
