@@ -22,7 +22,7 @@ import (
 // ExportOptions adjust [Export].
 type ExportOptions struct {
 	// Output is the file to write, or an existing folder to write NAME.tar.gz in.
-	// The default is the current folder.
+	// A relative path starts at the Dir of [distro.Config], which is also the default.
 	Output string
 	// Memories includes memories/, which is scanned like the rest.
 	Memories bool
@@ -57,7 +57,7 @@ func Export(ctx context.Context, home *distro.Home, name string, opts ExportOpti
 		return nil, problem.New("%s is a library, not a profile", profile.Name)
 	}
 	e := &exporter{home: home, profile: profile, result: &Exported{Profile: profile.Name, Variables: []string{}, Warnings: []string{}}}
-	if e.result.File, e.result.Replaced, err = destination(opts.Output, profile.Name); err != nil {
+	if e.result.File, e.result.Replaced, err = destination(inDir(home, cmp.Or(opts.Output, ".")), profile.Name); err != nil {
 		return nil, err
 	}
 	if e.scanner, err = newScanner(home, profile, opts.Memories); err != nil {
@@ -149,7 +149,8 @@ func (e *exporter) declare() error {
 		return err
 	}
 	source, declared := m.Source, len(m.EnvRequires)
-	if m.Source = secrets.WithoutLogin(source); m.Source != source {
+	m.Source = secrets.WithoutLogin(source)
+	if m.Source != source {
 		e.files.Changes = append(e.files.Changes, problem.Omission{Path: hermes.ManifestFile, Reason: loginRemoved})
 	}
 	var variables []hermes.Variable

@@ -254,3 +254,19 @@ func TestInterruptedExportLeavesNothing(t *testing.T) {
 		wantEmpty(t, out)
 	}
 }
+
+func TestRelativePathsStartAtTheHomesDir(t *testing.T) {
+	u, dir := newUser(t), t.TempDir()
+	u.has("bot", gittest.Files{"SOUL.md": "soul\n"})
+	home := must(distro.Open(distro.Config{Environ: gittest.Environ(u.dir), Dir: dir, HermesVersion: "0.18.2"}))
+	defer home.Close()
+	check(t, os.Mkdir(filepath.Join(dir, "out"), 0o755))
+	for output, want := range map[string]string{"": "bot.tar.gz", "a.tgz": "a.tgz", "out": "out/bot.tar.gz"} {
+		if done := must(Export(t.Context(), home, "bot", ExportOptions{Output: output})); done.File != filepath.Join(dir, want) {
+			t.Errorf("%q was written to %s", output, done.File)
+		}
+		check(t, must(OpenIn(t.Context(), home, want)).Close())
+	}
+	_, err := Export(t.Context(), home, "bot", ExportOptions{Output: "missing/"})
+	wantError(t, err, "there is no folder "+filepath.Join(dir, "missing"))
+}

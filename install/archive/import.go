@@ -13,6 +13,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/distro"
@@ -31,7 +32,26 @@ type Archive struct {
 	spools []*spool
 }
 
-// Open reads an archive through and checks it, without writing anything.
+// OpenIn is [Open] with a relative path starting at the Dir of home's [distro.Config].
+func OpenIn(ctx context.Context, home *distro.Home, file string) (*Archive, error) {
+	return Open(ctx, inDir(home, file))
+}
+
+// inDir resolves a path against the home's Dir. If the working directory gives the
+// same file, the path stays as it was typed, which reads better in messages.
+func inDir(home *distro.Home, path string) string {
+	resolved, _ := home.Locate(path)
+	if same, _ := filepath.Abs(path); path == "" || same == resolved {
+		return path
+	}
+	if os.IsPathSeparator(path[len(path)-1]) { // still names a folder
+		return resolved + string(filepath.Separator)
+	}
+	return resolved
+}
+
+// Open reads an archive through and checks it, without writing anything. It has
+// no home, so a relative path starts at the working directory; see [OpenIn].
 func Open(ctx context.Context, file string) (*Archive, error) {
 	info, err := os.Stat(file)
 	switch {

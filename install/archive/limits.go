@@ -63,7 +63,8 @@ func (b *budget) entry(path string, size int64) error {
 
 // file accounts for an entry that is to become a file of a profile.
 func (b *budget) file(path string, size int64) error {
-	if b.kept++; b.kept > payload.MaxFiles {
+	b.kept++
+	if b.kept > payload.MaxFiles {
 		return problem.New("it has more than 200,000 files, the limit for a profile").Hint(shrinkHint)
 	}
 	if _, parsed := settings[path]; parsed && size > keyed.MaxSize {

@@ -110,7 +110,8 @@ func (r *reader) add(h *tar.Header, content io.Reader) error {
 	case r.top != "" && r.top != top:
 		return problem.New("it has more than one top folder: %.200q and %.200q", r.top, top).Hint(layoutHint)
 	}
-	if r.top = top; name == "" {
+	r.top = top
+	if name == "" {
 		return nil
 	}
 
@@ -145,7 +146,7 @@ func (r *reader) add(h *tar.Header, content io.Reader) error {
 	return err
 }
 
-// split parts an entry's name into its top folder and the clean path in that.
+// split divides an entry's name into its top folder and the clean path in that.
 // It is unsafe if it is absolute or climbs on any system.
 func split(entry string) (top, name string, unsafe bool) {
 	slashed := strings.ReplaceAll(entry, `\`, "/")
@@ -179,9 +180,9 @@ func (r *reader) claim(name string, isFolder bool) error {
 	}
 }
 
-// checkNames refuses files where every profile has a folder, and names that the
-// system takes for one another. The settings and the state count even if absent:
-// a file that passed for one under another spelling would be obeyed unread.
+// checkNames refuses a file where every profile has a folder, and names that the
+// system treats as one. It counts the settings and the state even if they are
+// absent: Hermes would read another spelling of them, which nothing had checked.
 func (r *reader) checkNames(system string) error {
 	all := maps.Clone(r.files)
 	all[hermes.DistroState] = blob.File{}

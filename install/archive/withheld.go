@@ -30,7 +30,8 @@ func withheld(name string) (folder, reason string) {
 	return folder, reasonFor(folder)
 }
 
-// reasonFor has a reason for all that lies in a folder for which it has one.
+// reasonFor says why a path is left out. If a folder has a reason, so does
+// everything in it; the binary search in withheld relies on that.
 func reasonFor(name string) string {
 	names := "/" + strings.ToLower(name) + "/"
 	switch class := hermes.Classify(name); {

@@ -23,7 +23,7 @@ func signature(profile string) string { return "hermes-distro export of " + prof
 
 // destination returns the file to write, and whether an earlier export is there.
 func destination(output, profile string) (file string, replaces bool, err error) {
-	file = cmp.Or(output, ".")
+	file = output
 	if info, err := os.Stat(file); err == nil && info.IsDir() || os.IsPathSeparator(file[len(file)-1]) {
 		file = filepath.Join(file, profile+".tar.gz")
 	}
@@ -64,7 +64,8 @@ func write(ctx context.Context, file, profile string, files blob.Tree, src blob.
 		return problem.New("cannot write %s: %w", file, errors.Unwrap(err))
 	}
 	defer os.Remove(draft.Name())
-	if err = pack(ctx, draft, profile, files, src); err == nil {
+	err = pack(ctx, draft, profile, files, src)
+	if err == nil {
 		err = draft.Sync()
 	}
 	if err := cmp.Or(err, draft.Close(), ctx.Err()); err != nil {
@@ -104,8 +105,8 @@ func pack(ctx context.Context, w io.Writer, profile string, files blob.Tree, src
 	return cmp.Or(entries.Close(), zipped.Close(), buffered.Flush())
 }
 
-// packContent reads to the very end, for that is where the source says whether
-// these are still the bytes that were scanned.
+// packContent reads to EOF, because only then does the source report that the
+// file has changed since it was scanned.
 func packContent(ctx context.Context, w io.Writer, f blob.File, src blob.Source) error {
 	content, err := src.Open(f.ID)
 	if err != nil {
