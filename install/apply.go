@@ -26,7 +26,8 @@ type Result struct {
 
 // Apply carries the plan out, unless it has conflicts. Whatever happens, the
 // profile ends as it was or as planned: if Apply is killed, the next [Open]
-// sees to that. It runs nothing from the release.
+// finishes or clears the change. It runs nothing from the release, and does not
+// use the context with which the plan was made.
 func (p *Plan) Apply(ctx context.Context) (*Result, error) {
 	if err := p.Conflicts(); err != nil {
 		return nil, err
@@ -40,7 +41,7 @@ func (p *Plan) Apply(ctx context.Context) (*Result, error) {
 		res, err = p.change(ctx)
 	}
 	if errors.Is(err, txn.ErrUnfinished) {
-		err = problem.New("%w", err).Hint("remove the cause; the next command that opens %s finishes the change", p.Profile)
+		err = problem.New("%w", err).Hint("remove the cause; the next command that opens %s finishes the change", p.profile.Name)
 	}
 	if err != nil {
 		return nil, err
@@ -48,12 +49,12 @@ func (p *Plan) Apply(ctx context.Context) (*Result, error) {
 
 	if p.profile.tombstoned() {
 		if err := os.Remove(p.profile.home.Hermes().Tombstone(p.profile.Name)); err != nil {
-			return nil, problem.New("%s is installed, but Hermes still takes it for deleted: %w", p.Profile, err)
+			return nil, problem.New("%s is installed, but Hermes still takes it for deleted: %w", p.profile.Name, err)
 		}
 	}
 	if p.aliasScript != nil {
 		if err := txn.WriteFile(p.aliasPath, p.aliasScript, 0o755); err != nil {
-			return nil, problem.New("%s is installed, but its alias is not: %w", p.Profile, err)
+			return nil, problem.New("%s is installed, but its alias is not: %w", p.profile.Name, err)
 		}
 	}
 	return res, nil
@@ -61,14 +62,14 @@ func (p *Plan) Apply(ctx context.Context) (*Result, error) {
 
 // create makes a new profile, which appears whole or not at all.
 func (p *Plan) create(ctx context.Context) (*Result, error) {
-	c := p.newChange(1)
+	c := p.newChange(ctx, 1)
 	seed, err := c.seed(ctx)
 	if err != nil {
 		return nil, err
 	}
 	err = txn.Create(ctx, p.profile.Dir, seed, c.source)
 	if errors.Is(err, fs.ErrExist) {
-		return nil, problem.New("profile %s %w: it was made after this plan", p.Profile, ErrExists)
+		return nil, problem.New("profile %s %w: it was made after this plan", p.profile.Name, ErrExists)
 	}
 	return &Result{Change: 1}, err
 }
@@ -89,32 +90,32 @@ func (p *Plan) change(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	if current.change() != p.profile.stored.change() {
-		if p.brings && current != nil && current.Origin == p.after.Origin && current.Overrides.Equal(p.after.Overrides) {
+		if p.installsRelease && current != nil && current.Origin == p.after.Origin && current.Overrides.Equal(p.after.Overrides) {
 			return &Result{}, nil // another process has just made this update
 		}
-		return nil, problem.New("%s was changed by another process after this plan was made", p.Profile).Hint("run the command again")
+		return nil, problem.New("%s was changed by another process after this plan was made", p.profile.Name).Hint("run the command again")
 	}
 	numbers, err := p.profile.numbers()
 	if err != nil {
 		return nil, err
 	}
-	c := p.newChange(slices.Max(append(numbers, current.change())) + 1)
+	c := p.newChange(ctx, slices.Max(append(numbers, current.change()))+1)
 
 	skipped, err := c.commit(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
 	if len(numbers) >= historyLength || p.profile.scrubbed != nil {
-		_ = p.profile.prune(dir) // the change is made; the next one tries again
+		_ = p.profile.prune(dir) // the change stands if this fails; the next one prunes
 	}
-	if p.brings {
+	if p.installsRelease {
 		_ = pruneStore(ctx, p.profile.home, p.after.Source) // likewise
 	}
 	return &Result{Change: c.entry.Number, Skipped: skipped}, nil
 }
 
-// checkFolders refuses a change of which a part could not be made, however often
-// it was tried, because a folder is read-only or somebody else's.
+// checkFolders refuses a change that writes in a read-only folder, or in another
+// user's: recovery could never finish it.
 func (p *Plan) checkFolders() error {
 	disk, folders := reconcile.NewDisk(p.profile.Dir), map[string]bool{}
 	for _, s := range p.result.Steps {

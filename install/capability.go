@@ -52,10 +52,10 @@ type Capability struct {
 // RefuseCapabilities returns an error that wraps distro.ErrRefused if the plan
 // has any capability. It is the check for an update that nobody watches.
 func (p *Plan) RefuseCapabilities() error {
-	if len(p.Capabilities) == 0 {
+	if !p.hasCapabilities {
 		return nil
 	}
-	return problem.Refused("the %s of %s brings new capabilities; nothing was changed", p.Action, p.Profile).
+	return problem.Refused("the %s of %s brings new capabilities; nothing was changed", p.action, p.profile.Name).
 		Hint("review them by running the command without --no-new-capabilities")
 }
 

@@ -14,7 +14,8 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
-// change turns a plan's steps into file operations and a history entry.
+// change turns a plan's steps into file operations and a history entry. It lasts
+// for one call of Apply.
 type change struct {
 	*Plan
 	entry  *entry
@@ -23,19 +24,19 @@ type change struct {
 	source blob.Sources
 }
 
-func (p *Plan) newChange(number int) *change {
+func (p *Plan) newChange(ctx context.Context, number int) *change {
 	c := &change{
 		Plan: p, bases: maps.Clone(p.result.Bases), made: blob.Memory{},
 		entry: &entry{
-			Format: stateFormat, Number: number, Time: time.Now().UTC().Truncate(time.Second), Action: p.Action,
-			Before: p.profile.state, Bystanders: p.result.Bystanders,
+			Format: stateFormat, Number: number, Time: time.Now().UTC().Truncate(time.Second), Action: p.action,
+			Before: p.profile.state, ExistingFiles: p.result.Bystanders,
 		},
 	}
-	c.source = blob.Sources{c.made, p.result}
+	c.source = blob.Sources{c.made, p.result, p.profile.fetching(ctx, p.refetch)}
 	if p.after != nil {
 		after := *p.after
 		after.Change = number
-		if p.brings {
+		if p.installsRelease {
 			after.InstalledAt, after.Unsettled = hermes.StampTime(c.entry.Time), p.result.Unsettled
 		}
 		c.entry.After = &after
@@ -54,7 +55,7 @@ func (c *change) commit(ctx context.Context, dir *txn.Dir) (skipped []string, er
 	}
 
 	// Hermes waits only so long for its cron lock, so it is taken last.
-	if c.touchesJobs() {
+	if c.changesJobs() {
 		unlock, err := c.profile.lockJobs(ctx)
 		if err != nil {
 			return nil, err
@@ -68,7 +69,7 @@ func (c *change) commit(ctx context.Context, dir *txn.Dir) (skipped []string, er
 	if err := tx.Stage(ctx, c.operations(live), c.source); err != nil {
 		return nil, err
 	}
-	if err := tx.Keep(ctx, c.closeReceipts(), c.source); err != nil {
+	if err := tx.Keep(ctx, c.completeReceipt(), c.source); err != nil {
 		return nil, err
 	}
 	note, err := json.Marshal(c.entry)
@@ -80,7 +81,7 @@ func (c *change) commit(ctx context.Context, dir *txn.Dir) (skipped []string, er
 
 // seed describes a new profile.
 func (c *change) seed(ctx context.Context) (txn.Seed, error) {
-	c.entry.Created, c.entry.Bystanders = true, nil
+	c.entry.Created, c.entry.ExistingFiles = true, nil
 	live, err := c.liveSteps(ctx)
 	if err != nil {
 		return txn.Seed{}, err
@@ -92,7 +93,7 @@ func (c *change) seed(ctx context.Context) (txn.Seed, error) {
 	if !c.profile.IsLibrary() {
 		seed.Dirs, seed.DirPerm = hermes.ProfileDirs(), 0o700
 	}
-	for _, id := range c.closeReceipts() {
+	for _, id := range c.completeReceipt() {
 		data, err := blob.Read(c.source, id)
 		if err != nil {
 			return txn.Seed{}, err
@@ -103,7 +104,7 @@ func (c *change) seed(ctx context.Context) (txn.Seed, error) {
 	return seed, nil
 }
 
-func (c *change) touchesJobs() bool {
+func (c *change) changesJobs() bool {
 	in := c.compare
 	return in.Base[hermes.JobsFile] != in.Incoming[hermes.JobsFile] || in.Replace[hermes.JobsFile]
 }
@@ -134,7 +135,7 @@ func (c *change) liveSteps(ctx context.Context) ([]reconcile.Step, error) {
 		return nil, err
 	}
 	c.source = append(c.source, res)
-	if c.brings && res.Unsettled {
+	if c.installsRelease && res.Unsettled {
 		c.entry.After.Unsettled = true
 	}
 	for _, name := range slices.Concat(in.Base.Paths(), in.Incoming.Paths()) {
@@ -180,12 +181,12 @@ func (c *change) operations(steps []reconcile.Step) []txn.Op {
 	return ops
 }
 
-// record notes an operation for rollback. The old content is saved as it is
-// displaced. The new and the shipped one are kept too, as the bases for
-// merging later edits, so that a rollback depends on no store.
+// record notes an operation for rollback. The transaction saves the old content.
+// The new and the shipped contents are kept too, so that a rollback can merge
+// later edits without the store.
 func (c *change) record(op txn.Op, s reconcile.Step) {
 	e := c.entry
-	t := touch{Path: op.Path, Before: op.Old, After: op.New}
+	t := fileChange{Path: op.Path, Before: op.Old, After: op.New}
 	if op.Old.Exists() {
 		t.Perm = s.OldPerm
 	}
@@ -203,9 +204,9 @@ func (c *change) record(op txn.Op, s reconcile.Step) {
 	}
 }
 
-// blankEnv makes a missing .env, because "hermes update" would fill that gap
-// with every key of the default profile. It is the user's file from then on, so
-// history knows nothing of it.
+// blankEnv creates .env if it is missing, because "hermes update" would otherwise
+// copy in every key of the default profile. The file is the user's, so history
+// does not record it.
 func (c *change) blankEnv() []txn.Op {
 	if c.stamp == nil || reconcile.NewDisk(c.profile.Dir).Look(hermes.EnvFile) != (reconcile.Found{}) {
 		return nil
@@ -213,15 +214,15 @@ func (c *change) blankEnv() []txn.Op {
 	return []txn.Op{{Path: hermes.EnvFile, New: c.made.Add(hermes.BlankEnv()), Perm: 0o600}}
 }
 
-// closeReceipts gives the new receipt its bases, and returns the contents that
+// completeReceipt gives the new receipt its bases, and returns the contents that
 // must be saved with the entry.
-func (c *change) closeReceipts() []blob.ID {
+func (c *change) completeReceipt() []blob.ID {
 	before, after := c.entry.Before, c.entry.After
 	keep := slices.Clone(c.entry.Objects)
 	if c.profile.adopted != nil {
 		keep = append(append(keep, c.made.Add(encodeBases(c.profile.adopted)).ID), before.Objects...)
 	}
-	if c.brings {
+	if c.installsRelease {
 		for _, name := range c.bases.Paths() {
 			switch id := c.bases[name].ID; {
 			case c.made[id] != nil || c.rendered[id] != nil:
@@ -246,8 +247,8 @@ func unique(ids []blob.ID) []blob.ID {
 	})
 }
 
-// finish gives the state files of a change whose files are in place. Recovery
-// calls it too, so it works from the journal's note alone.
+// finish returns the state files to write once a change's files are in place.
+// Recovery calls it too, so it works from the journal's note alone.
 func (p *Profile) finish(note []byte, skipped []string) ([]txn.Record, error) {
 	e := &entry{}
 	if err := decodeState(p.path(stateDir), note, e); err != nil {
@@ -255,7 +256,7 @@ func (p *Profile) finish(note []byte, skipped []string) ([]txn.Record, error) {
 	}
 	wasSkipped := func(path string) bool { return slices.Contains(skipped, path) }
 	count := len(e.Files)
-	e.Files = slices.DeleteFunc(e.Files, func(t touch) bool { return wasSkipped(t.Path) })
+	e.Files = slices.DeleteFunc(e.Files, func(t fileChange) bool { return wasSkipped(t.Path) })
 	e.SavedEdits = slices.DeleteFunc(e.SavedEdits, wasSkipped)
 	if len(e.Files) == count || e.After == nil {
 		return e.records(), nil

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
@@ -41,7 +42,7 @@ func (p *Profile) listVariables(plan *Plan, m *manifest.Manifest) error {
 		return err
 	}
 	if err := hermes.CheckEnvEncoding(data); err != nil {
-		plan.Warnings = append(plan.Warnings, err.Error())
+		plan.warn(problem.Finding{Rule: "env-encoding", Message: err.Error()})
 	}
 	plan.Variables = p.variables(m, data)
 	return nil
@@ -67,8 +68,8 @@ func (p *Profile) variables(m *manifest.Manifest, dotenv []byte) []Variable {
 }
 
 // SetVariable changes or adds one line of the profile's .env, and makes the
-// file readable by its owner alone. This is the one write that is no [Plan]:
-// history would keep the keys that it replaced.
+// file readable by its owner alone. It is the one write made without a [Plan],
+// because history would keep the keys that it replaced.
 func (p *Profile) SetVariable(ctx context.Context, name, value string) error {
 	unlock, err := txn.Lock(ctx, p.home.Hermes().DistroPath("env.lock"))
 	if err != nil {

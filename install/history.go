@@ -42,18 +42,19 @@ type entry struct {
 	Time   time.Time `json:"time"`
 	Action Action    `json:"action"`
 	// Created marks the change that made the profile; it lists no files.
-	Created    bool      `json:"created,omitempty"`
-	Before     *receipt  `json:"before,omitempty"`
-	After      *receipt  `json:"after,omitempty"`
-	Files      []touch   `json:"files,omitempty"`
-	Bystanders blob.Tree `json:"bystanders,omitempty"`
-	SavedEdits []string  `json:"saved_edits,omitempty"`
+	Created bool         `json:"created,omitempty"`
+	Before  *receipt     `json:"before,omitempty"`
+	After   *receipt     `json:"after,omitempty"`
+	Files   []fileChange `json:"files,omitempty"`
+	// ExistingFiles were in a skill's folder before the change added the skill.
+	ExistingFiles blob.Tree `json:"bystanders,omitempty"`
+	SavedEdits    []string  `json:"saved_edits,omitempty"`
 	// Objects are the contents, besides those of Files, that a rollback may need.
 	Objects []blob.ID `json:"objects,omitempty"`
 }
 
-// touch is one path as a change found it and as it left it.
-type touch struct {
+// fileChange is one path as a change found it and as it left it.
+type fileChange struct {
 	Path   string      `json:"path"`
 	Before blob.File   `json:"before,omitzero"`
 	After  blob.File   `json:"after,omitzero"`
@@ -154,9 +155,9 @@ func (e *entry) needs() []blob.ID {
 	return ids
 }
 
-// replaced returns what a release takes the place of: the installed one, or
-// after an uninstall just the signer that was trusted. It is nil for neither.
-func (p *Profile) replaced() (*distro.Origin, error) {
+// previousOrigin returns the release that a new one would replace. After an
+// uninstall it holds only the signer that was trusted. It is nil if there is neither.
+func (p *Profile) previousOrigin() (*distro.Origin, error) {
 	if p.state != nil {
 		return p.state.origin(), nil
 	}

@@ -12,7 +12,8 @@ import (
 // profile, but it has no receipt.
 func Inspect(home *distro.Home, in hermes.Home, name string) (p *Profile, pending bool, rescued string, err error) {
 	p = &Profile{Name: name, Dir: in.ProfileDir(name), home: home, exists: true}
-	pending, err = txn.Pending(p.Dir, stateDir), p.load()
+	pending = txn.Pending(p.Dir, stateDir)
+	err = p.load()
 	if pending { // halfway through a change, the receipt says nothing about the files
 		p.state, p.Receipt = nil, nil
 	}

@@ -86,7 +86,7 @@ func Install(ctx context.Context, home *distro.Home, src distro.Source, opts Opt
 
 // reinstall plans an installation into a folder that is already there.
 func (p *Profile) reinstall(ctx context.Context, src distro.Source, release *distro.Release, opts Options) (*Plan, error) {
-	if p.holds(release.Source) {
+	if p.contains(release.Source) {
 		return nil, problem.New("cannot install %s from its own folder", p.Name).
 			Hint("install from the distribution's source, or give the copy another --name")
 	}
@@ -103,7 +103,7 @@ func (p *Profile) reinstall(ctx context.Context, src distro.Source, release *dis
 			return nil, err
 		}
 	}
-	replaced, err := p.replaced()
+	replaced, err := p.previousOrigin()
 	if err != nil {
 		return nil, err
 	}
@@ -122,8 +122,8 @@ func (p *Profile) reinstall(ctx context.Context, src distro.Source, release *dis
 	return p.planRelease(ctx, wanted{action: ActionInstall, release: release, config: opts.Config, overrides: p.Overrides()})
 }
 
-// holds reports whether source is the profile's folder or lies inside it.
-func (p *Profile) holds(source string) bool {
+// contains reports whether source is the profile's folder or lies inside it.
+func (p *Profile) contains(source string) bool {
 	dir, err := os.Stat(p.Dir)
 	if err != nil || !filepath.IsAbs(source) {
 		return false
@@ -136,8 +136,8 @@ func (p *Profile) holds(source string) bool {
 	return false
 }
 
-// vacant reports whether the folder is no profile to its owner: it is empty,
-// or is what Hermes left of a deleted one.
+// vacant reports whether the folder is empty, or is what Hermes left of a
+// deleted profile.
 func (p *Profile) vacant() bool {
 	entries, err := os.ReadDir(p.Dir)
 	return err == nil && len(entries) == 0 || p.tombstoned()
@@ -152,9 +152,9 @@ func (p *Profile) tombstoned() bool {
 }
 
 func (p *Plan) addAlias() {
-	alias, err := p.profile.home.Hermes().Alias(p.Profile)
+	alias, err := p.profile.home.Hermes().Alias(p.profile.Name)
 	if err != nil {
-		p.Warnings = append(p.Warnings, "no alias will be made: "+err.Error())
+		p.warn(problem.Finding{Rule: "no-alias", Message: "no alias will be made: " + err.Error()})
 		return
 	}
 	p.Alias = alias.Path
@@ -162,6 +162,7 @@ func (p *Plan) addAlias() {
 		p.aliasPath, p.aliasScript = alias.Path, alias.Script
 	}
 	if !alias.OnPath {
-		p.Warnings = append(p.Warnings, filepath.Dir(alias.Path)+" is not on PATH; add it to use the alias")
+		dir := filepath.Dir(alias.Path)
+		p.warn(problem.Finding{Rule: "alias-not-on-path", Subject: dir, Message: dir + " is not on PATH", Hint: "add it to use the alias"})
 	}
 }

@@ -29,7 +29,7 @@ const (
 )
 
 // Plan is a change to one profile that has not been made yet. Its fields are
-// for showing; changing them has no effect on [Plan.Apply].
+// for showing: changing them has no effect on what its methods decide or do.
 type Plan struct {
 	Action  Action `json:"action"`
 	Profile string `json:"profile"`
@@ -54,9 +54,11 @@ type Plan struct {
 	Warnings []string `json:"warnings"`
 
 	request
-	result      *reconcile.Result // nil where there was no need to compare
-	aliasPath   string
-	aliasScript []byte
+	result          *reconcile.Result // nil where there was no need to compare
+	hasCapabilities bool
+	warnings        []problem.Finding
+	aliasPath       string
+	aliasScript     []byte
 }
 
 // The values of [Change.Kind]. Later versions may add more.
@@ -89,7 +91,7 @@ type Change struct {
 func changesOf(steps []reconcile.Step) []Change {
 	changes := make([]Change, len(steps))
 	for i, s := range steps {
-		changes[i] = Change{Path: s.Path, Kind: string(s.Kind), From: s.From, Notes: s.Notes, Within: s.Within}
+		changes[i] = Change{Path: s.Path, Kind: string(s.Kind), From: s.From, Notes: slices.Clone(s.Notes), Within: s.Within}
 	}
 	return changes
 }
@@ -101,23 +103,28 @@ type Omission struct {
 }
 
 // request is what an action asks for. Every action is the same comparison,
-// with other trees.
+// of different trees.
 type request struct {
+	action  Action
 	profile *Profile
 	compare reconcile.Input
+	// refetch is the release to fetch again if the store has lost its files. It is
+	// nil for an action that must not use the network.
+	refetch *receipt
 	// after is the receipt to write, or nil for none.
 	after *receipt
-	// brings says that a release arrives, so that after takes its time and its
-	// bases from the change itself.
-	brings   bool
-	stamp    *manifest.Manifest // the release's manifest, to write with that time
-	rendered blob.Memory        // the release's contents that no commit holds
+	// installsRelease is set for an install or update. Apply then fills in the
+	// time and the bases of after.
+	installsRelease bool
+	stamp           *manifest.Manifest // the release's manifest, to write with that time
+	rendered        blob.Memory        // the release's contents that no commit holds
 	// perms are for files that come back after they were removed.
 	perms map[string]fs.FileMode
 }
 
 func newPlan(action Action, req request) *Plan {
-	p := req.profile
+	p := *req.profile // a copy, because the caller can change the exported fields
+	req.action, req.profile = action, &p
 	return &Plan{
 		Action: action, Profile: p.Name, Dir: p.Dir, From: p.state.origin(), To: req.after.origin(), Adopts: p.adopted != nil,
 		Capabilities: []Capability{}, Changes: []Change{}, LeftOut: []Omission{}, Variables: []Variable{}, Warnings: []string{},
@@ -125,22 +132,42 @@ func newPlan(action Action, req request) *Plan {
 	}
 }
 
-// compared fills in all that depends on the files.
+// warn adds a warning, unless the plan has it already, and words it for Warnings.
+func (p *Plan) warn(f problem.Finding) {
+	if slices.Contains(p.warnings, f) {
+		return
+	}
+	line := f.String()
+	if f.Hint != "" {
+		line += "; " + f.Hint
+	}
+	// Clip, because a resolved plan shares these slices with the original.
+	p.warnings, p.Warnings = append(slices.Clip(p.warnings), f), append(slices.Clip(p.Warnings), line)
+}
+
+// compared compares the trees with the disk, and fills in all that follows from that.
 func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 	p.compare.Dir, p.compare.Library, p.compare.Now = p.profile.Dir, p.profile.IsLibrary(), time.Now()
+	// The result keeps these sources, so the one that holds ctx is emptied on return.
+	sources := blob.Sources{p.compare.Blobs, p.profile.fetching(ctx, p.refetch)}
+	defer func() { sources[1] = blob.Sources{} }()
+	in := p.compare
+	in.Blobs = sources
+
 	var err error
-	if p.result, err = reconcile.Compare(ctx, p.compare); err != nil {
+	if p.result, err = reconcile.Compare(ctx, in); err != nil {
 		return nil, err
 	}
 	p.Changes = changesOf(p.result.Steps)
 	for _, s := range p.result.Steps {
-		if s.Warning != "" && !slices.Contains(p.Warnings, s.Warning) {
-			p.Warnings = append(slices.Clip(p.Warnings), s.Warning)
+		if s.Warning != "" {
+			p.warn(problem.Finding{Rule: "local-file", Subject: s.Path, Message: s.Warning})
 		}
 	}
 	if p.Capabilities, err = capabilitiesOf(p.result, p.compare.Library); err != nil {
 		return nil, err
 	}
+	p.hasCapabilities = len(p.Capabilities) > 0
 	return p, nil
 }
 
@@ -154,29 +181,32 @@ func (p *Plan) changesProfile() bool {
 		return false
 	}
 	before := p.profile.state
-	if before == nil || p.after == nil || p.profile.adopted != nil || p.Action == ActionRollback ||
+	if before == nil || p.after == nil || p.profile.adopted != nil || p.action == ActionRollback ||
 		before.Receipt != p.after.Receipt || !before.Overrides.Equal(p.after.Overrides) {
 		return true
 	}
 	if slices.ContainsFunc(p.result.Steps, func(s reconcile.Step) bool { return s.Writes() }) {
 		return true
 	}
-	return p.brings && (before.Unsettled != p.result.Unsettled || !maps.Equal(p.compare.Base, p.result.Bases))
+	return p.installsRelease && (before.Unsettled != p.result.Unsettled || !maps.Equal(p.compare.Base, p.result.Bases))
 }
 
 // Conflicts returns an error that wraps [ErrConflict] and names each path in
 // conflict, or nil if there is none.
 func (p *Plan) Conflicts() error {
+	if p.result == nil {
+		return nil
+	}
 	var lines []string
-	for _, c := range p.Changes {
-		if c.Kind == string(reconcile.Conflicted) {
-			lines = append(lines, cmp.Or(c.Within, c.Path)+": "+c.Notes[len(c.Notes)-1])
+	for _, s := range p.result.Steps {
+		if s.Kind == reconcile.Conflicted {
+			lines = append(lines, cmp.Or(s.Within, s.Path)+": "+s.Notes[len(s.Notes)-1])
 		}
 	}
 	if lines == nil {
 		return nil
 	}
-	return problem.Conflict("your edits to %s conflict with the %s; nothing was changed", p.Profile, p.Action).
+	return problem.Conflict("your edits to %s conflict with the %s; nothing was changed", p.profile.Name, p.action).
 		Detail(slices.Compact(lines)...).
 		Hint("to decide file by file, run it in a terminal without -y; or pass --on-conflict=mine or --on-conflict=theirs")
 }

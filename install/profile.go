@@ -14,6 +14,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
+	"github.com/hermesdistro/hermes-distro/internal/target"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
@@ -29,6 +30,7 @@ type Profile struct {
 	Receipt *Receipt
 
 	home    *distro.Home
+	kind    target.Kind
 	exists  bool
 	stored  *receipt  // as on disk, even if Hermes has reinstalled the profile since
 	state   *receipt  // what is installed: stored, or worked out by adoption
@@ -55,16 +57,31 @@ func notFound(name string) error {
 	return problem.New("profile %q %w", name, ErrNotFound).Hint("to see the profiles, run: hermes-distro list")
 }
 
+// locate returns the profile or library of that name, without reading it. It is
+// nil if the name is not valid.
+func locate(home *distro.Home, name string) *Profile {
+	p := &Profile{Name: name, home: home, kind: target.KindOf(name)}
+	switch {
+	case !target.Valid(name):
+		return nil
+	case p.IsLibrary():
+		p.Dir = filepath.Join(home.Root(), filepath.FromSlash(name))
+	default:
+		p.Dir = home.Hermes().ProfileDir(name)
+	}
+	return p
+}
+
 func open(ctx context.Context, home *distro.Home, name string) (*Profile, error) {
-	p := &Profile{Name: name, Dir: folderOf(home, name), home: home}
-	if p.Dir == "" {
+	p := locate(home, name)
+	if p == nil {
 		return nil, notFound(name)
 	}
 	info, err := os.Stat(p.Dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		if target, err := os.Readlink(p.Dir); err == nil {
-			return nil, problem.New("%s is a link to %s, which does not exist", p.Dir, target).Hint("mend or remove the link")
+		if to, err := os.Readlink(p.Dir); err == nil {
+			return nil, problem.New("%s is a link to %s, which does not exist", p.Dir, to).Hint("mend or remove the link")
 		}
 		return p, nil
 	case err != nil:
@@ -90,18 +107,19 @@ func open(ctx context.Context, home *distro.Home, name string) (*Profile, error)
 // load reads the manifest and the receipt.
 func (p *Profile) load() (err error) {
 	if data, err := os.ReadFile(p.path(hermes.ManifestFile)); err == nil && !p.IsLibrary() {
-		p.Manifest, _ = manifest.Parse(data) // to Hermes too, a broken one makes no distribution
+		p.Manifest, _ = manifest.Parse(data) // like Hermes, take a broken manifest for none
 	}
-	if p.stored, err = p.readReceipt(); p.stored != nil && !p.reinstalledByHermes() {
+	p.stored, err = p.readReceipt()
+	if p.stored != nil && !p.reinstalledByHermes() {
 		public := p.stored.Receipt
 		p.state, p.Receipt = p.stored, &public
 	}
 	return err
 }
 
-// reinstalledByHermes reports whether the manifest bears another stamp than the
-// one that goes with the receipt. Only Hermes writes a source there; a rollback
-// can bring that back.
+// reinstalledByHermes reports whether Hermes has installed over the profile since
+// the receipt was written. Only Hermes writes a source in the manifest, but a
+// rollback can restore such a manifest together with its adopted receipt.
 func (p *Profile) reinstalledByHermes() bool {
 	m := p.Manifest
 	return m != nil && m.Source != "" && (m.InstalledAt != p.stored.InstalledAt || !p.stored.Adopted)
@@ -144,8 +162,8 @@ func (p *Profile) recover(ctx context.Context, dir *txn.Dir) error {
 	return nil
 }
 
-// lockJobs takes the lock under which Hermes rewrites its cron jobs. Where
-// cron/ is missing or a link there is nothing of ours to guard.
+// lockJobs takes the lock under which Hermes rewrites its cron jobs. It takes
+// none if cron/ is missing or a link, because no change then rewrites the jobs.
 func (p *Profile) lockJobs(ctx context.Context) (unlock func(), err error) {
 	if info, _ := os.Lstat(p.path(hermes.CronDir)); p.IsLibrary() || info == nil || !info.IsDir() || txn.IsLink(info) {
 		return func() {}, nil
@@ -173,14 +191,23 @@ func (p *Profile) installed() (*receipt, error) {
 		Hint("to install one into it, run: hermes-distro install SOURCE --name %s --force", p.Name)
 }
 
-// blobs gives the contents of what was shipped to the profile or displaced
-// from it. Only with fetch does it turn to the network for one that is missing.
-func (p *Profile) blobs(ctx context.Context, fetch bool, receipts ...*receipt) blob.Source {
+// blobs gives the contents that history saved, and those that the store has of
+// the receipts' releases. It never uses the network.
+func (p *Profile) blobs(receipts ...*receipt) blob.Source {
 	sources := blob.Sources{txn.Objects(p.Dir, stateDir), blob.Memory{blob.Sum(p.scrubbed): p.scrubbed}}
 	for _, r := range receipts {
 		if r != nil {
-			sources = append(sources, p.home.Blobs(ctx, r.Origin, fetch))
+			sources = append(sources, p.home.Blobs(context.Background(), r.Origin, false))
 		}
 	}
 	return sources
+}
+
+// fetching gives the contents of r's release, and fetches it again if the store
+// has lost it. The source holds ctx, so it must not outlive the caller.
+func (p *Profile) fetching(ctx context.Context, r *receipt) blob.Source {
+	if r == nil {
+		return blob.Sources{}
+	}
+	return p.home.Blobs(ctx, r.Origin, true)
 }

@@ -31,8 +31,8 @@ type Receipt struct {
 	RolledBack bool `json:"rolled_back,omitempty"`
 }
 
-// receipt is the stored form. The bases stand apart from it, so that a check
-// for news costs the same for any number of files.
+// receipt is the stored form. The bases are stored separately, so that checking
+// for an update costs the same for any number of files.
 type receipt struct {
 	Format int `json:"format"`
 	Receipt
@@ -127,7 +127,7 @@ func encodeBases(bases blob.Tree) []byte {
 	return data
 }
 
-// bases returns what was shipped at each path. For no receipt that is nothing.
+// bases returns what was shipped at each path. It is empty for a nil receipt.
 func (p *Profile) bases(r *receipt) (blob.Tree, error) {
 	if r == nil {
 		return blob.Tree{}, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 )
 
@@ -38,7 +39,7 @@ func (p *Profile) PlanRelease(ctx context.Context, release *distro.Release, conf
 	return p.planIfNew(ctx, wanted{action: ActionUpdate, release: release, config: config, overrides: p.Overrides()})
 }
 
-// planIfNew looks at no file if the receipt shows that there is nothing to do.
+// planIfNew skips the comparison if the receipt shows that there is nothing to do.
 func (p *Profile) planIfNew(ctx context.Context, want wanted) (*Plan, error) {
 	r := p.state
 	if r != nil && r.Origin == want.release.Origin && r.Overrides.Equal(want.overrides) &&
@@ -51,7 +52,9 @@ func (p *Profile) planIfNew(ctx context.Context, want wanted) (*Plan, error) {
 func (want wanted) plan(req request) *Plan {
 	plan := newPlan(want.action, req)
 	plan.Newer = want.release.Newer
-	plan.Warnings = append(plan.Warnings, want.release.Warnings...)
+	for _, line := range want.release.Warnings {
+		plan.warn(problem.Finding{Rule: "release", Message: line})
+	}
 	if plan.From == nil || plan.From.Commit != want.release.Commit {
 		plan.Notes = want.release.Notes
 	}
@@ -66,9 +69,9 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 	after := &receipt{Format: stateFormat, Receipt: Receipt{Origin: want.release.Origin}, Overrides: want.overrides}
 	opts := payload.Options{Overrides: want.overrides, Library: p.IsLibrary()}
 	if before := p.state; before != nil {
-		after.InstalledAt = before.InstalledAt // so that it is no difference; Apply stamps the time
+		after.InstalledAt = before.InstalledAt // keeps the manifests equal; Apply sets the real time
 		after.RolledBack = before.RolledBack && before.Origin == after.Origin
-		if !before.Adopted { // what Hermes copied never went through a rendering
+		if !before.Adopted { // Hermes copied those files without rendering them
 			opts.Known = bases
 		}
 	}
@@ -81,10 +84,10 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 
 	rendered := maps.Clone(files.Rendered)
 	plan := want.plan(request{
-		profile: p, after: after, brings: true, rendered: rendered,
+		profile: p, after: after, refetch: p.state, installsRelease: true, rendered: rendered,
 		compare: reconcile.Input{
 			Base: bases, Incoming: maps.Clone(files.Files), Replace: p.generatedFiles(), KeepConfig: want.config == KeepConfig,
-			Blobs: blob.Sources{rendered, files, p.blobs(ctx, true, p.state)},
+			Blobs: blob.Sources{rendered, files, p.blobs(p.state)},
 		},
 	})
 	plan.compare.Replace[hermes.ConfigFile] = want.config == ForceConfig && files.Files[hermes.ConfigFile].Exists()
@@ -92,7 +95,8 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 		plan.LeftOut = append(plan.LeftOut, Omission(o))
 	}
 	for _, f := range files.Findings {
-		plan.Warnings = append(plan.Warnings, f.String())
+		f.Hint = "" // it is for the author, not the recipient
+		plan.warn(f)
 	}
 	if !p.IsLibrary() {
 		// Without a source, Hermes's own update declines the profile.

@@ -23,16 +23,29 @@ func (p *Profile) PlanRestore(ctx context.Context, paths ...string) (*Plan, erro
 	if err != nil {
 		return nil, err
 	}
-	in := reconcile.Input{Base: chosen, Incoming: chosen, Replace: map[string]bool{}, Blobs: p.blobs(ctx, true, r)}
+	in := reconcile.Input{Base: chosen, Incoming: chosen, Replace: map[string]bool{}, Blobs: p.blobs(r)}
 	for name := range chosen {
 		in.Replace[name] = true
 	}
-	plan := newPlan(ActionRestore, request{profile: p, after: r, compare: in})
-	if r.Unsettled {
-		plan.Warnings = append(plan.Warnings, "a file that the last update left alone comes back as an earlier release shipped it; "+
-			"afterwards, run: hermes-distro update "+p.Name)
+	plan, err := newPlan(ActionRestore, request{profile: p, after: r, refetch: r, compare: in}).compared(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return plan.compared(ctx)
+	if r.Unsettled {
+		plan.warn(problem.Finding{
+			Rule: "restore-unsettled", Message: "a file that the last update left alone comes back as an earlier release shipped it",
+			Hint: "afterwards, run: hermes-distro update " + p.Name,
+		})
+	}
+	// Diff has no context to fetch with, so get what the store has lost now.
+	// Diff and Apply report a file that is still missing.
+	contents := blob.Sources{plan.result, p.fetching(ctx, r)}
+	for _, s := range plan.result.Steps {
+		if content, err := contents.Open(s.New.ID); err == nil {
+			_ = content.Close()
+		}
+	}
+	return plan, nil
 }
 
 // PlanUninstall plans the removal of what was shipped and is unedited. The
@@ -45,7 +58,7 @@ func (p *Profile) PlanUninstall(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := reconcile.Input{Base: bases, Replace: p.generatedFiles(), Blobs: p.blobs(ctx, false, r)}
+	in := reconcile.Input{Base: bases, Replace: p.generatedFiles(), Blobs: p.blobs(r)}
 	return newPlan(ActionUninstall, request{profile: p, compare: in}).compared(ctx)
 }
 

@@ -29,7 +29,7 @@ func (p *Profile) PlanRollback(ctx context.Context, to int) (*Plan, error) {
 	target := undone[0].Before
 	req := request{profile: p, after: restored(target, undone[len(undone)-1]), perms: map[string]fs.FileMode{}}
 	req.compare = reconcile.Input{
-		Undo: true, Replace: p.generatedFiles(), Blobs: p.blobs(ctx, false, p.state, target), Library: p.IsLibrary(), Now: time.Now(),
+		Undo: true, Replace: p.generatedFiles(), Blobs: p.blobs(p.state, target), Library: p.IsLibrary(), Now: time.Now(),
 	}
 	if err := req.undo(undone); err != nil {
 		return nil, err
@@ -73,8 +73,8 @@ func (p *Profile) entriesAfter(to int) ([]*entry, error) {
 }
 
 // restored returns the receipt that a rollback to target writes. It pins the
-// version if an update would bring back what is undone, and keeps the signer
-// that the last change knew, or else its own.
+// version if an update would otherwise redo the change. It keeps the signer that
+// the last change trusted, if there is one.
 func restored(target *receipt, last *entry) *receipt {
 	if target == nil {
 		return nil
@@ -90,10 +90,10 @@ func restored(target *receipt, last *entry) *receipt {
 	return &r
 }
 
-// undo sets the trees to compare: the files as the changes left them, and as
-// they would be without them. Where that cannot be told, because a change is no
-// longer kept or an edit between two changes overlaps one, the installed release
-// stands in for the first.
+// undo sets the trees to compare. The base is the files as the changes left
+// them, and the incoming tree is the files without those changes. If history has
+// a gap, or an edit between two changes overlaps one of them, the base is the
+// installed release instead.
 func (req *request) undo(entries []*entry) error {
 	p := req.profile
 	now, err := p.bases(p.state)
@@ -102,17 +102,18 @@ func (req *request) undo(entries []*entry) error {
 	}
 	base, incoming := maps.Clone(now), maps.Clone(now)
 
-	trails := map[string][]touch{}
+	trails := map[string][]fileChange{}
 	complete := true
 	for i, e := range entries {
-		if complete = i == 0 || e.Number == entries[i-1].Number+1; !complete {
+		if i > 0 && e.Number != entries[i-1].Number+1 {
+			complete = false
 			base = maps.Clone(now)
 			if incoming, err = p.bases(entries[0].Before); err != nil {
 				return err
 			}
 			break
 		}
-		for name, f := range e.Bystanders {
+		for name, f := range e.ExistingFiles {
 			base.Set(name, f)
 			incoming.Set(name, f)
 		}

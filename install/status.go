@@ -29,7 +29,10 @@ func (p *Profile) drift(ctx context.Context, fetch bool) ([]reconcile.Step, blob
 	if err != nil {
 		return nil, nil, err
 	}
-	disk, blobs := reconcile.NewDisk(p.Dir), p.blobs(ctx, fetch, r)
+	disk, blobs := reconcile.NewDisk(p.Dir), p.blobs(r)
+	if fetch {
+		blobs = blob.Sources{blobs, p.fetching(ctx, r)}
+	}
 	steps, err := reconcile.Drift(ctx, disk, bases, blobs)
 	return steps, blob.Sources{disk, blobs}, err
 }

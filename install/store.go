@@ -24,7 +24,7 @@ func pruneStore(ctx context.Context, home *distro.Home, source string) error {
 	}
 	needed := map[string][]blob.ID{}
 	for _, name := range append(names, libraries...) {
-		p := &Profile{Name: name, Dir: folderOf(home, name), home: home}
+		p := locate(home, name)
 		current, errReceipt := p.readReceipt()
 		entries, errHistory := p.entries()
 		if err := errors.Join(errReceipt, errHistory); err != nil {

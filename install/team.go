@@ -5,41 +5,15 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
-	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
-	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/target"
 )
 
-// teamPrefix starts the name of a library: a folder of shared files that is
-// installed, merged and rolled back as a profile is, but is none to Hermes. The
-// name is its path from the Hermes root, such as "team/libraries/house-skills".
-const teamPrefix = "team/"
-
 // IsLibrary reports whether p is a team's folder of shared files, not a profile.
-func (p *Profile) IsLibrary() bool { return strings.HasPrefix(p.Name, teamPrefix) }
-
-// folderOf returns where a profile or library lies, or "" if none can have
-// that name.
-func folderOf(home *distro.Home, name string) string {
-	rest, library := strings.CutPrefix(name, teamPrefix)
-	if !library && hermes.ValidName(name) {
-		return home.Hermes().ProfileDir(name)
-	}
-	for part := range strings.SplitSeq(rest, "/") {
-		if !hermes.ValidName(part) {
-			return ""
-		}
-	}
-	if !library {
-		return ""
-	}
-	return filepath.Join(home.Root(), filepath.FromSlash(name))
-}
+func (p *Profile) IsLibrary() bool { return p.kind == target.Library }
 
 // Converge plans whatever takes the named profile or library to a release: an
 // installation, an adoption from src, or an update. choose picks the release,
@@ -57,7 +31,7 @@ func Converge(ctx context.Context, home *distro.Home, name string, src distro.So
 			return nil, err
 		}
 	}
-	replaced, err := p.replaced()
+	replaced, err := p.previousOrigin()
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +39,7 @@ func Converge(ctx context.Context, home *distro.Home, name string, src distro.So
 	if err != nil {
 		return nil, err
 	}
-	if p.holds(release.Source) {
+	if p.contains(release.Source) {
 		return nil, problem.New("cannot install %s from its own folder", name)
 	}
 	want := wanted{action: ActionUpdate, release: release, overrides: overrides}
@@ -88,11 +62,11 @@ func (p *Profile) Overrides() payload.Overrides {
 // Libraries lists the team's folders of shared files, by the names that [Open] takes.
 func Libraries(home *distro.Home) (names []string, err error) {
 	root := os.DirFS(home.Root())
-	err = fs.WalkDir(root, path.Clean(teamPrefix), func(name string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(root, target.LibraryRoot, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return err
 		}
-		if _, err := fs.Stat(root, name+"/"+stateDir); err == nil && folderOf(home, name) != "" {
+		if _, err := fs.Stat(root, name+"/"+stateDir); err == nil && target.Valid(name) {
 			names = append(names, name)
 			return fs.SkipDir
 		}
