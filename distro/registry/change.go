@@ -8,6 +8,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/strict"
 )
 
 // Change is a commit to a registry that is yet to be pushed.
@@ -38,7 +39,7 @@ func (c *Change) Apply(ctx context.Context) error {
 
 // plan completes c. The entry given to revise is nil if there is none yet, and
 // revise returns nil if there is nothing to do.
-func (s *Set) plan(ctx context.Context, m member, c *Change, revise func(*Entry, *document) ([]byte, error)) (*Change, error) {
+func (s *Set) plan(ctx context.Context, m member, c *Change, revise func(*Entry, *strict.File) ([]byte, error)) (*Change, error) {
 	c.Registry, c.URL, c.repo = m.Name, m.URL, s.repo(m)
 	c.edit.Branch, c.edit.Path = c.Branch, entryFile(c.Name)
 	c.edit.Content = func(tip gitstore.Commit) ([]byte, error) {
@@ -81,7 +82,7 @@ func (s *Set) PlanYank(ctx context.Context, profile, version, branch string) (*C
 	}
 	c := &Change{Name: name, Version: v.String(), Branch: branch}
 	c.edit.Message = "Yank " + name + " " + c.Version
-	return s.plan(ctx, members[0], c, func(e *Entry, d *document) ([]byte, error) {
+	return s.plan(ctx, members[0], c, func(e *Entry, d *strict.File) ([]byte, error) {
 		if e == nil {
 			return nil, notListed(registry, name)
 		}
@@ -91,8 +92,8 @@ func (s *Set) PlanYank(ctx context.Context, profile, version, branch string) (*C
 		case e.Releases[i].Yanked:
 			return nil, nil
 		default:
-			return d.edit(func(*keyed.Map) []keyed.Edit {
-				return []keyed.Edit{{Path: d.path(releasePath(i) + ".yanked"), Value: true}}
+			return d.Edit(func(*keyed.Map) []keyed.Edit {
+				return []keyed.Edit{{Path: d.Typed(releasePath(i).Child("yanked")...), Value: true}}
 			})
 		}
 	})

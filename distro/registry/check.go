@@ -8,8 +8,11 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/signing"
+	"github.com/hermesdistro/hermes-distro/internal/strict"
 )
 
 // Report is the outcome of [Check].
@@ -53,20 +56,20 @@ func Check(ctx context.Context, home *distro.Home, dir string, offline bool) (*R
 		return report, nil
 	}
 	var audits []*audit
-	for _, fault := range c.each(func(e *Entry, d *document) { audits = append(audits, &audit{entry: e, doc: d}) }) {
+	for _, fault := range c.each(func(e *Entry, d *strict.File) { audits = append(audits, &audit{entry: e, doc: d}) }) {
 		f, _ := findingOf(fault)
 		report.Errors = append(report.Errors, f)
 	}
 	remote := c.info.URL != "" && !distro.IsOnDisk(c.info.URL)
-	if err := inParallel(len(audits), func(i int) error {
+	if err := parallel.Each(ctx, parallel.Network, len(audits), func(i int) error {
 		a := audits[i]
 		if distro.IsOnDisk(a.entry.src.Location) {
-			a.note(remote, "source", "the source is on disk, which is refused when the registry is read from a server")
+			a.note(remote, keyed.Path{"source"}, "the source is on disk, which is refused when the registry is read from a server")
 		}
 		if !offline && len(a.errors) == 0 {
 			a.askSource(ctx, home.Repo(a.entry.src))
 		}
-		return ctx.Err()
+		return nil
 	}); err != nil {
 		return nil, err
 	}
@@ -81,12 +84,12 @@ func Check(ctx context.Context, home *distro.Home, dir string, offline bool) (*R
 // audit is the check of one entry.
 type audit struct {
 	entry            *Entry
-	doc              *document
+	doc              *strict.File
 	errors, warnings []Finding
 }
 
-func (a *audit) note(isError bool, path, message string) {
-	f := Finding{a.doc.file, a.doc.line(path), message}
+func (a *audit) note(isError bool, path keyed.Path, message string) {
+	f := Finding{a.doc.Name, a.doc.Line(path), message}
 	if isError {
 		a.errors = append(a.errors, f)
 	} else {
@@ -105,7 +108,7 @@ func (a *audit) askSource(ctx context.Context, repo *gitstore.Repo) {
 		err = repo.Fetch(ctx, slices.DeleteFunc(slices.Clone(tags), func(tag gitstore.Ref) bool { return !tag.Annotated() })...)
 	}
 	if err != nil {
-		a.note(slices.ContainsFunc(releases, func(r Release) bool { return !r.Yanked }), "source", err.Error())
+		a.note(slices.ContainsFunc(releases, func(r Release) bool { return !r.Yanked }), keyed.Path{"source"}, err.Error())
 		return
 	}
 	for i, r := range releases {

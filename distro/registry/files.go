@@ -14,6 +14,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/strict"
 )
 
 // contents is a registry as one commit or one directory has it.
@@ -113,7 +114,7 @@ func read(files []file, name string) ([]byte, error) {
 }
 
 // entry returns nil, and no error, for a name that is not listed.
-func (c *contents) entry(name string) (*Entry, *document, error) {
+func (c *contents) entry(name string) (*Entry, *strict.File, error) {
 	data, err := read(c.entries, name+entrySuffix)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, nil
@@ -132,7 +133,7 @@ func (c *contents) yamlFiles() []file {
 }
 
 // each visits every sound entry, and returns what is wrong with the others.
-func (c *contents) each(visit func(*Entry, *document)) (faults []error) {
+func (c *contents) each(visit func(*Entry, *strict.File)) (faults []error) {
 	for _, f := range c.yamlFiles() {
 		if e, d, err := c.parse(f); err != nil {
 			faults = append(faults, err)
@@ -143,7 +144,7 @@ func (c *contents) each(visit func(*Entry, *document)) (faults []error) {
 	return faults
 }
 
-func (c *contents) parse(f file) (*Entry, *document, error) {
+func (c *contents) parse(f file) (*Entry, *strict.File, error) {
 	name, ok := strings.CutSuffix(f.name, entrySuffix)
 	if !ok || !hermes.ValidName(name) {
 		return nil, nil, problem.At(entriesDir+"/"+f.name, 0, "an entry's file has to be called NAME%s, in lower case; a name is %s", entrySuffix, nameRule)

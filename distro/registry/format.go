@@ -12,8 +12,10 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/signing"
+	"github.com/hermesdistro/hermes-distro/internal/strict"
 )
 
 const (
@@ -23,6 +25,9 @@ const (
 	entrySuffix = ".yaml"
 	maxFileSize = 1 << 20
 )
+
+// fileKind is that of all three files: registry.yaml, an entry and the user's list.
+var fileKind = strict.Kind{Format: format, AnyScalar: true}
 
 // Info is registry.yaml, the file that makes a git repository a registry.
 type Info struct {
@@ -84,27 +89,27 @@ func entryFile(name string) string { return entriesDir + "/" + name + entrySuffi
 
 func parseInfo(home *distro.Home, data []byte) (*Info, error) {
 	info := &Info{}
-	d, err := decode(infoFile, data, info)
+	d, err := fileKind.Decode(infoFile, data, info)
 	if err != nil {
 		return nil, err
 	}
 	if info.Name = strings.ToLower(info.Name); !hermes.ValidName(info.Name) {
-		return nil, d.fault("name", `"name" has to be %s`, nameRule)
+		return nil, d.At(keyed.Path{"name"}, `"name" has to be %s`, nameRule)
 	}
 	if info.URL != "" {
 		src, err := home.ListedSource(info.URL, "")
 		if err != nil {
-			return nil, d.fault("url", "%w", err)
+			return nil, d.At(keyed.Path{"url"}, "%w", err)
 		}
 		info.URL = src.Location
 	}
 	return info, nil
 }
 
-// parseEntry reads the entry of a name. The document gives the lines of its parts.
-func parseEntry(home *distro.Home, name string, data []byte) (*Entry, *document, error) {
+// parseEntry reads the entry of a name. The File gives the lines of its parts.
+func parseEntry(home *distro.Home, name string, data []byte) (*Entry, *strict.File, error) {
 	e := &Entry{}
-	d, err := decode(entryFile(name), data, e)
+	d, err := fileKind.Decode(entryFile(name), data, e)
 	if err == nil {
 		err = e.validate(home, name, d)
 	}
@@ -114,17 +119,17 @@ func parseEntry(home *distro.Home, name string, data []byte) (*Entry, *document,
 	return e, d, nil
 }
 
-func (e *Entry) validate(home *distro.Home, name string, d *document) (err error) {
+func (e *Entry) validate(home *distro.Home, name string, d *strict.File) (err error) {
 	if e.Name = strings.ToLower(e.Name); e.Name != name {
-		return d.fault("name", `"name" has to be %s, like the file's`, name)
+		return d.At(keyed.Path{"name"}, `"name" has to be %s, like the file's`, name)
 	}
 	if e.src, err = home.ListedSource(e.Source, e.Path); err != nil {
-		return d.fault("source", "%s", err.Error())
+		return d.At(keyed.Path{"source"}, "%s", err.Error())
 	}
 	for i, line := range e.Signers {
 		key, err := signing.ParseKey(line)
 		if err != nil {
-			return d.fault("signers."+strconv.Itoa(i), "signer %d: %w", i+1, err)
+			return d.At(keyed.Path{"signers", strconv.Itoa(i)}, "signer %d: %w", i+1, err)
 		}
 		e.fingerprints = append(e.fingerprints, key.Fingerprint)
 	}
@@ -132,25 +137,25 @@ func (e *Entry) validate(home *distro.Home, name string, d *document) (err error
 	for i := range e.Releases {
 		r, at := &e.Releases[i], releasePath(i)
 		if r.version, err = parseVersion(r.Version); err != nil {
-			return d.fault(at+".version", "%w", err)
+			return d.At(at.Child("version"), "%w", err)
 		}
 		r.Version, r.Commit = r.version.String(), strings.ToLower(r.Commit)
 		if tagged := distro.TagVersionOf(r.Tag); tagged != r.Version {
-			return d.fault(at+".tag", "tag %q does not name version %s", r.Tag, r.Version)
+			return d.At(at.Child("tag"), "tag %q does not name version %s", r.Tag, r.Version)
 		}
 		if id, err := blob.ParseID(r.Commit); err != nil || id.IsZero() {
-			return d.fault(at+".commit", "the commit of %s has to be a full id of 40 digits", r.Version)
+			return d.At(at.Child("commit"), "the commit of %s has to be a full id of 40 digits", r.Version)
 		}
 		precedence, _, _ := strings.Cut(r.Version, "+")
 		if seen[precedence] {
-			return d.fault(at, "version %s is listed twice", precedence)
+			return d.At(at, "version %s is listed twice", precedence)
 		}
 		seen[precedence] = true
 	}
 	return nil
 }
 
-func releasePath(i int) string { return "releases." + strconv.Itoa(i) }
+func releasePath(i int) keyed.Path { return keyed.Path{"releases", strconv.Itoa(i)} }
 
 func parseVersion(text string) (*semver.Version, error) {
 	v, err := semver.StrictNewVersion(strings.TrimLeft(text, "vV"))

@@ -39,6 +39,16 @@ func TestEntriesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestValuesAreTextAndOneIsAList(t *testing.T) {
+	w := newWorld(t)
+	home := w.set().home
+	for typed, want := range map[string][]string{"alerts": {"alerts"}, "1.10": {"1.10"}, "[=, !x y]": {"=", "y"}} {
+		e, _, err := parseEntry(home, "bot", []byte(strings.Replace(sample, "[review, 2026]", typed, 1)))
+		w.ok(err)
+		w.equal(e.Keywords, want)
+	}
+}
+
 func TestFaultsInAnEntryAreNamedWithTheirLine(t *testing.T) {
 	w := newWorld(t)
 	home := w.set().home
@@ -49,7 +59,8 @@ func TestFaultsInAnEntryAreNamedWithTheirLine(t *testing.T) {
 		{"name: bot", "name: bot\nName: bot", `:3: key "name" appears again`},
 		{"keywords", "signer", `:4: unknown key "signer"`},
 		{"keywords", "signers", ":4: signer 1: it is not an SSH public key"},
-		{"[review, 2026]", "review", ":4: keywords has to be a list"},
+		{"[review, 2026]", "{review: 1}", ":4: keywords has to be a list"},
+		{"keywords", "keyword", `:4: unknown key "keyword"; did you mean "keywords"?`},
 		{"[review, 2026]", "[review", "profiles/bot.yaml:"},
 		{"git.example", "https://me:s3cret@git.example", ":3: the address is not"},
 		{"agents/bot", "agents/bot#main", ":3: the address is not"},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/strict"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
@@ -26,7 +27,7 @@ func (s *Set) listFile() string {
 	return s.home.Hermes().DistroPath("registries.yaml")
 }
 
-func (s *Set) readList() ([]member, *document, error) {
+func (s *Set) readList() ([]member, *strict.File, error) {
 	data, err := os.ReadFile(s.listFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		data = []byte("format: " + strconv.Itoa(format) + "\n")
@@ -34,17 +35,17 @@ func (s *Set) readList() ([]member, *document, error) {
 		return nil, nil, err
 	}
 	var l list
-	d, err := decode(s.listFile(), data, &l)
+	d, err := fileKind.Decode(s.listFile(), data, &l)
 	if err != nil {
 		return nil, nil, err
 	}
 	for i, m := range l.Registries {
-		at := "registries." + strconv.Itoa(i)
+		at := keyed.Path{"registries", strconv.Itoa(i)}
 		if l.Registries[i], err = s.newMember(m.Name, m.URL); err != nil {
-			return nil, nil, d.fault(at, "%w", err)
+			return nil, nil, d.At(at, "%w", err)
 		}
 		if find(l.Registries[:i], m.Name) >= 0 {
-			return nil, nil, d.fault(at, "registry %s is listed twice", m.Name)
+			return nil, nil, d.At(at, "registry %s is listed twice", m.Name)
 		}
 	}
 	return l.Registries, d, nil
@@ -64,10 +65,10 @@ func (s *Set) editList(ctx context.Context, change func(members []member, items 
 	if err != nil {
 		return err
 	}
-	data, editErr := d.edit(func(root *keyed.Map) []keyed.Edit {
+	data, editErr := d.Edit(func(root *keyed.Map) []keyed.Edit {
 		var items []any
-		items, err = change(members, d.items(root, "registries"))
-		return []keyed.Edit{{Path: d.path("registries"), Value: append([]any{}, items...)}}
+		items, err = change(members, keyed.As[[]any](root, d.Typed("registries")...))
+		return []keyed.Edit{{Path: d.Typed("registries"), Value: append([]any{}, items...)}}
 	})
 	if err = cmp.Or(err, editErr); err != nil {
 		return err

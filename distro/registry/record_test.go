@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
@@ -54,7 +55,7 @@ func TestPublishingAtOnce(t *testing.T) {
 		w.ok(err)
 		changes = append(changes, c)
 	}
-	w.ok(inParallel(len(changes), func(i int) error { return changes[i].Apply(t.Context()) }))
+	w.ok(parallel.Each(t.Context(), parallel.Network, len(changes), func(i int) error { return changes[i].Apply(t.Context()) }))
 	w.equal(strings.Count(w.keeper.Git("show", "main:profiles/bot.yaml"), "commit:"), 4)
 	w.equal(w.keeper.Git("rev-list", "--count", "main"), "5")
 }

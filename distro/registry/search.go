@@ -9,7 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/strict"
 )
 
 // patience is how long a search waits for a registry of which it has a copy.
@@ -58,12 +60,15 @@ func (s *Set) Search(ctx context.Context, q Query) (*Results, error) {
 		return nil, problem.New("there is no registry to search").Hint(addHint)
 	}
 	copies := make([]localCopy, len(members))
-	err = inParallel(len(members), func(i int) error {
+	err = parallel.Each(ctx, parallel.Network, len(members), func(i int) error {
 		copies[i] = s.localCopy(ctx, members[i], q.Offline)
-		return copies[i].err
+		return nil
 	})
-	if ctx.Err() != nil || !slices.ContainsFunc(copies, func(c localCopy) bool { return c.err == nil }) {
-		return nil, cmp.Or(ctx.Err(), err)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(copies, func(c localCopy) bool { return c.err == nil }) {
+		return nil, copies[0].err
 	}
 
 	words := strings.Fields(strings.ToLower(strings.Join(q.Words, " ")))
@@ -77,7 +82,7 @@ func (s *Set) Search(ctx context.Context, q Query) (*Results, error) {
 		if c.stale != "" {
 			r.Offline, r.Warnings = append(r.Offline, m.Name), append(r.Warnings, c.stale)
 		}
-		for _, fault := range c.each(func(e *Entry, _ *document) {
+		for _, fault := range c.each(func(e *Entry, _ *strict.File) {
 			if score, ok := e.score(m.Name, words); ok {
 				r.Profiles = append(r.Profiles, Match{m.Name, e.Name, e.latest(), e.Description, e.Keywords, e.Skills, score})
 			}

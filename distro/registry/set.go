@@ -6,7 +6,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,11 +13,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -119,21 +117,6 @@ func (s *Set) at(m member, tip gitstore.Commit) (*contents, error) {
 
 func (m member) failed(err error) error { return fmt.Errorf("registry %s: %w", m.Name, err) }
 
-// inParallel runs do for each index below n, and returns the first one's error.
-func inParallel(n int, do func(i int) error) error {
-	var group errgroup.Group
-	group.SetLimit(8)
-	errs := make([]error, n)
-	for i := range n {
-		group.Go(func() error {
-			errs[i] = do(i)
-			return nil
-		})
-	}
-	_ = group.Wait() // the errors are kept in order
-	return cmp.Or(errs...)
-}
-
 // Find implements [distro.Registries]. It always asks the registries themselves:
 // an old copy would hide a yank. For a bare name all of them have to answer.
 func (s *Set) Find(ctx context.Context, registry, url, name string) (*distro.Listing, error) {
@@ -148,7 +131,7 @@ func (s *Set) Find(ctx context.Context, registry, url, name string) (*distro.Lis
 		}
 	}
 	listings := make([]*distro.Listing, len(members))
-	err := inParallel(len(members), func(i int) (err error) {
+	err := parallel.Each(ctx, parallel.Network, len(members), func(i int) (err error) {
 		if slices.IndexFunc(members, func(m member) bool { return m.URL == members[i].URL }) == i {
 			listings[i], err = s.listing(ctx, members[i], name)
 		}

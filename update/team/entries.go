@@ -18,6 +18,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/strict"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
 )
@@ -55,11 +56,11 @@ func readEntries(ctx context.Context, home *distro.Home, at paths) (entries, err
 	} else if err != nil {
 		return nil, err
 	}
-	t, place, err := teamfile.ParseTeam(at.file, data)
+	t, file, err := teamfile.ParseTeam(at.file, data)
 	if err != nil {
 		return nil, err
 	}
-	sources := &sourceReader{home: home, place: place, dir: at.dir}
+	sources := &sourceReader{home: home, file: file, dir: at.dir}
 	if err := sources.attach(t.Registries); err != nil {
 		return nil, err
 	}
@@ -78,7 +79,7 @@ func readEntries(ctx context.Context, home *distro.Home, at paths) (entries, err
 		if err := sources.read(e, profile.Source, profile.Ref); err != nil {
 			return nil, err
 		}
-		if err := e.refuseSecrets(ctx, place); err != nil {
+		if err := e.refuseSecrets(ctx, file); err != nil {
 			return nil, err
 		}
 		for _, library := range profile.Uses {
@@ -90,7 +91,7 @@ func readEntries(ctx context.Context, home *distro.Home, at paths) (entries, err
 }
 
 // refuseSecrets keeps keys out of the overrides, which a receipt stores.
-func (e *entry) refuseSecrets(ctx context.Context, place teamfile.Place) error {
+func (e *entry) refuseSecrets(ctx context.Context, file *strict.File) error {
 	if e.overrides.Config.Len() == 0 {
 		return nil
 	}
@@ -101,7 +102,7 @@ func (e *entry) refuseSecrets(ctx context.Context, place teamfile.Place) error {
 	findings, err := scanner.File(ctx, hermes.ConfigFile, bytes.NewReader(yamldoc.Encode(e.overrides.Config)))
 	for _, f := range findings {
 		if f.Blocks {
-			return problem.Refused("%w", place.At(keyed.Path{e.section, e.name, "config"}, "the config of %s holds a secret", e.name)).
+			return problem.Refused("%w", file.At(keyed.Path{e.section, e.name, "config"}, "the config of %s holds a secret", e.name)).
 				Detail(f.Message).Hint("write ${NAME} in its place, and on each machine run: hermes-distro env %s --set NAME", e.name)
 		}
 	}

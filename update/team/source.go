@@ -14,15 +14,16 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/strict"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
 )
 
 // sourceReader reads the sources of a team file, so that they mean the same
 // from any working directory.
 type sourceReader struct {
-	home  *distro.Home
-	place teamfile.Place
-	dir   string
+	home *distro.Home
+	file *strict.File
+	dir  string
 
 	registries *registry.Set
 	locations  map[string]string // of the file's own registries, without a login
@@ -38,11 +39,11 @@ func (r *sourceReader) attach(registries map[string]string) error {
 		src, _, err := r.parse(registries[name])
 		switch {
 		case !hermes.ValidName(name):
-			return r.place.At(at, "%q is not a valid name for a registry", name).Hint("use a-z, 0-9, - and _")
+			return r.file.At(at, "%q is not a valid name for a registry", name).Hint("use a-z, 0-9, - and _")
 		case err != nil:
 			return r.fault(at, err)
 		case src.Name+src.Dir+src.Ref != "":
-			return r.place.At(at, "registry %s needs the URL or path of a repository, without a folder or ref", name).
+			return r.file.At(at, "registry %s needs the URL or path of a repository, without a folder or ref", name).
 				Hint("a path starts with . or /")
 		}
 		r.home.Repo(src) // hands a login to the store, for this run
@@ -56,7 +57,7 @@ func (r *sourceReader) attach(registries map[string]string) error {
 // in a file is no wrong usage.
 func (r *sourceReader) fault(at keyed.Path, err error) error {
 	details, hints := problem.Advice(err)
-	located := r.place.At(at, "%s", err.Error()).Detail(details...)
+	located := r.file.At(at, "%s", err.Error()).Detail(details...)
 	for _, hint := range hints {
 		located = located.Hint("%s", hint)
 	}
@@ -67,14 +68,14 @@ func (r *sourceReader) fault(at keyed.Path, err error) error {
 func (r *sourceReader) read(e *entry, source, ref string) error {
 	at := keyed.Path{e.section, e.name}
 	if source == "" {
-		return r.place.At(at, "%s has no source", e.name).Hint("add one, as in: source: github.com/you/%s", e.name)
+		return r.file.At(at, "%s has no source", e.name).Hint("add one, as in: source: github.com/you/%s", e.name)
 	}
 	src, asked, err := r.parse(source)
 	if err != nil {
 		return r.fault(at.Child("source"), err)
 	}
 	if ref != "" && src.Ref != "" && ref != src.Ref {
-		return r.place.At(at.Child("ref"), "%s has two refs: %q in its source, and %q", e.name, src.Ref, ref).Hint("keep one of them")
+		return r.file.At(at.Child("ref"), "%s has two refs: %q in its source, and %q", e.name, src.Ref, ref).Hint("keep one of them")
 	}
 	src.Ref = cmp.Or(ref, src.Ref)
 	asked.Ref = src.Ref

@@ -6,7 +6,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
-	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/strict"
 )
 
 // Lock records the exact release of each entry of a team file.
@@ -65,27 +65,22 @@ func (l *Lock) Equal(other *Lock) bool {
 	return maps.Equal(l.Shared, other.Shared) && maps.Equal(l.Profiles, other.Profiles)
 }
 
-// ParseLock reads a lock file, whose name is for messages.
-func ParseLock(file string, data []byte) (*Lock, error) {
+// ParseLock reads a lock file, whose name is only for messages.
+func ParseLock(name string, data []byte) (*Lock, error) {
 	const remedy = "restore the lock from version control, or delete it to choose every version anew"
 	l := NewLock()
-	l.Format = 0
-	place, err := decode(file, data, l, remedy)
+	file, err := strict.Kind{Format: Format, Noun: "the lock", SyntaxHint: remedy}.Decode(name, data, l)
 	if err != nil {
 		return nil, err
-	}
-	fail := func(err *problem.Error) (*Lock, error) { return nil, err.Hint(remedy) }
-	if l.Format != Format {
-		return fail(place.At(keyed.Path{"format"}, "the lock names no format"))
 	}
 	for _, section := range []string{Shared, Profiles} {
 		for _, name := range slices.Sorted(maps.Keys(l.Section(section))) {
 			at, pin := keyed.Path{section, name}, l.Section(section)[name]
 			if id, err := blob.ParseID(pin.Commit); err != nil || id.String() != pin.Commit {
-				return fail(place.At(at.Child("commit"), "%s is not locked to a whole commit id", name))
+				return nil, file.At(at.Child("commit"), "%s is not locked to a whole commit id", name).Hint(remedy)
 			}
 			if !slices.Contains([]string{"tags", "range", "branch", "pinned", "directory"}, pin.Follows) {
-				return fail(place.At(at.Child("follows"), "the lock does not say what %s follows", name))
+				return nil, file.At(at.Child("follows"), "the lock does not say what %s follows", name).Hint(remedy)
 			}
 		}
 	}

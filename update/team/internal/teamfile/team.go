@@ -13,8 +13,12 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/strict"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
+
+// Format is the version of both files that this package reads and writes.
+const Format = 1
 
 // The sections that both files have.
 const (
@@ -85,38 +89,38 @@ func Overlap(a, b string) bool {
 	return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b+"/", a+"/")
 }
 
-// ParseTeam reads a team file, whose name is for messages. Names come back in
+// ParseTeam reads a team file, whose name is only for messages. Names come back in
 // lower case.
-func ParseTeam(file string, data []byte) (*Team, Place, error) {
+func ParseTeam(name string, data []byte) (*Team, *strict.File, error) {
 	t := &Team{}
-	place, err := decode(file, data, t, `indent with spaces, and quote a value that holds ": " or starts with a sign, as in ">=1.2"`)
+	file, err := strict.Kind{Format: Format, FormatOptional: true, Noun: "the file"}.Decode(name, data, t)
 	if err != nil {
-		return nil, place, err
+		return nil, file, err
 	}
 	if len(t.Shared)+len(t.Profiles) == 0 {
-		return nil, place, place.At(nil, "the file names no profile").Hint("add one, as in: profiles: {writer: {source: github.com/you/writer}}")
+		return nil, file, file.At(nil, "the file names no profile").Hint("add one, as in: profiles: {writer: {source: github.com/you/writer}}")
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Shared)) {
-		if err := t.checkLibrary(place, name); err != nil {
-			return nil, place, err
+		if err := t.checkLibrary(file, name); err != nil {
+			return nil, file, err
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Profiles)) {
-		if err := t.checkProfile(place, name); err != nil {
-			return nil, place, err
+		if err := t.checkProfile(file, name); err != nil {
+			return nil, file, err
 		}
 	}
-	return t, place, nil
+	return t, file, nil
 }
 
 const nameRule = "a name is 1 to 64 of a-z, 0-9, - and _, and starts with a letter or digit"
 
 func isFolderName(name string) bool { return hermes.ValidName(name) && payload.CheckPath(name) == nil }
 
-func (t *Team) checkLibrary(place Place, name string) error {
+func (t *Team) checkLibrary(file *strict.File, name string) error {
 	at, library := keyed.Path{Shared, name}, t.Shared[name]
 	if !isFolderName(name) {
-		return place.At(at, "%q is not a valid name for a library", name).Detail(nameRule)
+		return file.At(at, "%q is not a valid name for a library", name).Detail(nameRule)
 	}
 	if library.Into == "" {
 		return nil
@@ -126,43 +130,43 @@ func (t *Team) checkLibrary(place Place, name string) error {
 	t.Shared[name] = library
 	switch parts := strings.Split(library.Into, "/"); {
 	case slices.Contains([]string{"", ".", "..", "~"}, parts[0]) || strings.HasSuffix(parts[0], ":"):
-		return place.At(at, "%q is not a folder inside %s/", library.Into, Root).Hint("name one, as in: into: handoffs")
+		return file.At(at, "%q is not a folder inside %s/", library.Into, Root).Hint("name one, as in: into: handoffs")
 	case slices.ContainsFunc(parts, func(part string) bool { return !isFolderName(part) }):
-		return place.At(at, "%q holds an invalid name for a folder", library.Into).Detail(nameRule)
+		return file.At(at, "%q holds an invalid name for a folder", library.Into).Detail(nameRule)
 	case len(parts) > MaxDepth:
-		return place.At(at, "%q is more than %d folders deep", library.Into, MaxDepth)
+		return file.At(at, "%q is more than %d folders deep", library.Into, MaxDepth)
 	case parts[0] == Libraries:
-		return place.At(at, "%s/%s is kept for the entries that have no into", Root, Libraries).Hint("leave into out, or name another folder")
+		return file.At(at, "%s/%s is kept for the entries that have no into", Root, Libraries).Hint("leave into out, or name another folder")
 	}
 	for _, other := range slices.Sorted(maps.Keys(t.Shared)) {
 		if other < name && Overlap(t.Folder(name), t.Folder(other)) {
-			return place.At(at, "the folders of %s (%s) and %s (%s) overlap", name, t.Folder(name), other, t.Folder(other)).
+			return file.At(at, "the folders of %s (%s) and %s (%s) overlap", name, t.Folder(name), other, t.Folder(other)).
 				Hint("give each a folder of its own")
 		}
 	}
 	return nil
 }
 
-func (t *Team) checkProfile(place Place, name string) error {
+func (t *Team) checkProfile(file *strict.File, name string) error {
 	at, profile := keyed.Path{Profiles, name}, t.Profiles[name]
 	if _, err := hermes.NormalName(name); err != nil {
-		return place.At(at, "%w", err)
+		return file.At(at, "%w", err)
 	}
 	for i, typed := range profile.Uses {
 		profile.Uses[i] = strings.ToLower(typed)
 		if _, ok := t.Shared[profile.Uses[i]]; !ok {
-			return place.At(at.Child("uses").Child(strconv.Itoa(i)), "%s uses %q, which is not under shared%s",
+			return file.At(at.Child("uses").Child(strconv.Itoa(i)), "%s uses %q, which is not under shared%s",
 				name, typed, problem.DidYouMean(profile.Uses[i], slices.Sorted(maps.Keys(t.Shared)))).
 				Hint("uses is a list of names from shared, as in: uses: [one, two]")
 		}
 	}
 	if stored, err := keyed.ParseJSON(keyed.JSON(profile.Config)); err != nil || !keyed.Equal(stored, profile.Config) {
-		return place.At(at.Child("config"), "the config of %s holds a value that cannot be stored, such as .inf or .nan", name).
+		return file.At(at.Child("config"), "the config of %s holds a value that cannot be stored, such as .inf or .nan", name).
 			Hint("write an ordinary number")
 	}
 	for _, key := range profile.Config.Keys() {
 		if outer, inner, dotted := strings.Cut(key, "."); dotted {
-			return place.At(at.Child("config"), "Hermes does not read a dotted key such as %q in config.yaml", key).
+			return file.At(at.Child("config"), "Hermes does not read a dotted key such as %q in config.yaml", key).
 				Hint("nest it, as in: %s: {%s: ...}", outer, inner)
 		}
 	}
