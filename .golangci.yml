@@ -142,10 +142,11 @@ linters:
         git:
           files:
             - "$all"
+            - "!${config-path}/internal/gitcmd/**"
             - "!${config-path}/internal/gitstore/**"
           deny:
             - pkg: github.com/go-git/
-              desc: only internal/gitstore uses go-git
+              desc: only internal/gitcmd and internal/gitstore use go-git
         hermes:
           files:
             - "${config-path}/internal/merge/**"

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/progress"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
@@ -127,7 +128,7 @@ func (r *Repo) Push(ctx context.Context, e Edit) error {
 
 // isContended reports whether another push held the branch and may not be done.
 func isContended(err error) bool {
-	failure, ok := errors.AsType[*Failure](err)
+	failure, ok := errors.AsType[*gitcmd.Failure](err)
 	return ok && strings.Contains(failure.Stderr, "cannot lock ref")
 }
 

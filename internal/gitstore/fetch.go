@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -73,7 +74,7 @@ func (r *Repo) FetchCommit(ctx context.Context, hex string) (blob.ID, error) {
 	}
 	if whole {
 		err := r.Fetch(ctx, At(id))
-		if _, refused := errors.AsType[*Failure](err); !refused {
+		if _, refused := errors.AsType[*gitcmd.Failure](err); !refused {
 			return r.peel(id), err
 		}
 	}

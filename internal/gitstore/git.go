@@ -1,149 +1,91 @@
-// Package gitstore is the only code that runs git or reads its objects.
-//
-// The system git does all network work, so the user's own authentication,
-// URL rewriting and ssh set-up apply. What it fetches lands in one shallow,
-// bare repository per remote, which is read without a checkout: a file's bytes
-// are its blob's bytes, whatever the user's git settings. Packs are read
-// directly; go-git reads loose objects and small deltas, and decodes commits,
-// tags and trees.
 package gitstore
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"os/exec"
-	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
+	"github.com/hermesdistro/hermes-distro/internal/worktree"
 )
 
+// Exported signatures of package distro reach Git and Ref, and through Git a
+// WorkTree. So these types and their methods have to stay in this package.
+
 // Git runs the system git.
-type Git struct {
-	Dir         string   // the working directory
-	Environ     []string // git is found on its PATH and runs with it
-	Interactive bool     // git and ssh may prompt on the terminal
-}
+type Git gitcmd.Runner
 
-// Failure is a git command that ran and failed.
-type Failure struct {
-	Code   int
-	Stderr string
-}
-
-// Error returns the first line in which git gives a cause.
-func (f *Failure) Error() string {
-	lines := f.Lines()
-	for _, line := range lines {
-		for _, prefix := range []string{"fatal: ", "error: "} {
-			if cause, ok := strings.CutPrefix(line, prefix); ok {
-				return strings.TrimSuffix(cause, ".")
-			}
-		}
-	}
-	if len(lines) > 0 {
-		return lines[0]
-	}
-	return fmt.Sprintf("git exited with status %d", f.Code)
-}
-
-// Lines returns what git wrote to stderr, without blank lines.
-func (f *Failure) Lines() []string {
-	return strings.FieldsFunc(f.Stderr, func(r rune) bool { return r == '\n' || r == '\r' })
-}
+// Git returns the git that the store runs.
+func (s *Store) Git() Git { return s.git }
 
 // Run runs git with the given input and returns its output. The error is a
-// *Failure if git failed. When ctx ends, git and its children are stopped.
+// *gitcmd.Failure if git failed.
 func (g Git) Run(ctx context.Context, stdin []byte, args ...string) ([]byte, error) {
-	cmd, err := g.command(ctx, args...)
+	cmd, err := gitcmd.Runner(g).Command(ctx, args...)
 	if err != nil {
 		return nil, err
 	}
-	return output(ctx, cmd, stdin)
+	return gitcmd.Output(ctx, cmd, stdin)
 }
 
-func (g Git) command(ctx context.Context, args ...string) (*exec.Cmd, error) {
-	program, err := g.program()
+// WorkTree adds to a checkout the methods that take or return a Ref.
+type WorkTree struct{ *worktree.WorkTree }
+
+// The types in the methods of a WorkTree.
+type (
+	Draft       = worktree.Draft
+	Destination = worktree.Destination
+)
+
+// FindWorkTree is worktree.Find.
+func (g Git) FindWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
+	return withRefs(worktree.Find(ctx, gitcmd.Runner(g), dir))
+}
+
+// InitWorkTree is worktree.Init.
+func (g Git) InitWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
+	return withRefs(worktree.Init(ctx, gitcmd.Runner(g), dir))
+}
+
+func withRefs(w *worktree.WorkTree, err error) (*WorkTree, error) {
+	if w == nil {
+		return nil, err
+	}
+	return &WorkTree{w}, nil
+}
+
+// Tags lists the local tags.
+func (w *WorkTree) Tags(ctx context.Context) ([]Ref, error) {
+	listing, err := w.ListTags(ctx)
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env = g.Dir, g.environ()
-	// A shared ssh connection or a credential daemon outlives git and may hold
-	// its pipes open.
-	cmd.WaitDelay = time.Second
-	supervise(cmd, g.Interactive)
-	return cmd, nil
+	refs, err := parseRefs(listing)
+	if err != nil {
+		return nil, err
+	}
+	return refs.Tags, nil
 }
 
-func output(ctx context.Context, cmd *exec.Cmd, stdin []byte) ([]byte, error) {
-	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if stdin != nil {
-		cmd.Stdin = bytes.NewReader(stdin)
+// RemoteRefs asks the destination what it has.
+func (w *WorkTree) RemoteRefs(ctx context.Context, d Destination) (*Refs, error) {
+	listing, err := w.ListRemote(ctx, d)
+	if err != nil {
+		return nil, err
 	}
-	err := cmd.Run()
-	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
-		return stdout.Bytes(), nil
-	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return nil, &Failure{Code: exit.ExitCode(), Stderr: stderr.String()}
-	}
-	return nil, fmt.Errorf("cannot run git: %w", err)
+	return parseRefs(listing)
 }
 
-func (g Git) program() (string, error) {
-	var path string
-	for _, entry := range g.Environ {
-		if name, value := splitVariable(entry); name == "PATH" {
-			path = value
-		}
+// Outgoing lists, oldest first, the commits up to tip that the remote lacks.
+func (w *WorkTree) Outgoing(ctx context.Context, tip blob.ID, remote *Refs) ([]worktree.Outgoing, error) {
+	var known []blob.ID
+	for _, ref := range slices.Concat(remote.Branches, remote.Tags) {
+		known = append(known, ref.Commit)
 	}
-	for _, dir := range filepath.SplitList(path) {
-		if !filepath.IsAbs(dir) {
-			continue
-		}
-		if program, err := exec.LookPath(filepath.Join(dir, "git")); err == nil {
-			return program, nil
-		}
-	}
-	return "", problem.New("git is not on PATH").Hint("install git 2.29 or later")
+	return w.NewCommits(ctx, tip, known)
 }
 
-// ambient lists the variables that tie git to some other repository, as they
-// do inside a hook.
-var ambient = []string{
-	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_CONFIG", "GIT_DIR", "GIT_GRAFT_FILE",
-	"GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_INTERNAL_SUPER_PREFIX", "GIT_NAMESPACE",
-	"GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "GIT_QUARANTINE_PATH", "GIT_REPLACE_REF_BASE",
-	"GIT_SHALLOW_FILE", "GIT_WORK_TREE",
-}
-
-func (g Git) environ() []string {
-	env := slices.DeleteFunc(slices.Clone(g.Environ), func(entry string) bool {
-		name, _ := splitVariable(entry)
-		return slices.Contains(ambient, name)
-	})
-	env = append(env, "LC_ALL=C") // failures are told apart by their English text
-	if !g.Interactive {
-		// GIT_ASKPASS stays: it is how many build systems hand git a token.
-		env = append(env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS=", "SSH_ASKPASS_REQUIRE=never")
-	}
-	return env
-}
-
-func splitVariable(entry string) (name, value string) {
-	name, value, _ = strings.Cut(entry, "=")
-	if runtime.GOOS == "windows" {
-		name = strings.ToUpper(name)
-	}
-	return name, value
+// Push sends a commit and a tag, both or neither. Either may be zero.
+func (w *WorkTree) Push(ctx context.Context, d Destination, commit blob.ID, tag Ref) error {
+	return w.Send(ctx, d, commit, tag.ID, tag.Name)
 }

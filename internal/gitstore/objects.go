@@ -12,11 +12,11 @@ import (
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
-	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 )
 
 const (
@@ -156,31 +156,13 @@ func (r *Repo) Size(id blob.ID) (size int64, err error) {
 	return size, err
 }
 
-var modes = [...]filemode.FileMode{
-	blob.Regular:    filemode.Regular,
-	blob.Executable: filemode.Executable,
-	blob.Link:       filemode.Symlink,
-	blob.Folder:     filemode.Dir,
-	blob.Submodule:  filemode.Submodule,
-}
-
 // List implements blob.Objects.
 func (r *Repo) List(tree blob.ID) ([]blob.Entry, error) {
 	var decoded object.Tree
 	if err := r.decode(tree, &decoded); err != nil {
 		return nil, err
 	}
-	return entriesOf(&decoded), nil
-}
-
-func entriesOf(tree *object.Tree) []blob.Entry {
-	entries := make([]blob.Entry, len(tree.Entries))
-	for i, entry := range tree.Entries {
-		// Early versions of git wrote other permissions for regular files.
-		kind := max(slices.Index(modes[:], entry.Mode), int(blob.Regular))
-		entries[i] = blob.Entry{Name: entry.Name, Kind: blob.Kind(kind), ID: blob.ID(entry.Hash)}
-	}
-	return entries
+	return gitcmd.Entries(&decoded), nil
 }
 
 // Folder returns the tree at a slash-separated path under root, which is root

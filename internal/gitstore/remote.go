@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/progress"
-	"github.com/hermesdistro/hermes-distro/internal/secrets"
 )
 
 // settings override whatever in the user's configuration would act on the
@@ -66,7 +66,7 @@ func (r *Repo) remote(ctx context.Context, stdin []byte, command []string, args 
 	git := r.git
 	git.Environ = append(slices.Clip(git.Environ), "HERMES_DISTRO_LOGIN="+login.Username(), "HERMES_DISTRO_PASSWORD="+password)
 	out, err := run(git, "-c", section+".helper=", "-c", section+".helper="+loginHelper)
-	if failure, ok := errors.AsType[*Failure](err); ok && !hasPassword && isAccountName(login.Username()) && loginFailure().MatchString(failure.Stderr) {
+	if failure, ok := errors.AsType[*gitcmd.Failure](err); ok && !hasPassword && isAccountName(login.Username()) && loginFailure().MatchString(failure.Stderr) {
 		// It was no token, so it says which of the user's passwords to use.
 		out, err = run(r.git, "-c", section+".username="+login.Username())
 	}
@@ -90,12 +90,10 @@ func isAccountName(name string) bool { return len(name) < 20 || strings.Contains
 
 // explain adds the next step to a failure of git, and takes logins out of it.
 func (r *Repo) explain(command string, err error) error {
-	failure, ok := errors.AsType[*Failure](err)
+	failure, ok := errors.AsType[*gitcmd.Failure](err)
 	if !ok {
 		return err
 	}
-	// The user's insteadOf rules may put a token into the URL that git prints.
-	failure.Stderr = secrets.WithoutLogins(failure.Stderr)
 	if login := r.login.Load(); login != nil {
 		secret, _ := login.Password()
 		if secret == "" && !isAccountName(login.Username()) {

@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
@@ -213,21 +214,9 @@ func TestFullDiskIsNotBlamedOnTheAddress(t *testing.T) {
 		"fatal: write error: Disk quota exceeded\n":                                                   true,
 		"remote: fatal: write error: No space left on device\nfatal: early EOF\n":                     false,
 	} {
-		_, hints := problem.Advice(r.explain("fetch", &Failure{Code: 128, Stderr: stderr}))
+		_, hints := problem.Advice(r.explain("fetch", &gitcmd.Failure{Code: 128, Stderr: stderr}))
 		if strings.Contains(strings.Join(hints, "\n"), "free some space") != ours {
 			t.Errorf("%q has the hints %q", stderr, hints)
 		}
-	}
-}
-
-func TestUnfinishedNamesTheRebaseAroundAMerge(t *testing.T) {
-	w := &WorkTree{gitDir: t.TempDir()}
-	for _, name := range []string{"MERGE_HEAD", "rebase-merge"} {
-		if err := os.WriteFile(w.Private(name), nil, 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got := w.Unfinished(); got != "rebase" {
-		t.Errorf("Unfinished() = %q, want rebase", got)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 )
 
 // snapshotCommit has no parent, clock or person, so that the same files always
@@ -111,7 +112,7 @@ func (s *scanner) encode(folder *node, objects []packObject) []packObject {
 		default:
 			objects = append(objects, packObject{id: child.id, kind: plumbing.BlobObject, size: child.size, file: s.abs(child.path)})
 		}
-		folder.data = fmt.Appendf(folder.data, "%o %s\x00%s", uint32(modes[child.kind]), path.Base(child.path), child.id[:])
+		folder.data = fmt.Appendf(folder.data, "%o %s\x00%s", uint32(gitcmd.Modes[child.kind]), path.Base(child.path), child.id[:])
 	}
 	tree := inMemory(plumbing.TreeObject, folder.data)
 	folder.id = tree.id

@@ -1,3 +1,9 @@
+// Package gitstore is the cache of fetched repositories.
+//
+// The system git does all network work, so the user's own authentication,
+// URL rewriting and ssh set-up apply. What it fetches lands in one shallow,
+// bare repository per remote, which is read without a checkout: a file's bytes
+// are its blob's bytes, whatever the user's git settings.
 package gitstore
 
 import (

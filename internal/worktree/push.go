@@ -1,4 +1,4 @@
-package gitstore
+package worktree
 
 import (
 	"cmp"
@@ -72,14 +72,14 @@ func (w *WorkTree) Destination(ctx context.Context, branch string) (Destination,
 	return d, nil
 }
 
-// RemoteRefs asks the destination what it has. Remote-tracking branches cannot
+// ListRemote asks the destination what it has. Remote-tracking branches cannot
 // say: they may be stale, or of an address that the remote had before.
-func (w *WorkTree) RemoteRefs(ctx context.Context, d Destination) (*Refs, error) {
+func (w *WorkTree) ListRemote(ctx context.Context, d Destination) (string, error) {
 	out, err := w.run(ctx, nil, "ls-remote", "--symref", "--", d.listAt, "HEAD", "refs/heads/*", "refs/tags/*")
 	if err != nil {
-		return nil, problem.New("%w", err).Hint("check the address and your access to it with: %s", w.Typed("ls-remote", d.Remote))
+		return "", problem.New("%w", err).Hint("check the address and your access to it with: %s", w.Typed("ls-remote", d.Remote))
 	}
-	return parseRefs(out)
+	return out, nil
 }
 
 // Outgoing is a commit that a push would send.
@@ -90,15 +90,15 @@ type Outgoing struct {
 	Files blob.Tree
 }
 
-// Outgoing lists, oldest first, the commits up to tip that a remote with these
-// refs lacks. Between them they hold every file that it would receive.
-func (w *WorkTree) Outgoing(ctx context.Context, tip blob.ID, remote *Refs) ([]Outgoing, error) {
+// NewCommits lists, oldest first, the commits up to tip that are missing from a
+// remote that has the known ones. They hold every file that it would receive.
+func (w *WorkTree) NewCommits(ctx context.Context, tip blob.ID, known []blob.ID) ([]Outgoing, error) {
 	if tip.IsZero() {
 		return nil, nil
 	}
 	revs := fmt.Appendln(nil, tip)
-	for _, ref := range slices.Concat(remote.Branches, remote.Tags) {
-		revs = fmt.Appendf(revs, "^%s\n", ref.Commit)
+	for _, commit := range known {
+		revs = fmt.Appendf(revs, "^%s\n", commit)
 	}
 	ids, err := w.run(ctx, revs, "rev-list", "--topo-order", "--reverse", "--ignore-missing", "--stdin")
 	if err != nil {
@@ -141,16 +141,16 @@ func (w *WorkTree) Outgoing(ctx context.Context, tip blob.ID, remote *Refs) ([]O
 	return commits, nil
 }
 
-// Push sends a commit to the destination's branch and a tag, both or neither,
+// Send pushes a commit to the destination's branch and a tag, both or neither,
 // and nothing else. Either may be zero. They go by id, so that what is sent is
 // what the caller has looked at.
-func (w *WorkTree) Push(ctx context.Context, d Destination, commit blob.ID, tag Ref) error {
+func (w *WorkTree) Send(ctx context.Context, d Destination, commit, tag blob.ID, tagName string) error {
 	args := []string{"push", "--atomic", "--no-follow-tags", "--recurse-submodules=no", "--", d.Remote}
 	if !commit.IsZero() {
 		args = append(args, commit.String()+":refs/heads/"+d.Branch)
 	}
-	if tag.Exists() {
-		args = append(args, tag.ID.String()+":refs/tags/"+tag.Name)
+	if !tag.IsZero() {
+		args = append(args, tag.String()+":refs/tags/"+tagName)
 	}
 	_, err := w.run(ctx, nil, args...)
 	return err

@@ -1,4 +1,4 @@
-package gitstore
+package gitcmd
 
 import (
 	"bufio"
@@ -8,17 +8,19 @@ import (
 	"io"
 	"io/fs"
 	"os/exec"
+	"slices"
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 )
 
-// catFile implements blob.Objects with git cat-file, which unlike go-git reads
+// CatFile implements blob.Objects with git cat-file, which unlike go-git reads
 // every kind of clone that an author may have. Open also gives commits and tags.
-type catFile struct {
+type CatFile struct {
 	start func(mode string) (*exec.Cmd, error)
 
 	mu   sync.Mutex
@@ -38,11 +40,12 @@ const (
 	sizeOnly    = "--batch-check"
 )
 
-func newCatFile(ctx context.Context, w *WorkTree) *catFile {
-	return &catFile{idle: map[string][]*batch{}, start: func(mode string) (*exec.Cmd, error) { return w.command(ctx, "cat-file", mode) }}
+// NewCatFile returns a reader that prepares its processes with command.
+func NewCatFile(ctx context.Context, command func(context.Context, ...string) (*exec.Cmd, error)) *CatFile {
+	return &CatFile{idle: map[string][]*batch{}, start: func(mode string) (*exec.Cmd, error) { return command(ctx, "cat-file", mode) }}
 }
 
-func (c *catFile) take(mode string) (*batch, error) {
+func (c *CatFile) take(mode string) (*batch, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if last := len(c.idle[mode]) - 1; last >= 0 {
@@ -70,13 +73,14 @@ func (c *catFile) take(mode string) (*batch, error) {
 	return b, nil
 }
 
-func (c *catFile) release(mode string, b *batch) {
+func (c *CatFile) release(mode string, b *batch) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.idle[mode] = append(c.idle[mode], b)
 }
 
-func (c *catFile) stop() {
+// Stop ends the processes.
+func (c *CatFile) Stop() {
 	for _, b := range c.all {
 		b.in.Close()
 		_, _ = io.Copy(io.Discard, b.out)
@@ -85,7 +89,7 @@ func (c *catFile) stop() {
 }
 
 // request returns a batch that has just given the object's size.
-func (c *catFile) request(mode string, id blob.ID) (b *batch, size int64, err error) {
+func (c *CatFile) request(mode string, id blob.ID) (b *batch, size int64, err error) {
 	if b, err = c.take(mode); err != nil {
 		return nil, 0, err
 	}
@@ -103,7 +107,7 @@ func (c *catFile) request(mode string, id blob.ID) (b *batch, size int64, err er
 }
 
 // Size implements blob.Objects.
-func (c *catFile) Size(id blob.ID) (int64, error) {
+func (c *CatFile) Size(id blob.ID) (int64, error) {
 	b, size, err := c.request(sizeOnly, id)
 	if err == nil {
 		c.release(sizeOnly, b)
@@ -112,7 +116,7 @@ func (c *catFile) Size(id blob.ID) (int64, error) {
 }
 
 // Open implements blob.Source.
-func (c *catFile) Open(id blob.ID) (io.ReadCloser, error) {
+func (c *CatFile) Open(id blob.ID) (io.ReadCloser, error) {
 	b, size, err := c.request(withContent, id)
 	if err != nil {
 		return nil, err
@@ -144,7 +148,7 @@ func (b *batchContent) Read(p []byte) (int, error) {
 }
 
 // List implements blob.Objects.
-func (c *catFile) List(tree blob.ID) ([]blob.Entry, error) {
+func (c *CatFile) List(tree blob.ID) ([]blob.Entry, error) {
 	data, err := blob.Read(c, tree)
 	if err != nil {
 		return nil, err
@@ -160,5 +164,25 @@ func (c *catFile) List(tree blob.ID) ([]blob.Entry, error) {
 	if err := decoded.Decode(&encoded); err != nil {
 		return nil, fmt.Errorf("object %s: %w", tree, err)
 	}
-	return entriesOf(&decoded), nil
+	return Entries(&decoded), nil
+}
+
+// Modes gives git's mode for each blob.Kind.
+var Modes = [...]filemode.FileMode{
+	blob.Regular:    filemode.Regular,
+	blob.Executable: filemode.Executable,
+	blob.Link:       filemode.Symlink,
+	blob.Folder:     filemode.Dir,
+	blob.Submodule:  filemode.Submodule,
+}
+
+// Entries lists a decoded tree.
+func Entries(tree *object.Tree) []blob.Entry {
+	entries := make([]blob.Entry, len(tree.Entries))
+	for i, entry := range tree.Entries {
+		// Early versions of git wrote other permissions for regular files.
+		kind := max(slices.Index(Modes[:], entry.Mode), int(blob.Regular))
+		entries[i] = blob.Entry{Name: entry.Name, Kind: blob.Kind(kind), ID: blob.ID(entry.Hash)}
+	}
+	return entries
 }

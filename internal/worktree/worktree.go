@@ -1,41 +1,41 @@
-package gitstore
+// Package worktree works on an author's own checkout: it drafts, commits, tags
+// and pushes with all of their git configuration (identity, hooks, filters and
+// remotes), which the store of fetched repositories ignores.
+package worktree
 
 import (
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/progress"
-	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
-// WorkTree is an author's own checkout. Unlike the store, it is worked on with
-// all of their git configuration: identity, hooks, filters and remotes.
+// WorkTree is a checkout, and the folder in it that is being worked on.
 type WorkTree struct {
 	Top    string // absolute
 	Folder string // the one that was asked for, in slash form; "" for the top
 
-	git    Git
+	git    gitcmd.Runner
 	gitDir string
 	env    []string // redirects the index and new objects, in a Draft
 	config []string
 }
 
-// Git returns the git that the store runs.
-func (s *Store) Git() Git { return s.git }
-
-// FindWorkTree returns the work tree that holds the folder dir, or nil if there
+// Find returns the work tree that holds the folder dir, or nil if there
 // is none or it ignores that folder.
-func (g Git) FindWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
+func Find(ctx context.Context, g gitcmd.Runner, dir string) (*WorkTree, error) {
 	w := &WorkTree{git: g, Top: dir}
 	out, err := w.run(ctx, nil, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-object-format", "--show-prefix")
-	if failure, ok := errors.AsType[*Failure](err); ok && strings.Contains(failure.Stderr, "not a git repository") {
+	if failure, ok := errors.AsType[*gitcmd.Failure](err); ok && strings.Contains(failure.Stderr, "not a git repository") {
 		return nil, nil
 	}
 	lines := strings.Split(out, "\n")
@@ -54,8 +54,8 @@ func (g Git) FindWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
 	return w, nil
 }
 
-// InitWorkTree makes the existing folder dir a repository.
-func (g Git) InitWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
+// Init makes the existing folder dir a repository.
+func Init(ctx context.Context, g gitcmd.Runner, dir string) (*WorkTree, error) {
 	w := &WorkTree{git: g, Top: dir}
 	if w.setting(ctx, "init.defaultBranch") == "" {
 		w.config = []string{"-c", "init.defaultBranch=main"}
@@ -63,12 +63,12 @@ func (g Git) InitWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
 	if _, err := w.run(ctx, nil, "init", "--quiet"); err != nil {
 		return nil, err
 	}
-	return g.FindWorkTree(ctx, dir)
+	return Find(ctx, g, dir)
 }
 
 // command reads objects as they are stored, which is how a push sends them.
 func (w *WorkTree) command(ctx context.Context, args ...string) (*exec.Cmd, error) {
-	cmd, err := w.git.command(ctx, slices.Concat([]string{"--no-replace-objects"}, w.config, args)...)
+	cmd, err := w.git.Command(ctx, slices.Concat([]string{"--no-replace-objects"}, w.config, args)...)
 	if err == nil {
 		cmd.Dir, cmd.Env = w.Top, append(cmd.Env, w.env...)
 	}
@@ -84,12 +84,11 @@ func (w *WorkTree) run(ctx context.Context, stdin []byte, args ...string) (strin
 	if slices.Contains([]string{"ls-remote", "push", "commit", "tag"}, args[0]) { // a login, a signing key or a hook may prompt
 		defer progress.Lend(ctx, nil)()
 	}
-	out, err := output(ctx, cmd, stdin)
-	failure, failed := errors.AsType[*Failure](err)
+	out, err := gitcmd.Output(ctx, cmd, stdin)
+	failure, failed := errors.AsType[*gitcmd.Failure](err)
 	if !failed {
 		return string(out), err
 	}
-	failure.Stderr = secrets.WithoutLogins(failure.Stderr)
 	details := slices.DeleteFunc(failure.Lines(), func(line string) bool { return strings.Contains(line, failure.Error()) })
 	return "", problem.New("git %s failed: %w", args[0], failure).Detail(details...)
 }
@@ -97,7 +96,7 @@ func (w *WorkTree) run(ctx context.Context, stdin []byte, args ...string) (strin
 // ask is run for a question, to which exit status 1 is the answer "none".
 func (w *WorkTree) ask(ctx context.Context, stdin []byte, args ...string) (answer string, found bool, err error) {
 	out, err := w.run(ctx, stdin, args...)
-	if failure, ok := errors.AsType[*Failure](err); ok && failure.Code == 1 {
+	if failure, ok := errors.AsType[*gitcmd.Failure](err); ok && failure.Code == 1 {
 		return "", false, nil
 	}
 	return strings.TrimRight(out, "\r\n"), err == nil, err
@@ -135,7 +134,7 @@ func (w *WorkTree) Unfinished() string {
 	for _, op := range []struct{ file, name string }{
 		{"rebase-merge", "rebase"}, {"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
 	} {
-		if exists(w.Private(op.file)) {
+		if _, err := os.Stat(w.Private(op.file)); err == nil {
 			return op.name
 		}
 	}
@@ -151,17 +150,10 @@ func (w *WorkTree) Ignored(ctx context.Context, paths []string) ([]string, error
 	return nulSeparated(out), err
 }
 
-// Tags lists the local tags.
-func (w *WorkTree) Tags(ctx context.Context) ([]Ref, error) {
+// ListTags lists the local tags as "git ls-remote" would.
+func (w *WorkTree) ListTags(ctx context.Context) (string, error) {
 	out, _, err := w.ask(ctx, nil, "show-ref", "--tags", "--dereference")
-	if err != nil {
-		return nil, err
-	}
-	refs, err := parseRefs(strings.ReplaceAll(out, " ", "\t"))
-	if err != nil {
-		return nil, err
-	}
-	return refs.Tags, nil
+	return strings.ReplaceAll(out, " ", "\t"), err
 }
 
 // Contains reports whether ancestor is commit or comes before it. A commit that

@@ -1,6 +1,6 @@
 //go:build unix
 
-package gitstore
+package gitcmd
 
 import (
 	"fmt"

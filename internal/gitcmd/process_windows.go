@@ -1,4 +1,4 @@
-package gitstore
+package gitcmd
 
 import (
 	"os/exec"

@@ -1,4 +1,4 @@
-package gitstore
+package worktree
 
 import (
 	"context"

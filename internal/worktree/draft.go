@@ -1,4 +1,4 @@
-package gitstore
+package worktree
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
@@ -20,10 +21,11 @@ import (
 // objects are in a temporary folder, so making one changes nothing in the
 // repository. It reads those objects and the repository's, and must be closed.
 type Draft struct {
-	*catFile
+	blob.Objects
 	Tree blob.ID
 
 	of, in  *WorkTree // the author's, and the same with the draft's index and objects
+	reader  *gitcmd.CatFile
 	scratch string
 }
 
@@ -43,7 +45,8 @@ func (w *WorkTree) Draft(ctx context.Context) (*Draft, error) {
 	in.env = append(in.env, "GIT_OBJECT_DIRECTORY="+filepath.Join(scratch, "objects"))
 	in.config = append(in.config, "-c", "core.hooksPath="+os.DevNull, "-c", "core.fsmonitor=",
 		"-c", "core.looseCompression=0", "-c", "lfs.storage="+filepath.Join(scratch, "lfs"))
-	d := &Draft{catFile: newCatFile(ctx, in), of: w, in: in, scratch: scratch}
+	reader := gitcmd.NewCatFile(ctx, in.command)
+	d := &Draft{Objects: reader, reader: reader, of: w, in: in, scratch: scratch}
 	err = txn.WriteFile(filepath.Join(scratch, "objects", "info", "alternates"), []byte(filepath.ToSlash(objects)+"\n"), 0o600)
 	if err == nil {
 		err = in.stage(ctx)
@@ -108,7 +111,7 @@ func (d *Draft) writeTree(ctx context.Context) error {
 
 // Close removes the temporary folder.
 func (d *Draft) Close() error {
-	d.stop()
+	d.reader.Stop()
 	return os.RemoveAll(d.scratch)
 }
 
