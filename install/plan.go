@@ -164,7 +164,7 @@ func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 			p.warn(problem.Finding{Rule: "local-file", Subject: s.Path, Message: s.Warning})
 		}
 	}
-	if p.Capabilities, err = capabilitiesOf(p.result, p.compare.Library); err != nil {
+	if p.Capabilities, err = capabilitiesOf(p.result, p.profile.kind); err != nil {
 		return nil, err
 	}
 	p.hasCapabilities = len(p.Capabilities) > 0

@@ -52,7 +52,8 @@ var (
 	// The parts of an entry that belong to its connection. Other sub-mappings
 	// are entries in their own right.
 	connectionParts = keyed.Glob("env headers extra_headers extra args")
-	keyNames        = keyed.Glob("**.key_env **.api_key_env **.keyEnv **.apiKeyEnv")
+	// KeyNames are the settings that name the variable which holds a key.
+	KeyNames = keyed.Glob("**.key_env **.api_key_env **.keyEnv **.apiKeyEnv")
 )
 
 func connectionOf(m *keyed.Map) connection {
@@ -66,7 +67,7 @@ func connectionOf(m *keyed.Map) connection {
 		case value == "":
 		case secretname.IsWebhook(path[len(path)-1]):
 			c.address.Set(path.String(), v)
-		case secretname.IsKey(path), keyNames.Match(path):
+		case secretname.IsKey(path), KeyNames.Match(path):
 			c.credentials.Set(path.String(), v)
 		case slices.Contains(addressWords, secretname.LastWord(path[len(path)-1])), strings.Contains(value, "://") && len(path) > 1:
 			c.address.Set(path.String(), v)

@@ -124,13 +124,14 @@ func CheckEnvName(name string) error {
 		// Not quoted: it may be a value that was typed in the name's place.
 		return problem.New("a variable's name is made of letters, digits and _, and does not start with a digit")
 	}
-	if isForbiddenName(strings.ToUpper(name)) { // Windows ignores case
+	if IsControlVariable(strings.ToUpper(name)) { // Windows ignores case
 		return problem.Refused("%s changes what Hermes runs or approves, so it is not set from here", name)
 	}
 	return nil
 }
 
-func isForbiddenName(name string) bool {
+// IsControlVariable reports whether a variable changes what Hermes runs or approves.
+func IsControlVariable(name string) bool {
 	return slices.Contains(forbiddenNames, name) || strings.HasPrefix(name, "DYLD_")
 }
 

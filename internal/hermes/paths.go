@@ -85,8 +85,8 @@ func (r pathRule) covers(names []string) bool {
 	return len(names) >= len(r.names) && slices.EqualFunc(r.names, names[:len(r.names)], keyed.MatchName)
 }
 
-// foldedNames splits a path as a file system that ignores case would see it.
-func foldedNames(p string) []string {
+// FoldedNames splits a path as a file system that ignores case would see it.
+func FoldedNames(p string) []string {
 	if p = path.Clean(p); strings.ContainsFunc(p, func(r rune) bool { return r > unicode.MaxASCII }) {
 		p = cases.Fold().String(p)
 	}
@@ -97,7 +97,7 @@ func foldedNames(p string) []string {
 // profile's root and in any letter case. A Shippable folder can hold entries
 // that are not.
 func Classify(path string) Class {
-	names := foldedNames(path)
+	names := FoldedNames(path)
 	if slices.Contains(names, EnvFile) || slices.Contains(names, "auth.json") {
 		return Credential
 	}
@@ -128,7 +128,7 @@ func IsProgramFolder(path string) bool { return coveredBy(programRules, path) }
 
 // LeadsToCredential reports whether Hermes keeps a credential somewhere below a folder.
 func LeadsToCredential(folder string) bool {
-	names := foldedNames(folder)
+	names := FoldedNames(folder)
 	return slices.ContainsFunc(pathRules, func(r pathRule) bool {
 		n := min(len(names), len(r.names))
 		return r.class == Credential && slices.EqualFunc(r.names[:n], names[:n], keyed.MatchName)
@@ -136,7 +136,7 @@ func LeadsToCredential(folder string) bool {
 }
 
 func coveredBy(list []pathRule, path string) bool {
-	names := foldedNames(path)
+	names := FoldedNames(path)
 	return slices.ContainsFunc(list, func(r pathRule) bool { return r.covers(names) })
 }
 
@@ -152,38 +152,9 @@ var ToolFolders = strings.Fields(`__pycache__ node_modules .venv venv site-packa
 // IsCache reports whether path is, or lies in, something that a program leaves
 // behind unasked, so that its presence is nobody's edit.
 func IsCache(p string) bool {
-	return slices.ContainsFunc(foldedNames(p), func(name string) bool {
+	return slices.ContainsFunc(FoldedNames(p), func(name string) bool {
 		ext := path.Ext(name)
 		return slices.Contains(ToolFolders, name) || ext == ".pyc" || ext == ".pyo" ||
 			name == ".ds_store" || name == "thumbs.db" || name == "desktop.ini"
 	})
-}
-
-var (
-	programTypes  = strings.Fields(".py .pyc .sh .bash .zsh .js .mjs .cjs .ts .rb .pl .php .lua .ps1 .bat .cmd .exe")
-	documentTypes = strings.Fields(".md .rst .png .jpg .jpeg .gif .svg .pdf .gitkeep .gitignore")
-)
-
-// CodeKind says as what Hermes or its agent can run a file: "plugin", "hook",
-// "script", or "" for not at all. exec is the file's executable bit.
-func CodeKind(p string, exec bool) string {
-	names := foldedNames(p)
-	if len(names) < 2 {
-		return ""
-	}
-	ext := path.Ext(names[len(names)-1])
-	switch names[0] {
-	case "plugins":
-		return "plugin"
-	case "hooks":
-		return "hook"
-	case ScriptsDir: // a cron job runs any file here, whatever its type
-		return "script"
-	case SkillsDir:
-		placed := exec || slices.Contains(names[:len(names)-1], "scripts")
-		if slices.Contains(programTypes, ext) || placed && !slices.Contains(documentTypes, ext) {
-			return "script"
-		}
-	}
-	return ""
 }

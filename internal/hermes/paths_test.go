@@ -34,22 +34,4 @@ func TestPathKinds(t *testing.T) {
 	for name, want := range map[string]bool{".env.EXAMPLE": true, ".env.template": true, ".env": false, "a/.env.example": false} {
 		same(t, name, IsEnvTemplate(name), want)
 	}
-	for _, c := range []struct {
-		path string
-		exec bool
-		want string
-	}{
-		{"Plugins/model-providers/x/__init__.py", false, "plugin"},
-		{"hooks/x/HOOK.yaml", false, "hook"},
-		{"scripts/notes.md", false, "script"},
-		{"skills/a/scripts/run", false, "script"},
-		{"skills/a/helper.py", false, "script"},
-		{"skills/a/run", true, "script"},
-		{"skills/a/SKILL.md", true, ""},
-		{"skills/a/data.json", false, ""},
-		{"docs/build.sh", true, ""},
-		{"plugins", false, ""},
-	} {
-		same(t, c.path, CodeKind(c.path, c.exec), c.want)
-	}
 }

@@ -13,7 +13,7 @@ var Reference = lazy.Regexp(`\$\{(?:env:)?(` + envName + `)\}`)
 func References(v any) (names []string) {
 	seen := map[string]bool{}
 	keyed.Walk(v, func(_ keyed.Path, v any) bool {
-		for _, m := range Reference().FindAllStringSubmatch(scalarText(v), -1) {
+		for _, m := range Reference().FindAllStringSubmatch(keyed.Text(v), -1) {
 			if !seen[m[1]] {
 				seen[m[1]] = true
 				names = append(names, m[1])
