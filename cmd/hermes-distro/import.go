@@ -25,7 +25,7 @@ does not ask, and never changes an existing profile.`,
 		ValidArgsFunction: cobra.FixedCompletions([]string{"gz", "tgz"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			a.busy("reading " + args[0])
-			file, err := archive.Open(ctx, args[0])
+			file, err := archive.OpenIn(ctx, a.home, args[0])
 			if err != nil {
 				return err
 			}

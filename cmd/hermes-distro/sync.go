@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/target"
 	"github.com/hermesdistro/hermes-distro/update/team"
 )
 
@@ -82,7 +83,7 @@ func (u *upgradeFlag) Set(value string) error {
 func (u *upgradeFlag) split(args []string, opts *team.Options) (file string, err error) {
 	opts.Upgrade = u.names
 	for i, arg := range args {
-		isName := !strings.ContainsAny(arg, `./\`) || strings.HasPrefix(arg, "team/") && !strings.Contains(arg, ".")
+		isName := !strings.ContainsAny(arg, `./\`) || target.KindOf(arg) == target.Library && !strings.Contains(arg, ".")
 		switch {
 		case u.on && i >= u.before && isName:
 			opts.Upgrade = append(opts.Upgrade, strings.Split(arg, ",")...)

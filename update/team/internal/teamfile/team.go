@@ -14,6 +14,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/strict"
+	"github.com/hermesdistro/hermes-distro/internal/target"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
@@ -31,7 +32,7 @@ const Registries = "registries"
 
 const (
 	// Root is the folder, in the Hermes root, of all shared files.
-	Root = "team"
+	Root = target.LibraryRoot
 	// Libraries is the folder, in Root, of those without an Into.
 	Libraries = "libraries"
 	// MaxDepth is the most folders that an Into may name.
