@@ -38,8 +38,8 @@ linters:
 
     # The layers, top to bottom; a folder imports only those below it:
     #
-    #   cmd > update > install > distro > internal/payload > manifest > schemas
-    #       > the rest of internal
+    #   cmd > update > install > distro > internal/review > internal/payload
+    #       > manifest > schemas > the rest of internal
     #
     # Each layer's rule lists the folders that may import it and denies it to all
     # others, so a new folder starts at the bottom.
@@ -79,6 +79,17 @@ linters:
           deny:
             - pkg: github.com/hermesdistro/hermes-distro/distro
               desc: it is in a higher layer
+        layer-review:
+          files:
+            - "$all"
+            - "!${config-path}/cmd/**"
+            - "!${config-path}/update/**"
+            - "!${config-path}/install/**"
+            - "!${config-path}/distro/**"
+            - "!${config-path}/internal/review/**"
+          deny:
+            - pkg: github.com/hermesdistro/hermes-distro/internal/review
+              desc: it is in a higher layer
         layer-payload:
           files:
             - "$all"
@@ -86,6 +97,7 @@ linters:
             - "!${config-path}/update/**"
             - "!${config-path}/install/**"
             - "!${config-path}/distro/**"
+            - "!${config-path}/internal/review/**"
             - "!${config-path}/internal/payload/**"
           deny:
             - pkg: github.com/hermesdistro/hermes-distro/internal/payload
@@ -97,6 +109,7 @@ linters:
             - "!${config-path}/update/**"
             - "!${config-path}/install/**"
             - "!${config-path}/distro/**"
+            - "!${config-path}/internal/review/**"
             - "!${config-path}/internal/payload/**"
             - "!${config-path}/manifest/**"
           deny:
@@ -109,6 +122,7 @@ linters:
             - "!${config-path}/update/**"
             - "!${config-path}/install/**"
             - "!${config-path}/distro/**"
+            - "!${config-path}/internal/review/**"
             - "!${config-path}/internal/payload/**"
             - "!${config-path}/manifest/**"
             - "!${config-path}/schemas/**"
