@@ -39,7 +39,7 @@ func (r *resolver) latest(ctx context.Context) (*Release, error) {
 	case r.installed.Tagged:
 		gone := problem.New("%s no longer has a usable version tag", r.src.Location).Detail(r.warningLines()...)
 		if r.refs.Default.Exists() {
-			return nil, gone.Hint("to follow its default branch instead, give --ref %s", r.refs.Default.Name)
+			return nil, gone.FlagHint("to follow its default branch instead, give --ref %s", r.refs.Default.Name)
 		}
 		return nil, r.withChoices(gone)
 	}

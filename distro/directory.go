@@ -111,7 +111,7 @@ func (r *resolver) locateOnDisk(ctx context.Context) error {
 		return ctx.Err()
 	case len(dirs) == 0:
 		return problem.New("%s has no %s", filepath.Join(r.src.Location, r.dir), hermes.ManifestFile).
-			Hint("a distribution has that file at its top; for one in a sub-folder, give --path")
+			FlagHint("a distribution has that file at its top; for one in a sub-folder, give --path")
 	case len(dirs) > 1:
 		return (&ambiguity{dirs}).explain(r.src.Location)
 	}

@@ -75,7 +75,7 @@ type ambiguity struct{ dirs []string }
 func (a *ambiguity) Error() string { return fmt.Sprintf("holds %d distributions", len(a.dirs)) }
 
 func (a *ambiguity) explain(location string) error {
-	return problem.New("%s %w", location, a).Detail(firstFew(a.dirs, 30)...).Hint("choose one, as in --path %s", a.dirs[0])
+	return problem.New("%s %w", location, a).Detail(firstFew(a.dirs, 30)...).FlagHint("choose one, as in --path %s", a.dirs[0])
 }
 
 // read finds the distribution in a commit that the store has. The error wraps

@@ -34,17 +34,28 @@ type ListedRelease struct {
 // SetRegistries says who resolves [REGISTRY/]NAME from now on.
 func (h *Home) SetRegistries(r Registries) { h.registries.Store(&r) }
 
+// Registries returns what [Home.SetRegistries] was last given, or nil.
+func (h *Home) Registries() Registries {
+	if r := h.registries.Load(); r != nil {
+		return *r
+	}
+	return nil
+}
+
 // lookUp gives a named source the location that its registry has for it.
 func (r *resolver) lookUp(ctx context.Context) error {
 	src := &r.src
-	registries := r.home.registries.Load()
+	registries := r.opts.Registries
+	if registries == nil {
+		registries = r.home.Registries()
+	}
 	if registries == nil {
 		return problem.New("%s is not a directory here, and no registry knows that name", Source{Registry: src.Registry, Name: src.Name}).Hint(sourceHint)
 	}
 	if o := r.opts.Installed; o != nil && src.Registry == "" && o.Entry == src.Name {
 		src.Registry, src.registryURL = o.Registry, o.RegistryURL
 	}
-	listing, err := (*registries).Find(ctx, src.Registry, src.registryURL, src.Name)
+	listing, err := registries.Find(ctx, src.Registry, src.registryURL, src.Name)
 	if err != nil {
 		return err
 	}
@@ -120,7 +131,7 @@ func (r *resolver) restrict() error {
 				now = "has it at " + tag.Commit.String()[:12]
 			}
 			r.disputed[release.Tag] = problem.Refused("registry %s records tag %s at commit %.12s, but %s %s", r.src.Registry, release.Tag, commit, r.src.Location, now).
-				Hint("tell the author and the registry's keeper; --ref chooses another version")
+				FlagHint("tell the author and the registry's keeper; --ref chooses another version")
 			tag = gitstore.Ref{Name: release.Tag, ID: commit, Commit: commit}
 		}
 		r.refs.Tags, r.yanked[release.Tag] = append(r.refs.Tags, tag), release.Yanked

@@ -186,7 +186,7 @@ func (r *resolver) withChoices(err *problem.Error) error {
 	list("tags", tags)
 	list("branches", r.refs.Branches)
 	if r.listing != nil {
-		return err.Hint("give --ref a version or a range such as ^1.2; for a branch, install from %s", r.src.Location)
+		return err.FlagHint("give --ref a version or a range such as ^1.2; for a branch, install from %s", r.src.Location)
 	}
-	return err.Hint("give --ref a tag, a branch, a range such as ^1.2, a commit, or %s", latest)
+	return err.FlagHint("give --ref a tag, a branch, a range such as ^1.2, a commit, or %s", latest)
 }

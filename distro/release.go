@@ -66,7 +66,7 @@ func (h *Home) restore(ctx context.Context, o Origin, library bool) (blob.ID, er
 	now, _, err := h.snapshot(ctx, o.Source, o.Path, library)
 	if err == nil && now != id {
 		err = problem.New("%s has changed since version %s, and the store has no copy of that", o.Source, o.Version).
-			Hint("give --ref %s to take the directory as it is now", latest)
+			FlagHint("give --ref %s to take the directory as it is now", latest)
 	}
 	return id, err
 }

@@ -32,6 +32,8 @@ type ResolveOptions struct {
 	// RefName is what warnings call the place where the user gives a ref. The
 	// default is "--ref".
 	RefName string
+	// Registries, if set, resolve a name in place of the Home's.
+	Registries Registries
 }
 
 // resolver holds the state of one choice.
@@ -120,7 +122,7 @@ func (r *resolver) connect(ctx context.Context) (err error) {
 			return noDirectory(r.src.Location)
 		}
 		return problem.New("%s is not a git repository, so it has no tags or branches", r.src.Location).
-			Hint("leave out the ref to take its files as they stand, or name the top of its repository and give the folder with --path")
+			FlagHint("leave out the ref to take its files as they stand, or name the top of its repository and give the folder with --path")
 	}
 	r.home.log.Info("listing the versions of", "source", r.src.Location)
 	if r.refs, err = r.repo.Refs(ctx); err != nil {
@@ -211,7 +213,7 @@ func (r *resolver) guard(next Origin) error {
 	}
 	if isLower(next.Version, old.Version) && !r.opts.ExplicitRef {
 		return problem.Refused("%s now offers version %s, which is lower than the installed %s", next.Source, next.Version, old.Version).
-			Hint("to go down to it, give --ref %s", cmp.Or(next.Tag, next.Branch, next.Ref, latest))
+			FlagHint("to go down to it, give --ref %s", cmp.Or(next.Tag, next.Branch, next.Ref, latest))
 	}
 	if r.refs != nil && old.Tag != "" {
 		if tag := r.refs.Tag(old.Tag); tag.Exists() && tag.Commit.String() != old.Commit {

@@ -173,7 +173,7 @@ func (s Source) normal() (Source, error) {
 	if s.Dir != "" {
 		dir := path.Clean(strings.TrimLeft(strings.ReplaceAll(s.Dir, `\`, "/"), "/"))
 		if slices.Contains(strings.Split(dir, "/"), "..") {
-			return Source{}, problem.Usage("the folder %q leads out of the source", s.Dir).Hint("give --path a folder inside it")
+			return Source{}, problem.Usage("the folder %q leads out of the source", s.Dir).FlagHint("give --path a folder inside it")
 		}
 		s.Dir = dir
 	}

@@ -125,7 +125,7 @@ func (r *resolver) meetDemand(next Origin, sig signature) error {
 		return problem.Refused("%w", sig.flaw).Hint("ask the author why")
 	case sig.signer == "":
 		return problem.Refused("%s, and a verified signature is required", describe(next)).
-			Hint("choose a signed version with --ref, or ask the author to publish with --sign and an SSH key")
+			FlagHint("choose a signed version with --ref, or ask the author to publish with --sign and an SSH key")
 	case file != "" && !allowed.Permits(sig.signer, sig.at):
 		return problem.Refused("%s, which %s does not allow", describe(next), file).
 			Hint("if that is the author's key, add it to the file or correct its dates there")

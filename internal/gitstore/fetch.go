@@ -91,7 +91,7 @@ func (r *Repo) FetchCommit(ctx context.Context, hex string) (blob.ID, error) {
 	case 1:
 		return history[0].ID, r.change(ctx, func() error { return r.keep(history[0].ID) })
 	}
-	return blob.ID{}, problem.New("%d commits of %s start with %s", len(history), r.location, hex).Hint("give --ref more digits")
+	return blob.ID{}, problem.New("%d commits of %s start with %s", len(history), r.location, hex).FlagHint("give --ref more digits")
 }
 
 // peel follows id if it names a tag object, as "git rev-parse TAG" prints.

@@ -49,7 +49,7 @@ func FindManifests(objects blob.Objects, root blob.ID) ([]string, error) {
 			sub := join(dir, e.Name)
 			if err := spent.spend(sub, depth); err != nil {
 				return problem.New("cannot search for %s: %s", hermes.ManifestFile, err.Error()).
-					Hint("name the distribution's folder with --path")
+					FlagHint("name the distribution's folder with --path")
 			}
 			if e.Kind == blob.Folder && !noManifests[e.ID] && depth < MaxDepth && unsafeName(e.Name) == "" && !hermes.IsCache(e.Name) {
 				if err := search(e.ID, sub, depth+1); err != nil {
@@ -119,5 +119,5 @@ func noManifest(top *place, t *tree) error {
 			return err.Hint("it has %q; the manifest must be a file named %s", e.Name, hermes.ManifestFile)
 		}
 	}
-	return err.Hint("a distribution has that file at its top; for one in a sub-folder, give --path")
+	return err.FlagHint("a distribution has that file at its top; for one in a sub-folder, give --path")
 }

@@ -20,15 +20,19 @@ var (
 
 // Error is a failure with advice.
 type Error struct {
-	cause   error
-	kind    error
-	details []string
-	hints   []hint
+	cause     error
+	kind      error
+	details   []string
+	hints     []hint
+	inherited bool // details and hints include those of cause
 }
 
 // hint is a next step, in the imperative. For a step that only a release's
 // author can take, lead is what a recipient reads before it.
-type hint struct{ lead, step string }
+type hint struct {
+	lead, step string
+	flag       bool // see FlagHint
+}
 
 // New formats a cause as fmt.Errorf does, %w included.
 func New(format string, args ...any) *Error { return &Error{cause: fmt.Errorf(format, args...)} }
@@ -55,18 +59,55 @@ func (e *Error) Detail(lines ...string) *Error {
 
 // Hint adds a next step.
 func (e *Error) Hint(format string, args ...any) *Error {
-	return e.hint("", fmt.Sprintf(format, args...))
+	return e.add(hint{step: fmt.Sprintf(format, args...)})
+}
+
+// FlagHint is Hint for a step that names --ref or --path. A caller that has no
+// such flags can tell by HasFlagHint, and say what stands in their place.
+func (e *Error) FlagHint(format string, args ...any) *Error {
+	return e.add(hint{step: fmt.Sprintf(format, args...), flag: true})
 }
 
 // AuthorCan adds a step that the author of a release could take.
-func (e *Error) AuthorCan(step string) *Error { return e.hint("the author can ", step) }
+func (e *Error) AuthorCan(step string) *Error {
+	return e.add(hint{lead: "the author can ", step: step})
+}
 
 // AuthorMust adds a step without which nobody can install a release.
-func (e *Error) AuthorMust(step string) *Error { return e.hint("the author must ", step) }
+func (e *Error) AuthorMust(step string) *Error {
+	return e.add(hint{lead: "the author must ", step: step})
+}
 
-func (e *Error) hint(lead, step string) *Error {
-	e.hints = append(e.hints, hint{lead, step})
+func (e *Error) add(hints ...hint) *Error {
+	e.hints = append(e.hints, hints...)
 	return e
+}
+
+// Inherit copies the advice of err, the error that e restates or wraps, so that
+// what is added next comes after it.
+func (e *Error) Inherit(err error) *Error {
+	details, hints := collect(err)
+	e.inherited = true
+	return e.Detail(details...).add(hints...)
+}
+
+// Join reports several failures as one, or returns nil if all are nil. The first
+// gives the message and the kind. The others follow as details, each above its
+// own, and no hint is lost.
+func Join(failures ...error) error {
+	failures = slices.DeleteFunc(slices.Clone(failures), func(err error) bool { return err == nil })
+	if len(failures) == 0 {
+		return nil
+	}
+	all := New("%w", failures[0]).Inherit(failures[0])
+	for _, err := range failures[1:] {
+		details, hints := collect(err)
+		all = all.Detail("also " + err.Error()).add(hints...)
+		for _, detail := range details {
+			all = all.Detail("  " + detail)
+		}
+	}
+	return all
 }
 
 func (e *Error) Error() string { return e.cause.Error() }
@@ -87,25 +128,38 @@ func AdviceToAuthor(err error) (details, hints []string) {
 	return advice(err, func(h hint) string { return h.step })
 }
 
+// HasFlagHint reports whether err's advice holds a FlagHint.
+func HasFlagHint(err error) bool {
+	_, hints := collect(err)
+	return slices.ContainsFunc(hints, func(h hint) bool { return h.flag })
+}
+
 func advice(err error, word func(hint) string) (details, hints []string) {
-	var visit func(error)
-	visit = func(err error) {
-		if e, ok := err.(*Error); ok { //nolint:errorlint // visit does the unwrapping
-			details = append(details, e.details...)
-			for _, h := range e.hints {
-				if !slices.Contains(hints, word(h)) {
-					hints = append(hints, word(h))
-				}
-			}
-		}
-		if joined, ok := err.(interface{ Unwrap() []error }); ok {
-			for _, each := range joined.Unwrap() {
-				visit(each)
-			}
-		} else if cause := errors.Unwrap(err); cause != nil {
-			visit(cause)
+	details, all := collect(err)
+	for _, h := range all {
+		if !slices.Contains(hints, word(h)) {
+			hints = append(hints, word(h))
 		}
 	}
-	visit(err)
+	return details, hints
+}
+
+func collect(err error) (details []string, hints []hint) {
+	causes := []error{errors.Unwrap(err)}
+	switch e := err.(type) { //nolint:errorlint // this function does the unwrapping
+	case nil:
+		return nil, nil
+	case *Error:
+		details, hints = slices.Clone(e.details), slices.Clone(e.hints)
+		if e.inherited {
+			return details, hints
+		}
+	case interface{ Unwrap() []error }:
+		causes = e.Unwrap()
+	}
+	for _, cause := range causes {
+		d, h := collect(cause)
+		details, hints = append(details, d...), append(hints, h...)
+	}
 	return details, hints
 }
