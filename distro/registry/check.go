@@ -33,12 +33,12 @@ type Finding struct {
 
 func (f Finding) String() string { return problem.Where(f.Path, f.Line) + ": " + f.Message }
 
-func findingOf(err error) (Finding, bool) {
-	at, ok := errors.AsType[*problem.Located](err)
-	if !ok {
-		return Finding{Path: entriesDir, Message: err.Error()}, false
+// findingOf also reports whether err named a file.
+func findingOf(err error) (f Finding, located bool) {
+	if at, ok := errors.AsType[*problem.Located](err); ok {
+		return Finding{at.Path, at.Line, at.Err.Error()}, true
 	}
-	return Finding{at.Path, at.Line, at.Err.Error()}, true
+	return Finding{Path: entriesDir, Message: err.Error()}, false
 }
 
 // Check reads the registry in dir. Unless offline, it also asks each source
@@ -129,8 +129,8 @@ func (e *Entry) verify(repo *gitstore.Repo, r Release, ref gitstore.Ref) error {
 	if err != nil {
 		return err
 	}
-	if err := e.admits(r.Tag, key); err != nil {
-		return err
+	if refusal := e.admits(r.Tag, key); refusal != nil { // a nil *problem.Error is not a nil error
+		return refusal
 	}
 	return nil
 }

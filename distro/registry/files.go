@@ -132,7 +132,7 @@ func (c *contents) yamlFiles() []file {
 	})
 }
 
-// each visits every sound entry, and returns what is wrong with the others.
+// each visits every valid entry, and returns what is wrong with the others.
 func (c *contents) each(visit func(*Entry, *strict.File)) (faults []error) {
 	for _, f := range c.yamlFiles() {
 		if e, d, err := c.parse(f); err != nil {

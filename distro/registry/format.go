@@ -93,7 +93,8 @@ func parseInfo(home *distro.Home, data []byte) (*Info, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info.Name = strings.ToLower(info.Name); !hermes.ValidName(info.Name) {
+	info.Name = strings.ToLower(info.Name)
+	if !hermes.ValidName(info.Name) {
 		return nil, d.At(keyed.Path{"name"}, `"name" has to be %s`, nameRule)
 	}
 	if info.URL != "" {
@@ -120,7 +121,8 @@ func parseEntry(home *distro.Home, name string, data []byte) (*Entry, *strict.Fi
 }
 
 func (e *Entry) validate(home *distro.Home, name string, d *strict.File) (err error) {
-	if e.Name = strings.ToLower(e.Name); e.Name != name {
+	e.Name = strings.ToLower(e.Name)
+	if e.Name != name {
 		return d.At(keyed.Path{"name"}, `"name" has to be %s, like the file's`, name)
 	}
 	if e.src, err = home.ListedSource(e.Source, e.Path); err != nil {

@@ -100,6 +100,18 @@ func TestTheUsersList(t *testing.T) {
 	w.fails(errOf(s.List()), "registries.yaml:1", "upgrade")
 }
 
+func TestRelativePathsStartAtConfigDir(t *testing.T) {
+	w := newWorld(t)
+	home := w.set().home
+	w.ok(errOf(Init(t.Context(), home, "ours", "")))
+	report, err := Check(t.Context(), home, "ours", true)
+	w.ok(err)
+	w.equal(report.Errors, []Finding{})
+	w.ok(errOf(Site(home, "ours", "public")))
+	w.mentions([]string{w.read(filepath.Join(w.dir, "public", "index.html"))}, "ours")
+	w.equal(exists(filepath.Join(w.dir, "ours", infoFile)), true)
+}
+
 func TestInitAndTheExamplePassCheck(t *testing.T) {
 	w := newWorld(t)
 	home, dir := w.set().home, filepath.Join(w.dir, "Our Agents")

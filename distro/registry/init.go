@@ -34,7 +34,8 @@ var notInName = lazy.Regexp(`[^a-z0-9_-]+`)
 // registry. It overwrites and commits nothing. An empty name is taken from dir.
 func Init(ctx context.Context, home *distro.Home, dir, name string) (*Info, error) {
 	dir, git := home.Locate(dir)
-	if name = strings.ToLower(name); name == "" {
+	name = strings.ToLower(name)
+	if name == "" {
 		name = strings.Trim(notInName().ReplaceAllString(strings.ToLower(filepath.Base(dir)), "-"), "-_")
 	}
 	switch {

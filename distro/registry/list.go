@@ -70,7 +70,7 @@ func (s *Set) editList(ctx context.Context, change func(members []member, items 
 		items, err = change(members, keyed.As[[]any](root, d.Typed("registries")...))
 		return []keyed.Edit{{Path: d.Typed("registries"), Value: append([]any{}, items...)}}
 	})
-	if err = cmp.Or(err, editErr); err != nil {
+	if err := cmp.Or(err, editErr); err != nil {
 		return err
 	}
 	return txn.WriteFile(s.listFile(), data, 0o600)
@@ -112,7 +112,7 @@ func (s *Set) Add(ctx context.Context, name, url string) (Status, error) {
 	if err != nil {
 		return Status{}, problem.Usage("%w", err)
 	}
-	s.home.Repo(src) // takes the login
+	s.home.Repo(src) // hands a login to the store, for this run
 	if _, err := s.fetch(ctx, m); err != nil {
 		return Status{}, err
 	}

@@ -83,11 +83,11 @@ func (s *Set) Admit(ctx context.Context, p Publication, signed, resumed bool) er
 		if e == nil {
 			return nil, nil
 		}
-		if err := r.owns(e); err != nil || resumed {
+		if err := r.checkSameSource(e); err != nil || resumed {
 			return nil, err
 		}
 		if i := e.index(r.release.version); i >= 0 {
-			return nil, r.taken(e.Releases[i])
+			return nil, r.versionTaken(e.Releases[i])
 		}
 		if len(e.Signers) > 0 && !signed {
 			return nil, problem.Refused("registry %s lists signers for %s, so its releases have to be signed", r.registry.Name, r.Name).Hint("give --sign")
@@ -113,7 +113,8 @@ func (s *Set) PlanRelease(ctx context.Context, p Publication) (*Change, error) {
 		if e == nil {
 			return r.newEntry(), nil
 		}
-		if c.Warnings = nil; len(e.Signers) == 0 && r.key.Text != "" {
+		c.Warnings = nil // the edit is made again if another push comes first
+		if len(e.Signers) == 0 && r.key.Text != "" {
 			c.Warnings = []string{fmt.Sprintf("%s names no signers; to have every release checked, list this under \"signers\": %s", d.Name, r.key.Text)}
 		}
 		return r.addTo(e, d)
@@ -182,7 +183,7 @@ func (r *record) details() []keyed.Edit {
 		return set(key, items, len(items) == 0)
 	}
 	edits := []keyed.Edit{set("path", r.Source.Dir, r.Source.Dir == "")}
-	if r.description != "" { // or the one that the keeper wrote stays
+	if r.description != "" { // otherwise keep the one that the registry's keeper wrote
 		edits = append(edits, set("description", r.description, false))
 	}
 	return append(edits, list("skills", r.skills), list("variables", r.variables))
@@ -203,12 +204,12 @@ func (r *record) newEntry() []byte {
 }
 
 func (r *record) addTo(e *Entry, d *strict.File) ([]byte, error) {
-	if err := r.owns(e); err != nil {
+	if err := r.checkSameSource(e); err != nil {
 		return nil, err
 	}
 	if i := e.index(r.release.version); i >= 0 {
 		if e.Releases[i].Commit != r.release.Commit {
-			return nil, r.taken(e.Releases[i])
+			return nil, r.versionTaken(e.Releases[i])
 		}
 		return nil, nil
 	}
@@ -219,7 +220,7 @@ func (r *record) addTo(e *Entry, d *strict.File) ([]byte, error) {
 		return nil, err.Hint("publish a new version with --sign and one of those keys")
 	}
 	var edits []keyed.Edit
-	if r.leads(e) {
+	if r.isHighest(e) {
 		for _, edit := range r.details() {
 			edit.Path = d.Typed(edit.Path[0])
 			edits = append(edits, edit)
@@ -230,19 +231,19 @@ func (r *record) addTo(e *Entry, d *strict.File) ([]byte, error) {
 	})
 }
 
-// leads reports whether the release is the one that the entry should describe.
-func (r *record) leads(e *Entry) bool {
+// isHighest reports whether the release is the highest stable one, which the entry describes.
+func (r *record) isHighest(e *Entry) bool {
 	latest, err := parseVersion(e.latest())
 	return err != nil || r.release.version.Prerelease() == "" && r.release.version.GreaterThan(latest)
 }
 
-func (r *record) taken(listed Release) error {
+func (r *record) versionTaken(listed Release) error {
 	return problem.Refused("registry %s has %s %s already, at commit %.12s", r.registry.Name, r.Name, listed.Version, listed.Commit).
 		Hint("a listed version never changes; publish a new one with --bump")
 }
 
-// owns refuses to add to the entry of another repository.
-func (r *record) owns(e *Entry) error {
+// checkSameSource refuses to add to the entry of another repository.
+func (r *record) checkSameSource(e *Entry) error {
 	if repositoryOf(e.src.Location) == repositoryOf(r.Source.Location) {
 		return nil
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/strict"
 )
 
-// patience is how long a search waits for a registry of which it has a copy.
-const patience = 20 * time.Second
+// searchTimeout is how long a search waits for a registry of which it has a copy.
+const searchTimeout = 20 * time.Second
 
 // Query is what to search for.
 type Query struct {
@@ -106,7 +106,7 @@ func (s *Set) localCopy(ctx context.Context, m member, offline bool) (c localCop
 	if !offline {
 		if have {
 			var cancel func()
-			ctx, cancel = context.WithTimeoutCause(ctx, patience, fmt.Errorf("no answer in %v", patience))
+			ctx, cancel = context.WithTimeoutCause(ctx, searchTimeout, fmt.Errorf("no answer in %v", searchTimeout))
 			defer cancel()
 		}
 		now, err := s.repo(m).Tip(ctx)

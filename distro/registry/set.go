@@ -24,14 +24,32 @@ import (
 type Set struct {
 	home  *distro.Home
 	extra map[string]string
+	next  distro.Registries // asked for a registry that the Set lacks; may be nil
 }
 
 // Attach makes home resolve names through the user's registries and through
 // extra, which maps further names to git URLs or absolute paths and wins a tie.
 // It reads nothing yet, and extra is never saved.
 func Attach(home *distro.Home, extra map[string]string) *Set {
-	s := &Set{home, maps.Clone(extra)}
+	s := &Set{home: home, extra: maps.Clone(extra)}
 	home.SetRegistries(s)
+	return s
+}
+
+// Overlay returns the registries that home has, and the user's, with extra laid
+// over them. Unlike [Attach] it does not change home: give the Set to one call as
+// [distro.ResolveOptions.Registries].
+func Overlay(home *distro.Home, extra map[string]string) *Set {
+	s := &Set{home: home, extra: map[string]string{}, next: home.Registries()}
+	if attached, ok := s.next.(*Set); ok {
+		s.next = attached.next
+		for name, url := range attached.extra {
+			s.extra[strings.ToLower(name)] = url
+		}
+	}
+	for name, url := range extra {
+		s.extra[strings.ToLower(name)] = url
+	}
 	return s
 }
 
@@ -42,7 +60,8 @@ type member struct {
 }
 
 func (s *Set) newMember(name, url string) (member, error) {
-	if name = strings.ToLower(name); !hermes.ValidName(name) {
+	name = strings.ToLower(name)
+	if !hermes.ValidName(name) {
 		return member{}, fmt.Errorf("a registry's name has to be %s", nameRule)
 	}
 	src, err := s.home.ListedSource(url, "")
@@ -120,18 +139,21 @@ func (m member) failed(err error) error { return fmt.Errorf("registry %s: %w", m
 // Find implements [distro.Registries]. It always asks the registries themselves:
 // an old copy would hide a yank. For a bare name all of them have to answer.
 func (s *Set) Find(ctx context.Context, registry, url, name string) (*distro.Listing, error) {
-	members := []member{{registry, url}}
-	if url == "" {
-		var err error
-		if members, err = s.members(strings.Fields(registry)...); errors.Is(err, errUnknown) {
-			return nil, problem.New("%s/%s is not a directory here, and %w", registry, name, err).
-				Hint("a repository is written with its host, as in github.com/%s/%s", registry, name)
-		} else if err != nil {
-			return nil, err
-		}
+	members, err := s.members(strings.Fields(registry)...)
+	isUnknown := errors.Is(err, errUnknown)
+	switch {
+	case s.next != nil && (isUnknown || err == nil && len(members) == 0):
+		return s.next.Find(ctx, registry, url, name)
+	case url != "": // the list does not matter, even if it cannot be read
+		members = []member{{registry, url}}
+	case isUnknown:
+		return nil, problem.New("%s/%s is not a directory here, and %w", registry, name, err).
+			Hint("a repository is written with its host, as in github.com/%s/%s", registry, name)
+	case err != nil:
+		return nil, err
 	}
 	listings := make([]*distro.Listing, len(members))
-	err := parallel.Each(ctx, parallel.Network, len(members), func(i int) (err error) {
+	err = parallel.Each(ctx, parallel.Network, len(members), func(i int) (err error) {
 		if slices.IndexFunc(members, func(m member) bool { return m.URL == members[i].URL }) == i {
 			listings[i], err = s.listing(ctx, members[i], name)
 		}

@@ -22,18 +22,18 @@ func (e *entry) makePlan(ctx context.Context, home *distro.Home, at paths, opts 
 	if err != nil && !errors.Is(err, install.ErrNotFound) {
 		return err
 	}
-	var held *install.Profile
+	var rolledBack *install.Profile
 	if profile != nil && profile.Receipt != nil && profile.Receipt.RolledBack && !e.named {
-		held = profile
+		rolledBack = profile
 	}
-	c := chooser{entry: e, home: home, at: at, opts: opts, held: held}
+	c := chooser{entry: e, home: home, at: at, opts: opts, rolledBack: rolledBack}
 	e.plan, err = install.Converge(ctx, home, e.target, e.src, e.overrides, func(installed *distro.Origin) (*distro.Release, error) {
 		return c.choose(ctx, installed)
 	})
 	switch {
 	case errors.Is(err, errRolledBack) && opts.Frozen:
 		refusal := problem.Refused("it was rolled back to another config or uses than the file has")
-		if commit := held.Receipt.Commit; commit != e.pin.Commit {
+		if commit := rolledBack.Receipt.Commit; commit != e.pin.Commit {
 			refusal = problem.Refused("it was rolled back to commit %.12s, and the lock has %.12s", commit, e.pin.Commit)
 		}
 		return refusal.Hint("to end the rollback, run: hermes-distro sync --upgrade %s", e.name)
@@ -64,13 +64,13 @@ func (e *entry) withPathHint(err error) error {
 // chooser picks the release of one entry.
 type chooser struct {
 	*entry
-	home *distro.Home
-	at   paths
-	opts Options
-	held *install.Profile // set while a rollback is in force
+	home       *distro.Home
+	at         paths
+	opts       Options
+	rolledBack *install.Profile // set while a rollback is in force
 }
 
-// choose leaves the entry with its new pin, also when it gives errRolledBack.
+// choose sets the entry's new pin, even when it returns errRolledBack.
 func (c chooser) choose(ctx context.Context, installed *distro.Origin) (*distro.Release, error) {
 	if c.pin == nil || c.pin.Follows == string(distro.FollowsDirectory) {
 		return c.unlocked(ctx, installed)
@@ -137,7 +137,8 @@ func (c chooser) unlocked(ctx context.Context, installed *distro.Origin) (*distr
 	if err != nil {
 		return nil, err
 	}
-	if inside, err := filepath.Rel(filepath.Join(release.Source, release.Path), c.at.lock); release.Snapshot && err == nil && filepath.IsLocal(inside) {
+	inside, err := filepath.Rel(filepath.Join(release.Source, release.Path), c.at.lock)
+	if release.Snapshot && err == nil && filepath.IsLocal(inside) {
 		return nil, problem.New("its directory holds the lock, and so would change with every sync").
 			Hint("move its files to a sub-folder, or give it a ref")
 	}
@@ -146,19 +147,20 @@ func (c chooser) unlocked(ctx context.Context, installed *distro.Origin) (*distr
 		return nil, problem.Refused("the files of %s are not those that were locked", c.asked).
 			Hint("undo the change there, or run sync without --frozen and commit the lock that it writes")
 	}
-	if c.pin = pin; c.undoesRollback() {
+	c.pin = pin
+	if c.undoesRollback() {
 		return nil, errRolledBack
 	}
 	return release, nil
 }
 
 func (c chooser) undoesRollback() bool {
-	return c.held != nil && (c.held.Receipt.Commit != c.pin.Commit || !c.held.Overrides().Equal(c.overrides))
+	return c.rolledBack != nil && (c.rolledBack.Receipt.Commit != c.pin.Commit || !c.rolledBack.Overrides().Equal(c.overrides))
 }
 
 func (c chooser) resolveOptions(installed *distro.Origin, explicit bool) distro.ResolveOptions {
 	return distro.ResolveOptions{
 		Installed: installed, ExplicitRef: explicit, AcceptMovedTag: c.opts.AcceptMovedTag,
-		Library: c.section == teamfile.Shared, Trust: c.opts.Trust, RefName: "the entry's ref",
+		Library: c.section == teamfile.Shared, Trust: c.opts.Trust, RefName: "the entry's ref", Registries: c.sources.registries,
 	}
 }

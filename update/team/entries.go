@@ -30,13 +30,14 @@ const toRoot = "../../"
 // entry is one library or profile of the team file, and what becomes of it.
 type entry struct {
 	section, name string
-	target        string // its name to package install
+	target        string // the name under which it is installed
 	src           distro.Source
 	asked         string // src as the lock records it
 	sources       *sourceReader
 	overrides     payload.Overrides
 
-	upgrade, named bool // it is to be upgraded; that was asked for by name
+	upgrade bool // it is to be upgraded
+	named   bool // Options.Upgrade names it
 
 	// pin is from the lock, and nil if that has none of this source. Planning
 	// replaces it by the one to write.
@@ -44,7 +45,7 @@ type entry struct {
 	plan *install.Plan // stays nil if a rollback is in force
 }
 
-// entries has the libraries first, so that no profile names one that is missing.
+// entries has the libraries first, so that each is installed before a profile that uses it.
 type entries []*entry
 
 func readEntries(ctx context.Context, home *distro.Home, at paths) (entries, error) {
@@ -61,7 +62,7 @@ func readEntries(ctx context.Context, home *distro.Home, at paths) (entries, err
 		return nil, err
 	}
 	sources := &sourceReader{home: home, file: file, dir: at.dir}
-	if err := sources.attach(t.Registries); err != nil {
+	if err := sources.setRegistries(t.Registries); err != nil {
 		return nil, err
 	}
 

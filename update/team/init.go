@@ -31,7 +31,7 @@ type Draft struct {
 // Init describes the installed libraries and profiles as a team, locked at the
 // releases that they hold. It takes file as [Sync] does, and uses no network.
 func Init(ctx context.Context, home *distro.Home, file string) (*Draft, error) {
-	at, err := locate(file)
+	at, err := locate(home, file)
 	if err != nil {
 		return nil, err
 	}
@@ -130,29 +130,32 @@ func (d drafter) sourceOf(p *install.Profile) (src distro.Source, err error) {
 		if src, err = d.home.ParseSource(p.Manifest.Source); err != nil {
 			return src, err
 		}
-	} else if src = receipt.From(); receipt.Snapshot {
-		src.Ref = "" // a rollback's pin names a commit that only this machine has
+	} else {
+		src = receipt.From()
+		if receipt.Snapshot {
+			src.Ref = "" // a rollback's pin names a commit that only this machine has
+		}
 	}
 	if receipt != nil && src.Name != "" {
-		url := d.spell(receipt.RegistryURL)
+		url := d.relativeToFile(receipt.RegistryURL)
 		if known, ok := d.team.Registries[src.Registry]; ok && known != url {
 			return src, problem.New("another profile comes from a different registry that is also called %s", src.Registry)
 		}
 		d.team.Registries[src.Registry] = url
 	}
-	src.Location = d.spell(src.Location)
+	src.Location = d.relativeToFile(src.Location)
 	return src, nil
 }
 
-// spell makes a path relative to the file, and leaves a URL as it is.
-func (d drafter) spell(location string) string {
+// relativeToFile rewrites a path, and leaves a URL as it is.
+func (d drafter) relativeToFile(location string) string {
 	if rel, err := filepath.Rel(filepath.Dir(d.File), location); err == nil {
 		return relative(filepath.ToSlash(rel))
 	}
 	return location
 }
 
-// freeName numbers a name that a library has already.
+// freeName adds a number to base if another library has that name.
 func (d drafter) freeName(base string) string {
 	for name, n := base, 2; ; name, n = base+"-"+strconv.Itoa(n), n+1 {
 		if _, taken := d.team.Shared[name]; !taken {

@@ -10,8 +10,8 @@ import (
 	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
 )
 
-// unlisted names the installations that are no entry. A library among them may
-// not be in the way of one that is.
+// unlisted names what is installed but is not in the team file. It fails if the
+// folder of such a library overlaps that of a listed one.
 func (all entries) unlisted(ctx context.Context, home *distro.Home) ([]string, error) {
 	found, err := installed(ctx, home, func(name string) bool {
 		return !slices.ContainsFunc(all, func(e *entry) bool { return e.target == name })
@@ -21,7 +21,8 @@ func (all entries) unlisted(ctx context.Context, home *distro.Home) ([]string, e
 	}
 	var names []string
 	for _, p := range found {
-		if i := slices.IndexFunc(all, func(e *entry) bool { return teamfile.Overlap(e.target, p.Name) }); i >= 0 && p.IsLibrary() && all[i].section == teamfile.Shared {
+		i := slices.IndexFunc(all, func(e *entry) bool { return teamfile.Overlap(e.target, p.Name) })
+		if i >= 0 && p.IsLibrary() && all[i].section == teamfile.Shared {
 			return nil, problem.New("the folder of %s (%s) overlaps %s, which is still installed", all[i].name, all[i].target, p.Name).
 				Hint("choose another folder, or first run: hermes-distro uninstall %s", p.Name)
 		}
@@ -30,8 +31,8 @@ func (all entries) unlisted(ctx context.Context, home *distro.Home) ([]string, e
 	return names, nil
 }
 
-// installed opens those libraries and profiles with a source that are wanted.
-// One that is damaged is passed over: it need be no part of the team.
+// installed opens the wanted libraries and profiles that have a source. It skips
+// a damaged one, which may have nothing to do with the team.
 func installed(ctx context.Context, home *distro.Home, wanted func(name string) bool) ([]*install.Profile, error) {
 	libraries, err := install.Libraries(home)
 	if err != nil {

@@ -31,8 +31,8 @@ type sourceReader struct {
 
 var nameForm = lazy.Regexp(`^(?:([\w-]+)/)?([\w-]+)(?:#(.*))?$`)
 
-// attach makes the file's registries known to the home, and to nothing on disk.
-func (r *sourceReader) attach(registries map[string]string) error {
+// setRegistries checks the file's registries and lays them over the home's.
+func (r *sourceReader) setRegistries(registries map[string]string) error {
 	r.locations = map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(registries)) {
 		at := keyed.Path{teamfile.Registries, name}
@@ -49,19 +49,14 @@ func (r *sourceReader) attach(registries map[string]string) error {
 		r.home.Repo(src) // hands a login to the store, for this run
 		r.locations[name] = src.Location
 	}
-	r.registries = registry.Attach(r.home, r.locations)
+	r.registries = registry.Overlay(r.home, r.locations)
 	return nil
 }
 
-// fault places an error in the file. It leaves the error's kind behind: a fault
-// in a file is no wrong usage.
+// fault gives an error its line in the file. It drops the error's kind, since a
+// mistake in a file is not a usage error.
 func (r *sourceReader) fault(at keyed.Path, err error) error {
-	details, hints := problem.Advice(err)
-	located := r.file.At(at, "%s", err.Error()).Detail(details...)
-	for _, hint := range hints {
-		located = located.Hint("%s", hint)
-	}
-	return located
+	return r.file.At(at, "%s", err.Error()).Inherit(err)
 }
 
 // read sets the source of e.
@@ -96,7 +91,7 @@ func (r *sourceReader) parse(text string) (src, asked distro.Source, err error) 
 		}
 		return src, asked, nil
 	}
-	if name := nameForm().FindStringSubmatch(text); name != nil { // whatever directories there are
+	if name := nameForm().FindStringSubmatch(text); name != nil { // even if a directory has that name
 		src = distro.Source{Registry: strings.ToLower(name[1]), Name: strings.ToLower(name[2]), Ref: name[3]}
 		return src, src, nil
 	}

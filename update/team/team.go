@@ -6,6 +6,7 @@
 package team
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,10 +16,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
@@ -27,8 +27,6 @@ import (
 const (
 	defaultFile = "hermes-team.yaml"
 	lockSuffix  = ".lock"
-	// parallel bounds the entries that are planned at once.
-	parallel = 8
 )
 
 // Options adjust [Sync].
@@ -67,15 +65,15 @@ type Plan struct {
 }
 
 // Sync plans whatever takes the home to the team that file describes. A folder,
-// or "" for the working directory, stands for the hermes-team.yaml in it. If
-// any entry cannot be planned, the error names each one and there is no plan.
-// Where the lock is current and installed, Sync uses no network. From then on,
-// home resolves names through the file's registries and the user's.
+// or "", stands for the hermes-team.yaml in it; a relative path starts at
+// [distro.Config.Dir]. If any entry cannot be planned, the error names each one
+// and there is no plan. Where the lock is current and installed, Sync uses no
+// network. The file's registries are laid over those of home for this call only.
 func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*Plan, error) {
 	if opts.Frozen && (opts.UpgradeAll || len(opts.Upgrade) > 0) {
 		return nil, problem.Usage("--frozen keeps the lock as it is, so it cannot go with --upgrade")
 	}
-	at, err := locate(file)
+	at, err := locate(home, file)
 	if err != nil {
 		return nil, err
 	}
@@ -95,21 +93,14 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 		return nil, err
 	}
 
-	var group errgroup.Group
-	group.SetLimit(parallel)
 	failures := make([]error, len(entries))
-	for i, e := range entries {
-		group.Go(func() error {
-			if err := e.makePlan(ctx, home, at, opts); err != nil {
-				failures[i] = fmt.Errorf("%s: %w", e.name, inTeamTerms(err))
-			}
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	if err := joined(failures); err != nil {
+	err = parallel.Each(ctx, parallel.Network, len(entries), func(i int) error {
+		if err := entries[i].makePlan(ctx, home, at, opts); err != nil {
+			failures[i] = fmt.Errorf("%s: %w", entries[i].name, explainFlags(err))
+		}
+		return nil
+	})
+	if err := cmp.Or(err, problem.Join(failures...)); err != nil {
 		return nil, err
 	}
 	for _, e := range entries {
@@ -122,6 +113,14 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 	}
 	plan.LockChanges = old == nil || !plan.lock.Equal(old)
 	return plan, nil
+}
+
+// explainFlags follows a hint that names a flag which sync lacks.
+func explainFlags(err error) error {
+	if !problem.HasFlagHint(err) {
+		return err
+	}
+	return problem.New("%w", err).Inherit(err).Hint("in the team file, --ref is the entry's ref, and --path is the //FOLDER of its source")
 }
 
 // Empty reports whether there is nothing to do.
@@ -142,7 +141,7 @@ func (p *Plan) check(fault func(*install.Plan) error) error {
 	for _, m := range p.Members {
 		failures = append(failures, fault(m))
 	}
-	return joined(failures)
+	return problem.Join(failures...)
 }
 
 // Apply writes the lock and then carries out each member's plan, unless any has
@@ -176,11 +175,8 @@ func Formats() (teamfile.Team, teamfile.Lock) { return teamfile.Team{}, teamfile
 // paths are the absolute paths of a team file, its lock and their folder.
 type paths struct{ file, lock, dir string }
 
-func locate(file string) (paths, error) {
-	file, err := filepath.Abs(file)
-	if err != nil {
-		return paths{}, err
-	}
+func locate(home *distro.Home, file string) (paths, error) {
+	file, _ = home.Locate(file)
 	if info, err := os.Stat(file); err == nil && info.IsDir() {
 		file = filepath.Join(file, defaultFile)
 	}
