@@ -7,6 +7,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
+	"github.com/hermesdistro/hermes-distro/internal/target"
 )
 
 func (a *app) printUnchanged(plan *install.Plan) {
@@ -46,7 +47,9 @@ func setUpSteps(plan *install.Plan) (next []row) {
 			next = append(next, row{"set a required variable", "hermes-distro env " + name + " --set " + v.Name})
 		}
 	}
-	if slices.ContainsFunc(plan.Capabilities, func(c install.Capability) bool { return c.Kind == "cron-job" && c.Change == "new" }) {
+	if slices.ContainsFunc(plan.Capabilities, func(c install.Capability) bool {
+		return c.Kind == install.CapabilityCronJob && c.Change == install.CapabilityNew
+	}) {
 		next = append(next, row{"review the paused jobs", "hermes -p " + name + " cron list --all"})
 	}
 	return next
@@ -59,7 +62,7 @@ func (a *app) printNext(plan *install.Plan) {
 		next = append(next, row{"start the agent", name + " chat"})
 	case plan.Action == install.ActionInstall || plan.Action == install.ActionImport:
 		next = append(next, row{"start the agent", "hermes -p " + name + " chat"})
-	case plan.Action == install.ActionUninstall && strings.Contains(name, "/"): // a library
+	case plan.Action == install.ActionUninstall && target.KindOf(name) == target.Library:
 		next = append(next, row{"undo this", "hermes-distro rollback " + name})
 	case plan.Action == install.ActionUninstall:
 		a.out.line("Your edits, memories, sessions and keys are still in %s.", plan.Dir)
@@ -72,6 +75,10 @@ func (a *app) printNext(plan *install.Plan) {
 		}
 		next = append(next, row{"follow releases again", "hermes-distro update " + name + " --ref " + ref})
 	}
+	a.printSteps(next)
+}
+
+func (a *app) printSteps(next []row) {
 	if len(next) > 0 {
 		a.out.line("\n%s", bold("Next"))
 		a.out.table("  ", next)

@@ -15,7 +15,7 @@ type planFlags struct {
 	dryRun         bool
 	onConflict     sideFlag
 	noCapabilities bool
-	whose          string // "NAME: ", before a warning about one of several profiles
+	prefix         string // "NAME: ", before a warning about one of several profiles
 }
 
 func (f *planFlags) register(cmd *cobra.Command) {
@@ -30,7 +30,7 @@ func (f *planFlags) registerMerge(cmd *cobra.Command) {
 	completeFlag(cmd, "on-conflict", cobra.FixedCompletions([]string{"mine", "theirs"}, cobra.ShellCompDirectiveNoFileComp))
 }
 
-// releaseFlags are the flags of the commands that bring a release.
+// releaseFlags are the flags of the commands that install a release.
 type releaseFlags struct {
 	forceConfig, keepConfig, acceptMovedTag bool
 }
@@ -80,7 +80,7 @@ func (a *app) conclude(result any, failed *failure) error {
 // apply takes one profile's plan through carryOut. It reports any error.
 func (a *app) apply(ctx context.Context, plan *install.Plan, flags planFlags) *outcome {
 	o := &outcome{Profile: plan.Profile, Plan: plan}
-	a.warnAfter(flags.whose, plan.Warnings)
+	a.warnAfter(flags.prefix, plan.Warnings)
 	plan, err := a.settle(ctx, plan, flags)
 	if err != nil {
 		return a.failed(ctx, o, err)
@@ -99,7 +99,7 @@ func (a *app) apply(ctx context.Context, plan *install.Plan, flags planFlags) *o
 	if err != nil {
 		return a.failed(ctx, o, err)
 	}
-	a.warnSkipped(flags.whose, o.Result, "update")
+	a.warnSkipped(flags.prefix, o.Result, "update")
 	switch {
 	case a.json:
 	case o.Status == statusUnchanged:

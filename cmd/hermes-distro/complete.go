@@ -18,17 +18,17 @@ import (
 // completionLimit is how long a press of Tab waits for a remote or a lock.
 const completionLimit = 2 * time.Second
 
-// question is one press of Tab.
-type question struct {
+// request is one press of Tab.
+type request struct {
 	home *distro.Home
 	cmd  *cobra.Command
 	args []string // the arguments before the word
 	word string   // what has been typed of it
 }
 
-// answer gives the candidates for a question, in the order in which to show
-// them. It has nowhere to report an error, and gives none instead.
-type answer func(ctx context.Context, q question) []cobra.Completion
+// candidates lists completions in the order in which to show them. It has
+// nowhere to report an error, and returns no completion instead.
+type candidates func(ctx context.Context, q request) []cobra.Completion
 
 // addCompletions gives cmd and the commands below it the completions that they
 // do not bring themselves.
@@ -53,7 +53,7 @@ func (a *app) addCompletions(cmd *cobra.Command) {
 			return nil, cobra.ShellCompDirectiveDefault // the team file
 		}
 	case "restore":
-		cmd.ValidArgsFunction = a.completer(func(ctx context.Context, q question) []cobra.Completion {
+		cmd.ValidArgsFunction = a.completer(func(ctx context.Context, q request) []cobra.Completion {
 			if len(q.args) == 0 {
 				return profileNames(ctx, q)
 			}
@@ -87,8 +87,8 @@ func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc
 	}
 }
 
-// completer runs an answer within the time limit, on a home that never prompts.
-func (a *app) completer(give answer) cobra.CompletionFunc {
+// completer runs give within the time limit, on a home that never prompts.
+func (a *app) completer(give candidates) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		directive := cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 		// An editor's terminal sets GIT_ASKPASS to a program that opens a dialog.
@@ -101,7 +101,7 @@ func (a *app) completer(give answer) cobra.CompletionFunc {
 		defer cancel()
 
 		var offered []cobra.Completion
-		for _, candidate := range give(ctx, question{home, cmd, args, word}) {
+		for _, candidate := range give(ctx, request{home, cmd, args, word}) {
 			value, _, _ := strings.Cut(candidate, "\t")
 			if !strings.HasPrefix(value, word) || strings.ContainsFunc(value, isControl) {
 				continue
@@ -117,7 +117,8 @@ func (a *app) completer(give answer) cobra.CompletionFunc {
 
 // described is a candidate with a note, which may be a release's text.
 func described(value, note string) cobra.Completion {
-	if note = escape(oneLine(note)); note == "" {
+	note = escape(oneLine(note))
+	if note == "" {
 		return value
 	}
 	return cobra.CompletionWithDesc(value, note)
@@ -126,7 +127,7 @@ func described(value, note string) cobra.Completion {
 // completeProfiles offers profile names for the first most arguments, or with
 // -1 for all of them.
 func (a *app) completeProfiles(most int) cobra.CompletionFunc {
-	return a.completer(func(ctx context.Context, q question) []cobra.Completion {
+	return a.completer(func(ctx context.Context, q request) []cobra.Completion {
 		if most >= 0 && len(q.args) >= most {
 			return nil
 		}
@@ -134,7 +135,7 @@ func (a *app) completeProfiles(most int) cobra.CompletionFunc {
 	})
 }
 
-func profileNames(_ context.Context, q question) []cobra.Completion {
+func profileNames(_ context.Context, q request) []cobra.Completion {
 	names, _ := install.Names(q.home)
 	if q.cmd.GroupID == recipientsGroup && q.cmd.Name() != "env" { // a library has no variables
 		libraries, _ := install.Libraries(q.home)
@@ -143,9 +144,9 @@ func profileNames(_ context.Context, q question) []cobra.Completion {
 	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(q.args, name) })
 }
 
-// ofProfile makes an answer about the profile that the first argument names.
-func ofProfile(give func(context.Context, question, *install.Profile) []cobra.Completion) answer {
-	return func(ctx context.Context, q question) []cobra.Completion {
+// ofProfile calls give with the profile that the first argument names.
+func ofProfile(give func(context.Context, request, *install.Profile) []cobra.Completion) candidates {
+	return func(ctx context.Context, q request) []cobra.Completion {
 		if len(q.args) == 0 {
 			return nil
 		}
@@ -157,7 +158,7 @@ func ofProfile(give func(context.Context, question, *install.Profile) []cobra.Co
 	}
 }
 
-func historyNumbers(_ context.Context, _ question, p *install.Profile) (numbers []cobra.Completion) {
+func historyNumbers(_ context.Context, _ request, p *install.Profile) (numbers []cobra.Completion) {
 	entries, _ := p.History()
 	for _, e := range slices.Backward(entries) {
 		numbers = append(numbers, described(strconv.Itoa(e.Number), string(e.Action)+" "+stepOf(e.Action, e.From, e.To)))
@@ -165,7 +166,7 @@ func historyNumbers(_ context.Context, _ question, p *install.Profile) (numbers 
 	return numbers
 }
 
-func variableNames(_ context.Context, _ question, p *install.Profile) (names []cobra.Completion) {
+func variableNames(_ context.Context, _ request, p *install.Profile) (names []cobra.Completion) {
 	variables, _ := p.Variables()
 	for _, v := range variables {
 		names = append(names, described(v.Name, v.Description))
@@ -175,7 +176,7 @@ func variableNames(_ context.Context, _ question, p *install.Profile) (names []c
 
 // shippedPaths goes one folder at a time, as a shell does. It knows the files
 // that were deleted, too.
-func shippedPaths(_ context.Context, q question, p *install.Profile) []cobra.Completion {
+func shippedPaths(_ context.Context, q request, p *install.Profile) []cobra.Completion {
 	files, _ := p.Shipped()
 	paths := map[string]bool{}
 	for name := range files {

@@ -28,7 +28,7 @@ func (a *app) completeSource(cmd *cobra.Command, args []string, word string) ([]
 	return nil, cobra.ShellCompDirectiveFilterDirs
 }
 
-func listedNames(ctx context.Context, q question) (names []cobra.Completion) {
+func listedNames(ctx context.Context, q request) (names []cobra.Completion) {
 	found, err := registry.Attach(q.home, nil).Search(ctx, registry.Query{Offline: true})
 	if err != nil {
 		return nil
@@ -39,7 +39,7 @@ func listedNames(ctx context.Context, q question) (names []cobra.Completion) {
 	return names
 }
 
-func sourceWithRefs(ctx context.Context, q question) []cobra.Completion {
+func sourceWithRefs(ctx context.Context, q request) []cobra.Completion {
 	source, _, _ := strings.Cut(q.word, "#")
 	q.args = []string{source}
 	refs := refsOfSource(ctx, q)
@@ -49,7 +49,7 @@ func sourceWithRefs(ctx context.Context, q question) []cobra.Completion {
 	return refs
 }
 
-func refsOfSource(ctx context.Context, q question) []cobra.Completion {
+func refsOfSource(ctx context.Context, q request) []cobra.Completion {
 	if len(q.args) == 0 {
 		return nil
 	}
@@ -60,7 +60,7 @@ func refsOfSource(ctx context.Context, q question) []cobra.Completion {
 	return refsOf(ctx, q.home, src, distro.Origin{})
 }
 
-func refsOfProfile(ctx context.Context, q question, p *install.Profile) []cobra.Completion {
+func refsOfProfile(ctx context.Context, q request, p *install.Profile) []cobra.Completion {
 	switch {
 	case p.Receipt != nil:
 		return refsOf(ctx, q.home, p.Receipt.From(), p.Receipt.Origin)

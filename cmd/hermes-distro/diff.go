@@ -58,7 +58,7 @@ func (a *app) diffs(ctx context.Context, p *install.Profile, opts update.Options
 
 func (a *app) printDiffs(diffs []install.Diff) {
 	for _, d := range diffs {
-		if d.Kind == "conflict" {
+		if d.Kind == install.ChangeConflict {
 			a.out.line("%s", yellow("conflict in "+d.Path+": "+strings.Join(d.Notes, "; ")))
 		}
 		printPatch(a.out, "", d.Patch)

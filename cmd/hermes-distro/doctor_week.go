@@ -98,7 +98,8 @@ func weekLine(from time.Time, job doctor.Job) string {
 
 // fitWidth escapes text and cuts it to a number of columns.
 func fitWidth(text string, width int) string {
-	if text = escape(text); lipgloss.Width(text) <= width {
+	text = escape(text)
+	if lipgloss.Width(text) <= width {
 		return text
 	}
 	return lipgloss.NewStyle().MaxWidth(width-2).Render(text) + ".."

@@ -76,7 +76,8 @@ func (a *app) setVariable(ctx context.Context, p *install.Profile, key string) e
 	if err != nil {
 		return err
 	}
-	if value = strings.TrimSpace(value); value == "" {
+	value = strings.TrimSpace(value)
+	if value == "" {
 		return problem.New("%w: no value was given for %s, so nothing was changed", errNotConfirmed, key)
 	}
 	return p.SetVariable(ctx, key, value)

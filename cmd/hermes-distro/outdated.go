@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/update"
 )
@@ -39,19 +39,16 @@ type newsJSON struct {
 
 func (a *app) outdated(ctx context.Context, names []string) error {
 	all, errs := make([]newsJSON, len(names)), make([]error, len(names))
-	var group errgroup.Group
-	group.SetLimit(8)
+	workers := parallel.Network
 	if isTerminal(a.stdin) {
-		group.SetLimit(1) // git may ask for a password
+		workers = 1 // git may ask for a password
 	}
-	for i, name := range names {
-		group.Go(func() error {
-			all[i].Profile = secrets.WithoutLogins(name)
-			all[i].News, errs[i] = update.Check(ctx, a.home, name)
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err := parallel.Each(ctx, workers, len(names), func(i int) error {
+		all[i].Profile = secrets.WithoutLogins(names[i])
+		all[i].News, errs[i] = update.Check(ctx, a.home, names[i])
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 

@@ -191,7 +191,7 @@ func (a *app) warn(warnings ...string) {
 	}
 }
 
-// warnAfter starts each warning with prefix, which says whose it is.
+// warnAfter starts each warning with prefix, which names its profile.
 func (a *app) warnAfter(prefix string, warnings []string) {
 	for _, warning := range warnings {
 		a.warn(prefix + warning)

@@ -63,8 +63,12 @@ var verbs = map[install.Action]struct{ will, did string }{
 const briefly = 5
 
 var capabilityNouns = map[string]string{
-	"mcp-server": "MCP server", "cron-job": "cron job", "config": "setting", "variable": "required variable",
-	"plugin": "plugin file", "hook": "hook file",
+	install.CapabilityMCPServer: "MCP server",
+	install.CapabilityCronJob:   "cron job",
+	install.CapabilityConfig:    "setting",
+	install.CapabilityVariable:  "required variable",
+	install.CapabilityPlugin:    "plugin file",
+	install.CapabilityHook:      "hook file",
 }
 
 func (a *app) printCapabilities(p *printer, capabilities []install.Capability) {
@@ -75,7 +79,7 @@ func (a *app) printCapabilities(p *printer, capabilities []install.Capability) {
 	files := map[string]int{}
 	for i, c := range capabilities {
 		noun := cmp.Or(capabilityNouns[c.Kind], c.Kind)
-		if c.Kind == "script" || c.Kind == "plugin" || c.Kind == "hook" {
+		if c.Kind == install.CapabilityScript || c.Kind == install.CapabilityPlugin || c.Kind == install.CapabilityHook {
 			files[c.Kind]++
 		}
 		if more := files[c.Kind] - briefly; more > 0 && !a.verbose {
@@ -86,7 +90,7 @@ func (a *app) printCapabilities(p *printer, capabilities []install.Capability) {
 		}
 		p.line("  %s %s", yellow(c.Change+" "+noun), c.Name)
 		for _, detail := range c.Details {
-			if text := []rune(detail); len(text) > 300 && !a.verbose && c.Kind == "cron-job" {
+			if text := []rune(detail); len(text) > 300 && !a.verbose && c.Kind == install.CapabilityCronJob {
 				detail = string(text[:300]) + "… (-v shows all)"
 			}
 			p.line("      %s", detail)
@@ -94,16 +98,31 @@ func (a *app) printCapabilities(p *printer, capabilities []install.Capability) {
 	}
 }
 
-var (
-	kindOrder  = []string{"conflict", "edited", "added", "updated", "merged", "moved", "kept", "removed", "deleted", "linked"}
-	kindStyles = map[string]func(string) styled{"conflict": red, "added": green, "updated": green, "removed": red, "merged": cyan, "moved": cyan}
-)
+// kinds are the kinds of change, in the order of a tally.
+var kinds = []changeKind{
+	{install.ChangeConflict, "in conflict", red},
+	{install.ChangeEdited, "", yellow},
+	{install.ChangeAdded, "", green},
+	{install.ChangeUpdated, "", green},
+	{install.ChangeMerged, "", cyan},
+	{install.ChangeMoved, "", cyan},
+	{install.ChangeKept, "", yellow},
+	{install.ChangeRemoved, "", red},
+	{install.ChangeDeleted, "left deleted", yellow},
+	{install.ChangeLinked, "", yellow},
+}
 
-func styleKind(kind string) styled {
-	if style := kindStyles[kind]; style != nil {
-		return style(kind)
+type changeKind struct {
+	name  string
+	label string // what a tally calls it, if not its name
+	style func(string) styled
+}
+
+func styleKind(name string) styled {
+	if i := slices.IndexFunc(kinds, func(k changeKind) bool { return k.name == name }); i >= 0 {
+		return kinds[i].style(name)
 	}
-	return yellow(kind)
+	return yellow(name)
 }
 
 // tally gives "3 updated, 1 merged".
@@ -113,10 +132,9 @@ func tally(changes []install.Change) string {
 		counts[c.Kind]++
 	}
 	var parts []string
-	for _, kind := range kindOrder {
-		if n := counts[kind]; n > 0 {
-			label := cmp.Or(map[string]string{"conflict": "in conflict", "deleted": "left deleted"}[kind], kind)
-			parts = append(parts, fmt.Sprintf("%d %s", n, label))
+	for _, k := range kinds {
+		if n := counts[k.name]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, cmp.Or(k.label, k.name)))
 		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "no changes")
@@ -132,13 +150,15 @@ func (a *app) printChanges(p *printer, changes []install.Change) {
 		name := c.Path
 		if !a.verbose {
 			name = cmp.Or(c.Within, c.Path)
-			if seen[c.Kind+name] || len(c.Notes) == 0 && c.Kind != "merged" {
+			if seen[c.Kind+name] || len(c.Notes) == 0 && c.Kind != install.ChangeMerged {
 				continue
 			}
-			if seen[c.Kind+name] = true; c.Kind == "linked" {
-				if links++; links > briefly {
-					continue
-				}
+			seen[c.Kind+name] = true
+			if c.Kind == install.ChangeLinked {
+				links++
+			}
+			if c.Kind == install.ChangeLinked && links > briefly {
+				continue
 			}
 		}
 		if c.From != "" {

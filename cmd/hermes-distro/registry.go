@@ -122,12 +122,14 @@ func (a *app) registryRefreshCmd() *cobra.Command {
 			all := []registry.Status{}
 			for _, name := range names {
 				a.busy("fetching registry " + name)
-				if status, err := a.registries.Refresh(ctx, name); ctx.Err() != nil {
+				refreshed, err := a.registries.Refresh(ctx, name)
+				switch {
+				case ctx.Err() != nil:
 					return ctx.Err()
-				} else if err != nil {
+				case err != nil:
 					failed = cmp.Or[error](failed, a.report(err))
-				} else {
-					all = append(all, status)
+				default:
+					all = append(all, refreshed)
 				}
 			}
 			if failed != nil && len(all) == 0 {

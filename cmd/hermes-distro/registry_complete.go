@@ -10,27 +10,27 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro/registry"
 )
 
-// byPosition gives each argument its own answer, and further ones none.
-func byPosition(answers ...answer) answer {
-	return func(ctx context.Context, q question) []cobra.Completion {
-		if len(q.args) >= len(answers) {
+// byPosition gives each argument its own candidates, and further ones none.
+func byPosition(sources ...candidates) candidates {
+	return func(ctx context.Context, q request) []cobra.Completion {
+		if len(q.args) >= len(sources) {
 			return nil
 		}
-		return answers[len(q.args)](ctx, q)
+		return sources[len(q.args)](ctx, q)
 	}
 }
 
-func knownRegistries(_ context.Context, q question) []cobra.Completion {
+func knownRegistries(_ context.Context, q request) []cobra.Completion {
 	names, _ := registryNames(registry.Attach(q.home, nil))
 	return names
 }
 
-func furtherRegistries(ctx context.Context, q question) []cobra.Completion {
+func furtherRegistries(ctx context.Context, q request) []cobra.Completion {
 	return slices.DeleteFunc(knownRegistries(ctx, q), func(name string) bool { return slices.Contains(q.args, name) })
 }
 
 // listedVersions offers those of the first argument that are not yanked.
-func listedVersions(ctx context.Context, q question) (versions []cobra.Completion) {
+func listedVersions(ctx context.Context, q request) (versions []cobra.Completion) {
 	for _, ref := range refsOfSource(ctx, q) {
 		if version := distro.TagVersionOf(ref); version != "" {
 			versions = append(versions, version)

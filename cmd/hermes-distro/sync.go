@@ -72,7 +72,8 @@ func (u *upgradeFlag) Set(value string) error {
 	if !u.on {
 		u.before = u.parsed()
 	}
-	if u.on = value != "false"; u.on && value != "true" {
+	u.on = value != "false"
+	if u.on && value != "true" {
 		u.names = append(u.names, strings.Split(value, ",")...)
 	}
 	return nil

@@ -59,8 +59,7 @@ func (a *app) printSynced(out syncJSON, complete bool) {
 	if out.LockChanged {
 		a.out.line("Wrote %s; commit it with the team file.", out.Lock)
 	}
-	if complete && len(next) > 0 {
-		a.out.line("\n%s", bold("Next"))
-		a.out.table("  ", next)
+	if complete {
+		a.printSteps(next)
 	}
 }

@@ -69,7 +69,7 @@ func (a *app) updateEach(ctx context.Context, names []string, opts update.Option
 	var first *failure
 	for i, name := range names {
 		if len(names) > 1 {
-			flags.whose = name + ": "
+			flags.prefix = name + ": "
 		}
 		var o *outcome
 		if plan, err := update.Plan(ctx, a.home, name, opts); err == nil {
@@ -78,7 +78,7 @@ func (a *app) updateEach(ctx context.Context, names []string, opts update.Option
 			}
 			o = a.apply(ctx, plan, flags)
 		} else {
-			o = a.failed(ctx, &outcome{Profile: secrets.WithoutLogins(name)}, fmt.Errorf("%s%w", flags.whose, err))
+			o = a.failed(ctx, &outcome{Profile: secrets.WithoutLogins(name)}, fmt.Errorf("%s%w", flags.prefix, err))
 		}
 		outcomes, first = append(outcomes, o), cmp.Or(first, o.Error)
 		if ctx.Err() != nil {
