@@ -14,6 +14,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/source"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
@@ -25,12 +26,12 @@ import (
 //
 // For an empty plan it does nothing, and returns the release all the same.
 func (p *Plan) Apply(ctx context.Context) (*Release, error) {
-	j := *p.job
+	r := *p.releaser
 	if p.Empty() {
-		return &j.Release, nil
+		return &r.Release, nil
 	}
 	var undo []func(context.Context) error
-	err := j.release(ctx, func(step func(context.Context) error) { undo = append(undo, step) })
+	err := r.release(ctx, func(step func(context.Context) error) { undo = append(undo, step) })
 
 	// What follows must happen even after an interrupt.
 	ctx = context.WithoutCancel(ctx)
@@ -42,90 +43,91 @@ func (p *Plan) Apply(ctx context.Context) (*Release, error) {
 				failures = append(failures, "it could not be undone in full: "+failed.Error())
 			}
 		}
-		if told = told.Detail(failures...); undo != nil && failures == nil {
+		told = told.Detail(failures...)
+		if undo != nil && failures == nil {
 			told = told.Hint("the release was undone, and your repository is as it was")
 		}
-		return nil, j.scanner.RedactError(told)
+		return nil, r.scanner.RedactError(told)
 	}
-	if j.commit {
-		err = j.repo.SyncIndex(ctx)
+	if r.commit {
+		err = r.repo.SyncIndex(ctx)
 	}
-	if err = errors.Join(err, j.repo.Track(ctx, j.to)); err != nil {
-		return nil, j.scanner.RedactError(problem.New("%s is published, but %w", j.Tag, err).Hint("bring git's index up to date with: %s", j.repo.Typed("reset")))
+	if err = errors.Join(err, r.repo.Track(ctx, r.to)); err != nil {
+		return nil, r.scanner.RedactError(problem.New("%s is published, but %w", r.Tag, err).Hint("bring git's index up to date with: %s", r.repo.Typed("reset")))
 	}
-	return &j.Release, nil
+	return &r.Release, nil
 }
 
 // release takes the steps, and tells onFailure how to undo each.
-func (j *job) release(ctx context.Context, onFailure func(func(context.Context) error)) error {
-	if err := j.unchanged(ctx); err != nil {
+func (r *releaser) release(ctx context.Context, onFailure func(func(context.Context) error)) error {
+	if err := r.unchanged(ctx); err != nil {
 		return err
 	}
-	if j.bump {
-		if err := j.setVersion(onFailure); err != nil {
+	if r.bump {
+		if err := r.setVersion(onFailure); err != nil {
 			return err
 		}
 	}
-	tip := j.head
-	if j.commit {
+	tip := r.head
+	if r.commit {
 		// The author may commit in another window during a slow push, and that must stay.
 		var made blob.ID
-		onFailure(func(ctx context.Context) error { return j.repo.MoveBranch(ctx, j.branch, made, j.head) })
-		err := j.repo.Commit(ctx, fmt.Sprintf("Release %s %s\n\n%s\n", j.Name, j.Version, j.notes))
+		onFailure(func(ctx context.Context) error { return r.repo.MoveBranch(ctx, r.branch, made, r.head) })
+		err := r.repo.Commit(ctx, fmt.Sprintf("Release %s %s\n\n%s\n", r.Name, r.Version, r.notes))
 		if err == nil {
-			made, err = j.repo.Resolve(ctx, "refs/heads/"+j.branch)
+			made, err = r.repo.Resolve(ctx, "refs/heads/"+r.branch)
 		}
 		if err != nil {
 			return err
 		}
 		tip = made
 	}
-	if !j.tag.Exists() {
+	if !r.tag.Exists() {
 		// An interrupted git may have made the tag all the same.
-		onFailure(func(ctx context.Context) error { return j.repo.DeleteTag(ctx, j.Tag) })
-		if err := j.repo.Tag(ctx, j.Tag, tip, j.notes+"\n", j.sign); err != nil {
-			return j.explainTagging(err)
+		onFailure(func(ctx context.Context) error { return r.repo.DeleteTag(ctx, r.Tag) })
+		if err := r.repo.Tag(ctx, r.Tag, tip, r.notes+"\n", r.sign); err != nil {
+			return r.explainTagging(err)
 		}
-		id, err := j.repo.Resolve(ctx, "refs/tags/"+j.Tag)
+		id, err := r.repo.Resolve(ctx, "refs/tags/"+r.Tag)
 		if err != nil {
 			return err
 		}
-		j.tag = gitstore.Ref{Name: j.Tag, ID: id, Commit: tip}
+		r.tag = gitstore.Ref{Name: r.Tag, ID: id, Commit: tip}
 	}
-	if err := j.verify(ctx, tip); err != nil {
+	if err := r.verify(ctx, tip); err != nil {
 		return err
 	}
-	j.Commit = tip.String()
-	return j.push(ctx, tip)
+	r.Commit = tip.String()
+	return r.push(ctx, tip)
 }
 
-func (j *job) explainTagging(err error) error {
-	if j.sign {
+func (r *releaser) explainTagging(err error) error {
+	if r.sign {
 		return problem.New("%w", err).Hint("to sign with an SSH key, run: %s; %s ~/.ssh/id_ed25519.pub",
-			j.repo.Typed("config", "gpg.format", "ssh"), j.repo.Typed("config", "user.signingKey"))
+			r.repo.Typed("config", "gpg.format", "ssh"), r.repo.Typed("config", "user.signingKey"))
 	}
 	return err
 }
 
 // unchanged makes sure that what is released is what the plan showed.
-func (j *job) unchanged(ctx context.Context) error {
-	draft, err := j.repo.Draft(ctx)
+func (r *releaser) unchanged(ctx context.Context) error {
+	draft, err := r.repo.Draft(ctx)
 	if err != nil {
 		return err
 	}
 	defer draft.Close()
-	head, headErr := j.repo.Resolve(ctx, "HEAD")
-	tag, tagErr := j.repo.Resolve(ctx, "refs/tags/"+j.Tag)
-	branch, err := j.repo.Branch(ctx)
-	changed := head != j.head || branch != j.branch || draft.Tree != j.tree || !j.tag.Exists() && !tag.IsZero()
+	head, headErr := r.repo.Resolve(ctx, "HEAD")
+	tag, tagErr := r.repo.Resolve(ctx, "refs/tags/"+r.Tag)
+	branch, err := r.repo.Branch(ctx)
+	changed := head != r.head || branch != r.branch || draft.Tree != r.tree || !r.tag.Exists() && !tag.IsZero()
 	if err = errors.Join(err, headErr, tagErr); err == nil && changed {
 		return problem.New("the repository changed after the plan was made").Hint("run the command again")
 	}
 	return err
 }
 
-func (j *job) setVersion(onFailure func(func(context.Context) error)) error {
-	file := filepath.Join(j.dir, hermes.ManifestFile)
+func (r *releaser) setVersion(onFailure func(func(context.Context) error)) error {
+	file := filepath.Join(r.dir, hermes.ManifestFile)
 	info, err := os.Stat(file)
 	if err != nil {
 		return err
@@ -138,7 +140,7 @@ func (j *job) setVersion(onFailure func(func(context.Context) error)) error {
 	if err != nil {
 		return err
 	}
-	edited, err := doc.Edit(nil, keyed.Edit{Path: keyed.Path{"version"}, Value: j.Version})
+	edited, err := doc.Edit(nil, keyed.Edit{Path: keyed.Path{"version"}, Value: r.Version})
 	if err != nil {
 		return err
 	}
@@ -148,43 +150,40 @@ func (j *job) setVersion(onFailure func(func(context.Context) error)) error {
 
 // verify looks at the commits and the tag as they really are, after the hooks.
 // Files that the plan has scanned are not read again.
-func (j *job) verify(ctx context.Context, tip blob.ID) error {
-	s, err := open(ctx, j.home, j.dir)
+func (r *releaser) verify(ctx context.Context, tip blob.ID) error {
+	s, err := source.Open(ctx, r.home, r.dir)
 	if err != nil {
 		return err
 	}
-	defer s.close()
-	if _, err := j.scanOutgoing(ctx, s.objects, tip); err != nil || !j.commit {
+	defer s.Close()
+	if _, err := r.scanOutgoing(ctx, s.Objects, tip); err != nil || !r.commit {
 		return err
 	}
-	if s.root, err = j.repo.Resolve(ctx, tip.String()+"^{tree}"); err != nil {
+	if s.Root, err = r.repo.Resolve(ctx, tip.String()+"^{tree}"); err != nil {
 		return err
 	}
-	c, err := s.check(ctx, j.seen)
+	c, err := checkForRelease(ctx, s, r.seen)
 	if err != nil {
 		return err
 	}
-	if err := c.refusal(); err != nil {
-		return err
-	}
-	if v := strictVersion(c.Manifest.Version); v == nil || v.String() != j.Version {
-		return problem.New("the commit's manifest does not have version %s", j.Version).Hint("a hook or a filter may have changed it")
+	if v := source.StrictVersion(c.Manifest.Version); v == nil || v.String() != r.Version {
+		return problem.New("the commit's manifest does not have version %s", r.Version).Hint("a hook or a filter may have changed it")
 	}
 	return nil
 }
 
-func (j *job) push(ctx context.Context, tip blob.ID) error {
+func (r *releaser) push(ctx context.Context, tip blob.ID) error {
 	var (
 		commit blob.ID
 		tag    gitstore.Ref
 	)
-	if j.pushBranch {
+	if r.pushBranch {
 		commit = tip
 	}
-	if j.pushTag {
-		tag = j.tag
+	if r.pushTag {
+		tag = r.tag
 	}
-	err := j.repo.Push(ctx, j.to, commit, tag)
+	err := r.repo.Push(ctx, r.to, commit, tag)
 	if err == nil {
 		return nil
 	}
@@ -192,7 +191,7 @@ func (j *job) push(ctx context.Context, tip blob.ID) error {
 	// that others can see must not be undone.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	if refs, listErr := j.repo.RemoteRefs(ctx, j.to); listErr == nil && j.pushTag && refs.Tag(j.Tag).ID == tag.ID {
+	if refs, listErr := r.repo.RemoteRefs(ctx, r.to); listErr == nil && r.pushTag && refs.Tag(r.Tag).ID == tag.ID {
 		return nil
 	}
 	return problem.New("%w", err).Hint("remove the cause, and run the command again")

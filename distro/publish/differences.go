@@ -11,16 +11,17 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/source"
 )
 
 // difference is one line of a release's notes.
 type difference struct {
 	text  string
-	needs size
+	needs bumpSize
 }
 
 // differences lists what a recipient would notice, by name and never by value.
-func differences(before, after edition) (found []difference) {
+func differences(before, after source.Release) (found []difference) {
 	old, now := parts(before), parts(after)
 	for _, name := range slices.Sorted(maps.Keys(now)) {
 		was, had := old[name]
@@ -57,7 +58,7 @@ type part struct {
 
 // parts divides a release into skills, jobs, servers, variables, and the other
 // entries at its top.
-func parts(e edition) map[string]part {
+func parts(e source.Release) map[string]part {
 	all := map[string]part{}
 	skills := map[string]string{}
 	for _, dir := range skill.Dirs(e.Files) {
@@ -82,7 +83,7 @@ func parts(e edition) map[string]part {
 		files, _ := all[name].content.([]any)
 		all[name] = part{content: append(files, fmt.Sprint(rest, e.Files[file])), feature: dir != "."}
 	}
-	config := configOf(e.Payload)
+	config := e.Config()
 	for _, server := range hermes.Servers(config) {
 		all["MCP server "+server.Name] = part{content: server.Raw, feature: true}
 	}
@@ -91,7 +92,7 @@ func parts(e edition) map[string]part {
 			all["setting "+key] = part{content: value}
 		}
 	}
-	for id, job := range e.jobs() {
+	for id, job := range e.Jobs() {
 		all["job "+id] = part{content: job.Authored(), feature: true}
 	}
 	for _, v := range e.Manifest.EnvRequires {

@@ -13,8 +13,8 @@ import (
 )
 
 // writeNotes compares the release with the one before it.
-func (p *Plan) writeNotes(ctx context.Context, c *checker, tags []versionTag, version *semver.Version, message string) error {
-	j := p.job
+func (p *Plan) writeNotes(ctx context.Context, c *checked, tags []versionTag, version *semver.Version, message string) error {
+	r := p.releaser
 	if len(tags) > 0 && tags[0].version.GreaterThan(version) && tags[0].version.Prerelease() == "" {
 		p.warn("%s is lower than %s, so only those who ask for it get it", version, tags[0].version)
 	}
@@ -25,7 +25,7 @@ func (p *Plan) writeNotes(ctx context.Context, c *checker, tags []versionTag, ve
 	})
 	if i < 0 {
 		list.WriteString("First release.")
-	} else if before, err := c.editionAt(ctx, tags[i].Commit.String()); err != nil {
+	} else if before, err := c.ReleaseAt(ctx, tags[i].Commit.String()); err != nil {
 		return err
 	} else if before.Payload == nil {
 		p.warn("the notes list no changes, because %s cannot be read here; git fetch --tags may bring it", tags[i].Name)
@@ -33,7 +33,7 @@ func (p *Plan) writeNotes(ctx context.Context, c *checker, tags []versionTag, ve
 	} else {
 		previous := tags[i].version
 		p.Previous = previous.String()
-		found := differences(before, c.edition)
+		found := differences(before, c.Release)
 		if len(found) == 0 {
 			found = []difference{{text: "None in what is installed"}}
 		}
@@ -48,19 +48,19 @@ func (p *Plan) writeNotes(ctx context.Context, c *checker, tags []versionTag, ve
 			}
 		}
 	}
-	j.notes = strings.TrimSpace(strings.TrimSpace(message) + "\n\n" + list.String())
+	r.notes = strings.TrimSpace(strings.TrimSpace(message) + "\n\n" + list.String())
 	return nil
 }
 
 var signature = lazy.Regexp(`(?m)^-----BEGIN (?:\w+ SIGNATURE|SIGNED MESSAGE)-----`)
 
 // reuseTag takes the notes from a tag that exists already.
-func (p *Plan) reuseTag(c *checker, opts Options) error {
-	j := p.job
-	if !j.pushTag {
+func (p *Plan) reuseTag(c *checked, opts Options) error {
+	r := p.releaser
+	if !r.pushTag {
 		return nil
 	}
-	tags, err := tagObjects(c.objects, j.tag.ID, j.tag.Commit)
+	tags, err := tagObjects(c.Objects, r.tag.ID, r.tag.Commit)
 	if err != nil {
 		return err
 	}
@@ -68,12 +68,12 @@ func (p *Plan) reuseTag(c *checker, opts Options) error {
 	if len(tags) > 0 {
 		_, body, _ = strings.Cut(tags[0], "\n\n")
 	}
-	j.notes = strings.TrimSpace(signature().Split(body+" ", 2)[0])
+	r.notes = strings.TrimSpace(signature().Split(body+" ", 2)[0])
 	if opts.Sign && !signature().MatchString(body) {
-		return problem.New("tag %s exists already, and is not signed", j.Tag).Hint("to have it made again, run: %s", j.repo.Typed("tag", "-d", j.Tag))
+		return problem.New("tag %s exists already, and is not signed", r.Tag).Hint("to have it made again, run: %s", r.repo.Typed("tag", "-d", r.Tag))
 	}
-	if !strings.Contains(j.notes, strings.TrimSpace(opts.Message)) {
-		p.warn("the message is not used, because tag %s exists already", j.Tag)
+	if !strings.Contains(r.notes, strings.TrimSpace(opts.Message)) {
+		p.warn("the message is not used, because tag %s exists already", r.Tag)
 	}
 	return nil
 }

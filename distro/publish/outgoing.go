@@ -10,30 +10,31 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/source"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // historyScanner returns a scanner for the whole repository, since a push also
 // sends the commits of its other distributions. Their waivers count.
-func (c *checker) historyScanner() (*secrets.Scanner, error) {
-	if c.folder == "" {
-		return c.scanner, nil
+func (c *checked) historyScanner() (*secrets.Scanner, error) {
+	if c.Folder == "" {
+		return c.Scanner, nil
 	}
-	opts, err := c.scanOptions()
+	opts, err := c.ScanOptions()
 	if err != nil {
 		return nil, err
 	}
-	others, err := payload.FindManifests(c.objects, c.root)
+	others, err := payload.FindManifests(c.Objects, c.Root)
 	if err != nil {
 		return nil, err
 	}
 	opts.Roots = append(opts.Roots, others...)
 	for _, folder := range opts.Roots {
-		entries, err := c.entries(c.root, folder)
+		entries, err := source.Tree{Objects: c.Objects, Root: c.Root, Folder: folder}.List()
 		if err != nil {
 			return nil, err
 		}
-		waivers, err := c.waivers(entries)
+		waivers, err := c.Waivers(entries)
 		if err != nil {
 			return nil, err
 		}
@@ -48,14 +49,14 @@ func (c *checker) historyScanner() (*secrets.Scanner, error) {
 // scanOutgoing scans all that a push of tip and the tag would send: each commit
 // that the remote lacks, with its message and every file that it brings. It
 // returns the number of those commits.
-func (j *job) scanOutgoing(ctx context.Context, objects blob.Source, tip blob.ID) (int, error) {
-	commits, err := j.repo.Outgoing(ctx, tip, j.remote)
+func (r *releaser) scanOutgoing(ctx context.Context, objects blob.Source, tip blob.ID) (int, error) {
+	commits, err := r.repo.Outgoing(ctx, tip, r.remote)
 	if err != nil {
 		return 0, err
 	}
 	var found []problem.Finding
 	for _, commit := range commits {
-		inFiles, err := j.seen.scan(ctx, j.scanner, commit.Files, objects)
+		inFiles, err := r.seen.Scan(ctx, r.scanner, commit.Files, objects)
 		if err != nil {
 			return 0, err
 		}
@@ -64,7 +65,7 @@ func (j *job) scanOutgoing(ctx context.Context, objects blob.Source, tip blob.ID
 			return 0, err
 		}
 		header, message, _ := strings.Cut(string(object), "\n\n")
-		for _, f := range slices.Concat(inFiles, j.scanner.Text("its message", message), j.scanner.Text("its header", header)) {
+		for _, f := range slices.Concat(inFiles, r.scanner.Text("its message", message), r.scanner.Text("its header", header)) {
 			f.Path = fmt.Sprintf("commit %.7s, %s", commit.ID, f.Path)
 			found = append(found, f)
 		}
@@ -74,13 +75,13 @@ func (j *job) scanOutgoing(ctx context.Context, objects blob.Source, tip blob.ID
 			Hint("a push sends every earlier commit too, so deleting the file is not enough: rewrite the unpushed commits, as with git rebase -i")
 	}
 
-	found = slices.Concat(j.scanner.Text("the branch's name", j.to.Branch), j.scanner.Text("the tag's notes", j.notes))
-	if j.pushTag {
-		tags, err := tagObjects(objects, j.tag.ID, j.tag.Commit)
+	found = slices.Concat(r.scanner.Text("the branch's name", r.to.Branch), r.scanner.Text("the tag's notes", r.notes))
+	if r.pushTag {
+		tags, err := tagObjects(objects, r.tag.ID, r.tag.Commit)
 		if err != nil {
 			return 0, err
 		}
-		found = append(found, j.scanner.Text("the tag", strings.Join(tags, "\n"))...)
+		found = append(found, r.scanner.Text("the tag", strings.Join(tags, "\n"))...)
 	}
 	return len(commits), secrets.Refusal(found)
 }

@@ -1,3 +1,9 @@
+// Package publish is the author's side of a distribution.
+//
+// [Init] starts a source directory and [Capture] fills one from a live profile.
+// [Check] reads it strictly. [Prepare] plans a release, and [Plan.Apply] commits,
+// tags and pushes it. All but Init scan for secrets, and refuse with an error
+// that matches [distro.ErrRefused]. No result or error holds a secret's value.
 package publish
 
 import (
@@ -10,11 +16,13 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/check"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
+	"github.com/hermesdistro/hermes-distro/internal/source"
 )
 
 // ErrUncommitted matches the error of [Prepare] for changes that [Options.All] would include.
@@ -62,11 +70,11 @@ type Plan struct {
 	Notes    string   `json:"notes"`
 	Warnings []string `json:"warnings"`
 
-	job *job
+	releaser *releaser
 }
 
-// job is what Apply acts on.
-type job struct {
+// releaser holds what Apply acts on, out of the caller's reach.
+type releaser struct {
 	Release
 	home    *distro.Home
 	dir     string
@@ -75,7 +83,7 @@ type job struct {
 	to      gitstore.Destination
 	remote  *gitstore.Refs
 	scanner *secrets.Scanner
-	seen    scanned
+	seen    check.Scanned
 
 	head, tree blob.ID
 	tag        gitstore.Ref // zero if it is to be made
@@ -86,7 +94,7 @@ type job struct {
 }
 
 // Empty reports whether the release is published already.
-func (p *Plan) Empty() bool { return !p.job.pushBranch && !p.job.pushTag }
+func (p *Plan) Empty() bool { return !p.releaser.pushBranch && !p.releaser.pushTag }
 
 // Prepare plans a release of the distribution in dir. It checks it as [Check]
 // does, asks the remote what it has, and scans all that it lacks for secrets. It
@@ -98,28 +106,25 @@ func Prepare(ctx context.Context, home *distro.Home, dir string, opts Options) (
 	if opts.Bump != "" && !slices.Contains(bumps, opts.Bump) {
 		return nil, problem.Usage("--bump takes major, minor or patch").Hint("for an exact version, write it in %s and leave out --bump", hermes.ManifestFile)
 	}
-	s, err := open(ctx, home, dir)
+	s, err := source.Open(ctx, home, dir)
 	if err != nil {
 		return nil, err
 	}
-	defer s.close()
-	if s.repo == nil {
-		return nil, problem.New("%s is not in a git repository", s.dir).Hint("make it one with: %s", shell.Line("git", "init", s.dir))
+	defer s.Close()
+	if s.Repo == nil {
+		return nil, problem.New("%s is not in a git repository", s.Path).Hint("make it one with: %s", shell.Line("git", "init", s.Path))
 	}
-	j := &job{home: home, dir: s.dir, repo: s.repo, tree: s.root, seen: scanned{}, sign: opts.Sign}
-	c, err := s.check(ctx, j.seen)
+	r := &releaser{home: home, dir: s.Path, repo: s.Repo, tree: s.Root, seen: check.Scanned{}, sign: opts.Sign}
+	c, err := checkForRelease(ctx, s, r.seen)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.refusal(); err != nil {
-		return nil, err
-	}
-	p := &Plan{job: j}
+	p := &Plan{releaser: r}
 	if err := p.prepare(ctx, c, opts); err != nil {
-		return nil, c.scanner.RedactError(err)
+		return nil, c.Scanner.RedactError(err)
 	}
-	p.Files, p.Warnings = c.scanner.RedactAll(p.Files), c.scanner.RedactAll(p.Warnings)
-	p.Release, p.Remote, p.Branch, p.Notes = j.Release, j.to.Remote, j.to.Branch, j.notes
+	p.Files, p.Warnings = c.Scanner.RedactAll(p.Files), c.Scanner.RedactAll(p.Warnings)
+	p.Release, p.Remote, p.Branch, p.Notes = r.Release, r.to.Remote, r.to.Branch, r.notes
 	return p, nil
 }
 
@@ -127,43 +132,45 @@ func (p *Plan) warn(format string, args ...any) {
 	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
 }
 
-func (p *Plan) prepare(ctx context.Context, c *checker, opts Options) (err error) {
-	j := p.job
-	for _, f := range c.report.Findings {
+func (p *Plan) prepare(ctx context.Context, c *checked, opts Options) (err error) {
+	r := p.releaser
+	for _, f := range c.report().Findings {
 		p.warn("%s", f)
 	}
 	// The message is scanned first, as advice on a later error may repeat it.
-	if err := secrets.Refusal(c.scanner.Text("the tag's notes", opts.Message)); err != nil {
+	if err := secrets.Refusal(c.Scanner.Text("the tag's notes", opts.Message)); err != nil {
 		return err
 	}
-	if err := j.findBranch(ctx); err != nil {
+	if err := r.findBranch(ctx); err != nil {
 		return err
 	}
-	if p.Files, err = c.draft.Uncommitted(ctx); err != nil {
+	if p.Files, err = c.Draft.Uncommitted(ctx); err != nil {
 		return err
 	}
-	if j.commit = len(p.Files) > 0; j.commit && !opts.All {
-		return problem.New("%w", ErrUncommitted).Detail(abridged(p.Files)...)
+	r.commit = len(p.Files) > 0
+	if r.commit && !opts.All {
+		return problem.New("%w", ErrUncommitted).Detail(problem.Abridge(p.Files)...)
 	}
-	if err := j.findDestination(ctx); err != nil {
+	if err := r.findDestination(ctx); err != nil {
 		return err
 	}
-	j.Path, j.Name = c.folder, c.Manifest.Name
-	tags, err := j.versionTags(ctx)
+	r.Path, r.Name = c.Folder, c.Manifest.Name
+	tags, err := r.versionTags(ctx)
 	if err != nil {
 		return err
 	}
-	version, err := j.chooseVersion(c, tags, opts.Bump)
+	version, err := r.chooseVersion(c, tags, opts.Bump)
 	if err != nil {
 		return err
 	}
-	if name := c.fromTop(hermes.ManifestFile); j.bump && !slices.Contains(p.Files, name) {
+	if name := c.FromTop(hermes.ManifestFile); r.bump && !slices.Contains(p.Files, name) {
 		p.Files = append(p.Files, name)
 	}
-	if err := j.compareWithRemote(ctx); err != nil {
+	if err := r.compareWithRemote(ctx); err != nil {
 		return err
 	}
-	if p.Tagged = j.tag.Exists(); p.Tagged {
+	p.Tagged = r.tag.Exists()
+	if p.Tagged {
 		err = p.reuseTag(c, opts)
 	} else {
 		err = p.writeNotes(ctx, c, tags, version, opts.Message)
@@ -171,66 +178,59 @@ func (p *Plan) prepare(ctx context.Context, c *checker, opts Options) (err error
 	if err != nil || p.Empty() {
 		return err
 	}
-	if main := j.remote.Default; main.Exists() && main.Name != j.to.Branch {
-		p.warn("the release is made on %s, not on the default branch %s; recipients get it all the same", j.to.Branch, main.Name)
+	if main := r.remote.Default; main.Exists() && main.Name != r.to.Branch {
+		p.warn("the release is made on %s, not on the default branch %s; recipients get it all the same", r.to.Branch, main.Name)
 	}
-	if j.scanner, err = c.historyScanner(); err != nil {
+	if r.scanner, err = c.historyScanner(); err != nil {
 		return err
 	}
-	p.Commits, err = j.scanOutgoing(ctx, c.objects, j.head)
+	p.Commits, err = r.scanOutgoing(ctx, c.Objects, r.head)
 	return err
 }
 
-func abridged(paths []string) []string {
-	const most = 10
-	if len(paths) <= most {
-		return paths
+func (r *releaser) findBranch(ctx context.Context) (err error) {
+	if operation := r.repo.Unfinished(); operation != "" {
+		return problem.New("git is in the middle of a %s", operation).Hint("finish it, or run: %s", r.repo.Typed(operation, "--abort"))
 	}
-	return append(slices.Clone(paths[:most]), fmt.Sprintf("and %d more", len(paths)-most))
-}
-
-func (j *job) findBranch(ctx context.Context) (err error) {
-	if operation := j.repo.Unfinished(); operation != "" {
-		return problem.New("git is in the middle of a %s", operation).Hint("finish it, or run: %s", j.repo.Typed(operation, "--abort"))
-	}
-	if j.branch, err = j.repo.Branch(ctx); err != nil {
+	if r.branch, err = r.repo.Branch(ctx); err != nil {
 		return err
-	} else if j.branch == "" {
-		return problem.New("no branch is checked out").Hint("switch to the branch that the release belongs on: %s", j.repo.Typed("switch", "BRANCH"))
+	} else if r.branch == "" {
+		return problem.New("no branch is checked out").Hint("switch to the branch that the release belongs on: %s", r.repo.Typed("switch", "BRANCH"))
 	}
-	j.head, err = j.repo.Resolve(ctx, "HEAD")
+	r.head, err = r.repo.Resolve(ctx, "HEAD")
 	return err
 }
 
-func (j *job) findDestination(ctx context.Context) (err error) {
-	if j.to, err = j.repo.Destination(ctx, j.branch); err != nil {
+func (r *releaser) findDestination(ctx context.Context) (err error) {
+	if r.to, err = r.repo.Destination(ctx, r.branch); err != nil {
 		return err
 	}
-	if j.Source = (distro.Source{Location: j.to.URL}).String(); !strings.Contains(j.Source, ":") && !filepath.IsAbs(j.Source) {
-		j.Source = filepath.Join(j.repo.Top, j.Source)
+	r.Source = distro.Source{Location: r.to.URL}.String()
+	if !strings.Contains(r.Source, ":") && !filepath.IsAbs(r.Source) {
+		r.Source = filepath.Join(r.repo.Top, r.Source)
 	}
-	j.remote, err = j.repo.RemoteRefs(ctx, j.to)
+	r.remote, err = r.repo.RemoteRefs(ctx, r.to)
 	return err
 }
 
 // compareWithRemote settles what has to be pushed.
-func (j *job) compareWithRemote(ctx context.Context) error {
-	tip := j.remote.Branch(j.to.Branch)
-	behind := tip.Exists() && !j.repo.Contains(ctx, j.head, tip.Commit)
-	j.pushTag = !j.remote.Tag(j.Tag).Exists()
-	j.pushBranch = j.commit || !behind && tip.Commit != j.head
+func (r *releaser) compareWithRemote(ctx context.Context) error {
+	tip := r.remote.Branch(r.to.Branch)
+	behind := tip.Exists() && !r.repo.Contains(ctx, r.head, tip.Commit)
+	r.pushTag = !r.remote.Tag(r.Tag).Exists()
+	r.pushBranch = r.commit || !behind && tip.Commit != r.head
 	// An existing tag stands on its own once it, or its commit, has reached the remote.
-	if behind && (!j.tag.Exists() || j.pushTag && !j.repo.Contains(ctx, tip.Commit, j.head)) {
-		return j.behind()
+	if behind && (!r.tag.Exists() || r.pushTag && !r.repo.Contains(ctx, tip.Commit, r.head)) {
+		return r.behind()
 	}
 	return nil
 }
 
 // behind names a pull that works whatever git's settings, and keeps local tags on the branch.
-func (j *job) behind() error {
-	err := problem.New("%s on %s has commits that yours lacks", j.to.Branch, j.to.Remote)
-	if j.head.IsZero() { // the host has started the repository, as with a README
-		return err.Hint("commit your files, and join the two: %s", j.repo.Typed("pull", "--no-rebase", "--allow-unrelated-histories", j.to.Remote, j.to.Branch))
+func (r *releaser) behind() error {
+	err := problem.New("%s on %s has commits that yours lacks", r.to.Branch, r.to.Remote)
+	if r.head.IsZero() { // the host has started the repository, as with a README
+		return err.Hint("commit your files, and join the two: %s", r.repo.Typed("pull", "--no-rebase", "--allow-unrelated-histories", r.to.Remote, r.to.Branch))
 	}
-	return err.Hint("commit any changes, and bring those commits in: %s", j.repo.Typed("pull", "--no-rebase", j.to.Remote, j.to.Branch))
+	return err.Hint("commit any changes, and bring those commits in: %s", r.repo.Typed("pull", "--no-rebase", r.to.Remote, r.to.Branch))
 }

@@ -40,14 +40,10 @@ func (p *Payload) convert(ctx context.Context, withBOM []string, overrides Overr
 
 // load returns a file that is to be parsed, or nil if there is none.
 func (p *Payload) load(path string) ([]byte, error) {
-	f, ok := p.Files[path]
-	if !ok {
-		return nil, nil
-	}
-	if f.Size > maxParsed {
+	if p.Files[path].Size > maxParsed {
 		return nil, tooLarge(path)
 	}
-	data, err := blob.Read(p, f.ID)
+	data, err := p.Read(path)
 	return data, missingObject(err)
 }
 

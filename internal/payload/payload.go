@@ -73,6 +73,14 @@ func (p *Payload) Open(id blob.ID) (io.ReadCloser, error) {
 	return p.objects.Open(id)
 }
 
+// Read returns one of Files, or nil if there is none at path.
+func (p *Payload) Read(path string) ([]byte, error) {
+	if !p.Files[path].Exists() {
+		return nil, nil
+	}
+	return blob.Read(p, p.Files[path].ID)
+}
+
 // Render makes the payload of the folder dir, "" for the top, in the commit
 // whose tree is root. Its error wraps fs.ErrNotExist if there is no manifest.
 func Render(ctx context.Context, objects blob.Objects, root blob.ID, dir string, opts Options) (*Payload, error) {

@@ -1,6 +1,9 @@
 package problem
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Finding is something wrong in a file that did not stop it being read, or a
 // warning about a change. Code tells findings apart by their fields, never by
@@ -53,4 +56,13 @@ func (l *Located) Unwrap() error { return l.Err }
 // At is New for a fault in a file. Line is 0 where there is none.
 func At(path string, line int, format string, args ...any) *Error {
 	return &Error{cause: &Located{path, line, fmt.Errorf(format, args...)}}
+}
+
+// Abridge shortens a list for an error's details.
+func Abridge(paths []string) []string {
+	const most = 10
+	if len(paths) <= most {
+		return paths
+	}
+	return append(slices.Clone(paths[:most]), fmt.Sprintf("and %d more", len(paths)-most))
 }

@@ -1,4 +1,4 @@
-package publish
+package capture
 
 import (
 	"encoding/json"
@@ -41,9 +41,9 @@ func members(v any) iter.Seq2[string, *keyed.Map] {
 // value, so that a diff shows only what changed.
 func restyle(old []byte, v any) []byte {
 	plain := text.Decode(old)
-	source := strings.ReplaceAll(string(plain), "\r\n", "\n")
-	value := strings.TrimSpace(source)
-	return endingsLike(plain, []byte(strings.Replace(source, value, restyleValue(value, v, "\n"), 1)))
+	src := strings.ReplaceAll(string(plain), "\r\n", "\n")
+	value := strings.TrimSpace(src)
+	return endingsLike(plain, []byte(strings.Replace(src, value, restyleValue(value, v, "\n"), 1)))
 }
 
 // item is one member of a JSON object or array, as it is written.
@@ -107,8 +107,8 @@ func sameItem(a, b any) bool {
 }
 
 // splitItems returns the members of an object or array, and what follows the last.
-func splitItems(source string) (items []item, tail string) {
-	decoder := json.NewDecoder(strings.NewReader(source))
+func splitItems(src string) (items []item, tail string) {
+	decoder := json.NewDecoder(strings.NewReader(src))
 	open, _ := decoder.Token()
 	if _, ok := open.(json.Delim); !ok {
 		return nil, ""
@@ -127,7 +127,7 @@ func splitItems(source string) (items []item, tail string) {
 			return nil, ""
 		}
 		next := int(decoder.InputOffset())
-		before := source[end : next-len(raw)]
+		before := src[end : next-len(raw)]
 		if len(items) > 0 {
 			_, before, _ = strings.Cut(before, ",")
 		}
@@ -136,7 +136,7 @@ func splitItems(source string) (items []item, tail string) {
 		it.value, _ = keyed.ParseJSON(raw)
 		items, end = append(items, it), next
 	}
-	return items, source[end:]
+	return items, src[end:]
 }
 
 // freshJSON indents v to follow space, or puts it on one line if space does not break.
@@ -147,7 +147,8 @@ func freshJSON(v any, space string) string {
 	}
 	var out strings.Builder
 	for _, line := range lines {
-		if out.WriteString(strings.TrimSpace(line)); strings.HasSuffix(line, ",") {
+		out.WriteString(strings.TrimSpace(line))
+		if strings.HasSuffix(line, ",") {
 			out.WriteString(" ")
 		}
 	}

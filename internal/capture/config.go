@@ -1,4 +1,4 @@
-package publish
+package capture
 
 import (
 	"maps"
@@ -54,14 +54,14 @@ func (c *capturer) takeConfig() error {
 	for _, server := range hermes.Servers(live) {
 		c.has = append(c.has, "server:"+server.Name)
 	}
-	if !c.now.Files[hermes.ConfigFile].Exists() && !c.base.Files[hermes.ConfigFile].Exists() && !c.related {
+	if !c.now.Files[hermes.ConfigFile].Exists() && !c.base.Files[hermes.ConfigFile].Exists() && !c.hasBase {
 		c.files[hermes.ConfigFile], c.uses = c.profile.Files[hermes.ConfigFile], append(c.uses, live)
 		return nil
 	}
 	if c.now.BadConfig {
-		return problem.At(c.onDisk(hermes.ConfigFile), 0, "does not parse, so the profile's changes cannot be made in it").Hint("correct it, or remove it")
+		return problem.At(c.OnDisk(hermes.ConfigFile), 0, "does not parse, so the profile's changes cannot be made in it").Hint("correct it, or remove it")
 	}
-	text, err := read(c.now.written, hermes.ConfigFile)
+	text, err := c.now.Written.Read(hermes.ConfigFile)
 	if err != nil {
 		return err
 	}
@@ -69,28 +69,28 @@ func (c *capturer) takeConfig() error {
 	if err != nil {
 		return err
 	}
-	serverText, err := read(c.now.written, hermes.MCPFile)
+	serverText, err := c.now.Written.Read(hermes.MCPFile)
 	if err != nil {
 		return err
 	}
-	apart, _ := hermes.ParseMCP(serverText) // a file that cannot be read installs no server
+	mcpServers, _ := hermes.ParseMCP(serverText) // a file that cannot be read installs no server
 	for name := range keyed.As[*keyed.Map](doc.Root(), hermes.ServersKey).All() {
-		if apart.Len() > 0 {
-			apart.Delete(name)
+		if mcpServers.Len() > 0 {
+			mcpServers.Delete(name)
 		}
 	}
 
 	var inConfig, inServers []keyed.Edit
-	for _, edit := range c.configEdits(live, apart) {
+	for _, edit := range c.configEdits(live, mcpServers) {
 		c.uses = append(c.uses, edit.Value)
-		if name, ok := serverOf(edit); ok && slices.Contains(apart.Keys(), name) {
+		if name, ok := serverOf(edit); ok && slices.Contains(mcpServers.Keys(), name) {
 			inServers = append(inServers, keyed.Edit{Path: edit.Path[1:], Value: edit.Value, Delete: edit.Delete})
 		} else {
 			inConfig = append(inConfig, edit)
 		}
 	}
 	if len(inServers) > 0 {
-		if serverText, err = editServers(serverText, apart, inServers); err != nil {
+		if serverText, err = editServers(serverText, mcpServers, inServers); err != nil {
 			return err
 		}
 		c.put(c.spelling(hermes.MCPFile), serverText)
@@ -113,9 +113,9 @@ func serverOf(edit keyed.Edit) (string, bool) {
 }
 
 // configEdits returns the changes that somebody made in the profile, and that
-// the source lacks. apart holds the servers that the source has in mcp.json.
-func (c *capturer) configEdits(live, apart *keyed.Map) (edits []keyed.Edit) {
-	base, now := c.profile.Portable(configOf(c.base.Payload)), c.profile.Portable(configOf(c.now.Payload))
+// the source lacks. mcpServers holds the servers that the source has in mcp.json.
+func (c *capturer) configEdits(live, mcpServers *keyed.Map) (edits []keyed.Edit) {
+	base, now := c.profile.Portable(c.base.Config()), c.profile.Portable(c.now.Config())
 	base = c.profile.Portable(c.overrides.Over(base))
 	if _, has := live.Get(hermes.ServersKey); !has && keyed.As[*keyed.Map](base, hermes.ServersKey) != nil {
 		live.Set(hermes.ServersKey, &keyed.Map{}) // so that each server is judged by itself
@@ -126,7 +126,7 @@ func (c *capturer) configEdits(live, apart *keyed.Map) (edits []keyed.Edit) {
 		_, cleanedAway := c.rawConfig.Get(edit.Path...)
 		name, _ := serverOf(edit)
 		// Hermes's own installer leaves the servers of mcp.json in that file.
-		neverThere := len(edit.Path) == 2 && slices.Contains(apart.Keys(), name) && (c.inProfile(hermes.MCPFile) || !c.wasRemoved("server:"+name, true))
+		neverThere := len(edit.Path) == 2 && slices.Contains(mcpServers.Keys(), name) && (c.inProfile(hermes.MCPFile) || !c.wasRemoved("server:"+name, true))
 		switch {
 		case hermes.ConfigRules{}.Local(edit.Path), !inBase && hermes.IsMigrated(edit.Path, edit.Value):
 		case edit.Delete && (!inSource || cleanedAway || neverThere):

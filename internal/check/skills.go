@@ -1,4 +1,4 @@
-package publish
+package check
 
 import (
 	"fmt"

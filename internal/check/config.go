@@ -1,4 +1,4 @@
-package publish
+package check
 
 import (
 	"fmt"
@@ -15,8 +15,8 @@ import (
 // givenVariables are set by the system or by Hermes, and need no declaring.
 var givenVariables = strings.Fields("HOME USER PATH PWD TMPDIR TEMP SHELL LANG USERPROFILE APPDATA LOCALAPPDATA HERMES_HOME")
 
-// undeclared returns the variables that v uses and nobody is asked to set.
-func undeclared(m *manifest.Manifest, v any) []string {
+// Undeclared returns the variables that v uses and nobody is asked to set.
+func Undeclared(m *manifest.Manifest, v any) []string {
 	return slices.DeleteFunc(hermes.References(v), func(name string) bool {
 		return slices.Contains(givenVariables, name) ||
 			slices.ContainsFunc(m.EnvRequires, func(v manifest.Variable) bool { return v.Name == name })
@@ -27,7 +27,7 @@ var shellDefault = lazy.Regexp(`\$\{(\w+):?[-=?]`)
 
 func (c *checker) checkConfig() {
 	var config *keyed.Map
-	data := c.text(c.written, hermes.ConfigFile)
+	data := c.text(c.Written, hermes.ConfigFile)
 	if doc, err := yamldoc.Parse(data); err == nil {
 		config = doc.Root()
 		c.checkVariables(hermes.ConfigFile, data, config)
@@ -42,7 +42,7 @@ func (c *checker) checkConfig() {
 		}
 	}
 
-	data = c.text(c.written, hermes.MCPFile)
+	data = c.text(c.Written, hermes.MCPFile)
 	servers, _ := hermes.ParseMCP(data) // the payload has reported a fault
 	c.checkVariables(hermes.MCPFile, data, servers)
 	line := func(name string) int { return lineOf(data, `"`+name+`"`) }
@@ -74,7 +74,7 @@ func (c *checker) checkServers(file string, servers *keyed.Map, line func(name s
 }
 
 func (c *checker) checkVariables(file string, data []byte, values *keyed.Map) {
-	for _, name := range undeclared(c.Manifest, values) {
+	for _, name := range Undeclared(c.Manifest, values) {
 		c.add("env-undeclared", file, lineOf(data, name+"}"), fmt.Sprintf("${%s} is not declared, so recipients are not asked for it", name),
 			"add it to env_requires in "+hermes.ManifestFile)
 	}

@@ -1,4 +1,4 @@
-package publish
+package capture
 
 import (
 	"bytes"
@@ -57,7 +57,7 @@ func (c *capturer) takeFiles() error {
 			for _, name := range lost[unit] {
 				c.files[c.spelling(name)] = blob.File{}
 			}
-		} else if unit != lost[unit][0] && (!c.related || c.base.Files[unit+"/"+hermes.SkillFile].Exists()) {
+		} else if unit != lost[unit][0] && (!c.hasBase || c.base.Files[unit+"/"+hermes.SkillFile].Exists()) {
 			c.warn("%s is not in the profile, and stays; remove it with git rm if it is retired", unit)
 		}
 	}
@@ -72,29 +72,35 @@ func (c *capturer) inProfile(name string) bool {
 // wasRemoved reports whether something that the profile lacks was taken out of
 // it, rather than never there. asInBase says that the source has it as it was.
 func (c *capturer) wasRemoved(what string, asInBase bool) bool {
-	return c.had[what] || c.related && asInBase
+	return c.had[what] || c.hasBase && asInBase
 }
 
 // spelling returns the source's own name for a path that install gave another
 // letter case.
 func (c *capturer) spelling(name string) string {
-	if _, ok := c.tree[name]; !ok && c.now.written.Files[name].Exists() {
-		for other := range c.tree {
-			if strings.EqualFold(other, name) {
-				return other
-			}
+	if _, ok := c.tree[name]; !ok && c.now.Written.Files[name].Exists() {
+		return c.findFold(name)
+	}
+	return name
+}
+
+// findFold returns the source's path that equals name in any letter case, or else name.
+func (c *capturer) findFold(name string) string {
+	for other := range c.tree {
+		if strings.EqualFold(other, name) {
+			return other
 		}
 	}
 	return name
 }
 
 func (c *capturer) takeFile(name string) error {
-	live, now := c.profile.Files[name], c.now.written.Files[name]
-	base := cmp.Or(c.base.Files[name], c.base.written.Files[name])
+	live, now := c.profile.Files[name], c.now.Written.Files[name]
+	base := cmp.Or(c.base.Files[name], c.base.Written.Files[name])
 	if !hasExecBit || base.Exists() && live.Exec == base.Exec {
 		live.Exec = now.Exec
 	}
-	unedited := live.ID == base.ID || live.ID == c.base.written.Files[name].ID
+	unedited := live.ID == base.ID || live.ID == c.base.Written.Files[name].ID
 	switch {
 	case live == now, unedited && (!now.Exists() || live.Exec == now.Exec):
 		return nil
@@ -116,13 +122,14 @@ func (c *capturer) takeFile(name string) error {
 		if err != nil {
 			return err
 		}
-		current, err := read(c.now.written, name)
+		current, err := c.now.Written.Read(name)
 		if err != nil {
 			return err
 		}
 		if merge.IsText(before) && merge.IsText(current) && merge.IsText(data) {
 			var conflicts int
-			if data, conflicts = merge.Text(before, current, endingsLike(before, data), merge.Theirs); conflicts > 0 {
+			data, conflicts = merge.Text(before, current, endingsLike(before, data), merge.Theirs)
+			if conflicts > 0 {
 				c.warnBothChanged(name)
 			}
 		} else if base.ID != now.ID {
@@ -130,7 +137,8 @@ func (c *capturer) takeFile(name string) error {
 		}
 	}
 	merged := c.made.Add(data)
-	if merged.Exec = live.Exec; merged != now {
+	merged.Exec = live.Exec
+	if merged != now {
 		c.files[c.spelling(name)] = merged
 	}
 	return nil

@@ -1,4 +1,4 @@
-package publish
+package capture
 
 import (
 	"path"
@@ -11,6 +11,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/source"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
@@ -32,7 +33,7 @@ type jobRecord struct {
 }
 
 func (c *capturer) readJobFile(name string) (*jobFile, error) {
-	text, err := read(c.now.written, name)
+	text, err := c.now.Written.Read(name)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +78,7 @@ func (c *capturer) takeJobs() error {
 	if err != nil || data == nil {
 		return err
 	}
-	live, base, now := jobsByID(data), c.base.jobs(), c.now.jobs()
+	live, base, now := source.JobsByID(data), c.base.Jobs(), c.now.Jobs()
 	for _, jobs := range []map[string]cron.Job{base, now} {
 		for _, job := range jobs {
 			c.profile.PortableJob(job)
@@ -89,7 +90,7 @@ func (c *capturer) takeJobs() error {
 		return now[job.ID()].Map != nil || base[job.ID()].Map != nil && len(jobEdits(base[job.ID()], job)) == 0
 	})
 
-	for _, name := range c.now.jobFiles() {
+	for _, name := range c.now.JobFiles() {
 		f, err := c.readJobFile(name)
 		if err != nil {
 			return err
@@ -104,8 +105,8 @@ func (c *capturer) takeJobs() error {
 		}
 	}
 	if len(added) > 0 {
-		if len(now) > 0 && c.now.written.Files[hermes.JobsFile].Exists() {
-			return problem.At(c.onDisk(hermes.JobsFile), 0, "has no list to add the profile's jobs to").Hint(`write it as {"jobs": [...]}`)
+		if len(now) > 0 && c.now.Written.Files[hermes.JobsFile].Exists() {
+			return problem.At(c.OnDisk(hermes.JobsFile), 0, "has no list to add the profile's jobs to").Hint(`write it as {"jobs": [...]}`)
 		}
 		c.put(c.spelling(hermes.JobsFile), cron.Encode(added, time.Time{}))
 	}

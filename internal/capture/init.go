@@ -1,4 +1,4 @@
-package publish
+package capture
 
 import (
 	"context"
@@ -15,6 +15,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
+	"github.com/hermesdistro/hermes-distro/internal/source"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
@@ -43,39 +44,36 @@ func starter(name string) map[string][]byte {
 	return files
 }
 
-// Init starts a distribution in dir, which it makes if need be. Name is the
-// directory's if it is "". Files that exist are kept. The directory becomes a
-// git repository unless it is in one; nothing is committed.
+// Init is publish.Init.
 func Init(ctx context.Context, home *distro.Home, dir, name string) (*Result, error) {
-	s, err := locate(ctx, home, dir)
+	s, err := source.Locate(ctx, home, dir)
 	if err != nil {
 		return nil, err
 	}
-	if s.hasManifest() {
-		return nil, problem.New("%s is a distribution already", s.dir).Hint("check it with: %s", shell.Line("hermes-distro", "check", dir))
-	}
-	result := newResult(s.dir)
-	if result.Name, err = s.newName(name); err != nil {
-		return nil, err
+	if s.HasManifest() {
+		return nil, problem.New("%s is a distribution already", s.Path).Hint("check it with: %s", shell.Line("hermes-distro", "check", dir))
 	}
 	out := newOutput(s)
-	for path, data := range starter(result.Name) {
-		if _, err := os.Lstat(s.onDisk(path)); errors.Is(err, fs.ErrNotExist) {
-			out.put(path, data)
-		} else if path == ignoreFile {
-			result.Warnings = append(result.Warnings, ".gitignore exists already; make sure that it names .env and the rest of a profile's private files")
-		}
-	}
-	if result.Files, err = out.write(ctx, blob.Memory{}, record{Had: []string{starterSkill}}); err != nil {
+	if out.result.Name, err = out.newName(name); err != nil {
 		return nil, err
 	}
-	return result, out.lookAhead(ctx, result, "")
+	for path, data := range starter(out.result.Name) {
+		if _, err := os.Lstat(s.OnDisk(path)); errors.Is(err, fs.ErrNotExist) {
+			out.put(path, data)
+		} else if path == ignoreFile {
+			out.warn(".gitignore exists already; make sure that it names .env and the rest of a profile's private files")
+		}
+	}
+	if err := out.write(ctx, blob.Memory{}, record{Had: []string{starterSkill}}); err != nil {
+		return nil, err
+	}
+	return out.result, out.notePublishState(ctx, "")
 }
 
 // newName returns name, or else the directory's, as the name of a distribution.
-func (s *source) newName(name string) (string, error) {
+func (o *output) newName(name string) (string, error) {
 	if name == "" {
-		name = strings.Join(strings.FieldsFunc(filepath.Base(s.dir), func(r rune) bool { return r == ' ' || r == '.' }), "-")
+		name = strings.Join(strings.FieldsFunc(filepath.Base(o.Path), func(r rune) bool { return r == ' ' || r == '.' }), "-")
 	}
 	normal, err := hermes.NormalName(name)
 	if err != nil {

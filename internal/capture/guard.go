@@ -1,4 +1,4 @@
-package publish
+package capture
 
 import (
 	"context"
@@ -23,23 +23,23 @@ func (c *capturer) skipUnwanted(ctx context.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(c.files)) {
 		linked := false
 		for at := name; at != "." && !linked; at = path.Dir(at) {
-			info, err := os.Lstat(c.onDisk(at))
+			info, err := os.Lstat(c.OnDisk(at))
 			linked = err == nil && txn.IsLink(info)
 		}
 		if linked {
 			c.warn("%s differs in the profile, but is left alone: in the source it is reached through a link", name)
 			delete(c.files, name)
 		} else {
-			paths = append(paths, c.fromTop(name))
+			paths = append(paths, c.FromTop(name))
 		}
 	}
-	if c.repo == nil {
+	if c.Repo == nil {
 		return nil
 	}
-	ignored, err := c.repo.Ignored(ctx, paths)
+	ignored, err := c.Repo.Ignored(ctx, paths)
 	for _, full := range ignored {
-		c.leaveOut(c.fromFolder(full), "ignored by git in the source")
-		delete(c.files, c.fromFolder(full))
+		c.leaveOut(c.FromFolder(full), "ignored by git in the source")
+		delete(c.files, c.FromFolder(full))
 	}
 	return err
 }
@@ -71,30 +71,30 @@ func (c *capturer) protectWork() error {
 		have := c.current(name)
 		switch {
 		case name == hermes.ManifestFile, ours, have.ID == c.files[name].ID: // the manifest is only added to
-		case c.work[name], have.Exists() && (!tracked || c.repo == nil), c.isBlocked(name):
+		case c.work[name], have.Exists() && (!tracked || c.Repo == nil), c.collidesWithFile(name):
 			lost = append(lost, name)
 		}
 	}
 	if len(lost) == 0 {
 		return nil
 	}
-	return problem.Conflict("capturing would overwrite uncommitted work in %s", c.dir).Detail(abridged(lost)...).
+	return problem.Conflict("capturing would overwrite uncommitted work in %s", c.Path).Detail(problem.Abridge(lost)...).
 		Hint("nothing was written; commit that work or move it away, and capture again")
 }
 
-// isBlocked reports whether a file that stays is under name, or on the way to it.
-func (c *capturer) isBlocked(name string) (blocked bool) {
+// collidesWithFile reports whether a file that stays is under name, or on the way to it.
+func (c *capturer) collidesWithFile(name string) (collides bool) {
 	stays := func(other string) bool {
 		f, planned := c.files[other]
 		return other != name && (!planned || f.Exists())
 	}
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		blocked = blocked || c.current(dir).Exists() && stays(dir)
+		collides = collides || c.current(dir).Exists() && stays(dir)
 	}
 	// The function returns no error, so neither does the walk.
-	_ = fs.WalkDir(os.DirFS(c.dir), name, func(other string, d fs.DirEntry, err error) error {
-		blocked = blocked || err == nil && !d.IsDir() && strings.HasPrefix(other, name+"/") && stays(other)
+	_ = fs.WalkDir(os.DirFS(c.Path), name, func(other string, d fs.DirEntry, err error) error {
+		collides = collides || err == nil && !d.IsDir() && strings.HasPrefix(other, name+"/") && stays(other)
 		return nil
 	})
-	return blocked
+	return collides
 }

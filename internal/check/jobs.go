@@ -1,4 +1,4 @@
-package publish
+package check
 
 import (
 	"cmp"
@@ -12,37 +12,9 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 )
 
-// jobFiles returns the files whose jobs install, cron/jobs.json first.
-func (e edition) jobFiles() (files []string) {
-	if e.written.Files[hermes.JobsFile].Exists() {
-		files = append(files, hermes.JobsFile)
-	}
-	for _, name := range e.written.Files.Paths() {
-		if path.Dir(name) == hermes.CronDir && !e.Files[name].Exists() { // the conversion took it
-			files = append(files, name)
-		}
-	}
-	return files
-}
-
-// jobs returns the jobs that install, by id.
-func (e edition) jobs() map[string]cron.Job {
-	return jobsByID(e.Rendered[e.Files[hermes.JobsFile].ID])
-}
-
-// jobsByID reads a jobs.json that this program made.
-func jobsByID(data []byte) map[string]cron.Job {
-	jobs, _ := cron.Parse(data)
-	byID := map[string]cron.Job{}
-	for _, job := range jobs {
-		byID[job.ID()] = job
-	}
-	return byID
-}
-
 func (c *checker) checkJobs(skills map[string]bool) {
-	for _, file := range c.jobFiles() {
-		data := c.text(c.written, file)
+	for _, file := range c.JobFiles() {
+		data := c.text(c.Written, file)
 		jobs, dropped, _ := cron.Shipped(file, data) // the payload has reported a fault
 		line := func(id string) int { return cmp.Or(lineOf(data, `"`+id+`"`), lineOf(data, id)) }
 		for _, f := range dropped {

@@ -1,10 +1,11 @@
-package publish
+package capture
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/source"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
@@ -31,15 +33,15 @@ type record struct {
 	Had []string `json:"had"`
 }
 
-func (s *source) recordFile() string {
-	return s.repo.Private(filepath.Join("hermes-distro", filepath.FromSlash(s.folder), "captured.json"))
+func (o *output) recordFile() string {
+	return o.Repo.Private(filepath.Join("hermes-distro", filepath.FromSlash(o.Folder), "captured.json"))
 }
 
-func (s *source) readRecord() (r record, err error) {
-	if s.repo == nil {
+func (o *output) readRecord() (r record, err error) {
+	if o.Repo == nil {
 		return r, nil
 	}
-	data, err := os.ReadFile(s.recordFile())
+	data, err := os.ReadFile(o.recordFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return r, nil
 	} else if err == nil {
@@ -47,30 +49,33 @@ func (s *source) readRecord() (r record, err error) {
 	}
 	switch {
 	case r.Format > recordFormat:
-		return r, problem.New("%s comes from a newer hermes-distro", s.recordFile()).Hint("upgrade hermes-distro")
+		return r, problem.New("%s comes from a newer hermes-distro", o.recordFile()).Hint("upgrade hermes-distro")
 	case err != nil:
-		return r, problem.New("cannot read %s: %w", s.recordFile(), err).Hint("commit your work, and remove that file")
+		return r, problem.New("cannot read %s: %w", o.recordFile(), err).Hint("commit your work, and remove that file")
 	}
 	return r, nil
 }
 
 // output is a set of changes to a source directory.
 type output struct {
-	*source
-	files map[string]blob.File // the zero File removes a path
-	made  blob.Memory
+	*source.Dir
+	result *Result
+	files  map[string]blob.File // the zero File removes a path
+	made   blob.Memory
 }
 
-func newOutput(s *source) *output { return &output{s, map[string]blob.File{}, blob.Memory{}} }
+func newOutput(dir *source.Dir) *output {
+	return &output{dir, &Result{Dir: dir.Path}, map[string]blob.File{}, blob.Memory{}}
+}
 
 func (o *output) put(name string, data []byte) { o.files[name] = o.made.Add(data) }
 
 // current describes a path of the directory as it is: zero unless it is a file.
-func (s *source) current(name string) blob.File {
-	if info, err := os.Lstat(s.onDisk(name)); err != nil || !info.Mode().IsRegular() {
+func (o *output) current(name string) blob.File {
+	if info, err := os.Lstat(o.OnDisk(name)); err != nil || !info.Mode().IsRegular() {
 		return blob.File{}
 	}
-	f, err := os.Open(s.onDisk(name))
+	f, err := os.Open(o.OnDisk(name))
 	if err != nil {
 		return blob.File{}
 	}
@@ -81,25 +86,25 @@ func (s *source) current(name string) blob.File {
 
 // write makes the changes, each file whole, and the repository if there is none.
 // It then stores r, with what it wrote.
-func (o *output) write(ctx context.Context, src blob.Source, r record) (changes []Change, err error) {
-	if err := os.MkdirAll(o.dir, 0o777); err != nil {
-		return nil, err
+func (o *output) write(ctx context.Context, src blob.Source, r record) (err error) {
+	if err := os.MkdirAll(o.Path, 0o777); err != nil {
+		return err
 	}
-	if o.repo == nil {
-		if o.source, err = locate(ctx, o.home, o.dir); err == nil && o.repo == nil {
-			o.repo, err = o.git.InitWorkTree(ctx, o.dir)
+	if o.Repo == nil {
+		if o.Dir, err = source.Locate(ctx, o.Home, o.Path); err == nil && o.Repo == nil {
+			o.Repo, err = o.Git.InitWorkTree(ctx, o.Path)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	root, err := os.OpenRoot(o.dir)
+	root, err := os.OpenRoot(o.Path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer root.Close()
 
-	changes = []Change{}
+	var changes []Change
 	r.Format, r.Wrote = recordFormat, maps.Collect(maps.All(r.Wrote))
 	// Removals go first, as a file may give way to a folder.
 	for _, removing := range []bool{true, false} {
@@ -121,7 +126,8 @@ func (o *output) write(ctx context.Context, src blob.Source, r record) (changes 
 	}
 	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
 	data, _ := json.Marshal(r) // strings and numbers cannot fail
-	return changes, errors.Join(err, txn.WriteFile(o.recordFile(), data, 0o666))
+	o.result.Files = changes
+	return errors.Join(err, txn.WriteFile(o.recordFile(), data, 0o666))
 }
 
 func verb(have, want blob.File) string {
@@ -168,4 +174,19 @@ func replace(root *os.Root, name string, want blob.File, src blob.Source) error 
 		return errors.Join(err, root.Remove(temporary))
 	}
 	return nil
+}
+
+// notePublishState records whether a release at version needs a remote or a bump.
+func (o *output) notePublishState(ctx context.Context, version string) error {
+	remotes, err := o.Repo.Remotes(ctx)
+	if err != nil {
+		return err
+	}
+	tag, err := o.TagOf(ctx, o.result.Name, version)
+	o.result.HasRemote, o.result.Tagged = len(remotes) > 0, tag.Exists()
+	return err
+}
+
+func (o *output) warn(format string, args ...any) {
+	o.result.Warnings = append(o.result.Warnings, fmt.Sprintf(format, args...))
 }

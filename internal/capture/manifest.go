@@ -1,12 +1,11 @@
-package publish
+package capture
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/check"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
@@ -16,14 +15,14 @@ import (
 // writeManifest declares the variables that the new settings use. For a new
 // distribution it first makes the manifest, and the other files of Init.
 func (c *capturer) writeManifest() error {
-	name := c.spellingOfManifest()
-	data, err := os.ReadFile(c.onDisk(name))
+	name := c.findFold(hermes.ManifestFile)
+	data, err := os.ReadFile(c.OnDisk(name))
 	installed := c.profileManifest()
 	var (
 		edits []keyed.Edit
 		add   []manifest.Variable
 	)
-	if isNew := !c.hasManifest(); isNew {
+	if !c.HasManifest() {
 		files := starter(c.result.Name)
 		for _, file := range []string{ignoreFile, readmeFile, hermes.SoulFile} {
 			if !c.files[file].Exists() && !c.current(file).Exists() {
@@ -43,7 +42,7 @@ func (c *capturer) writeManifest() error {
 		return err
 	}
 
-	for _, used := range undeclared(&manifest.Manifest{EnvRequires: slices.Concat(c.now.Manifest.EnvRequires, add)}, c.uses) {
+	for _, used := range check.Undeclared(&manifest.Manifest{EnvRequires: slices.Concat(c.now.Manifest.EnvRequires, add)}, c.uses) {
 		if hermes.CheckEnvName(used) == nil {
 			add = append(add, c.describe(used, installed))
 		}
@@ -62,7 +61,8 @@ func (c *capturer) writeManifest() error {
 		if v.Default != "" {
 			entry.Set("default", v.Default)
 		}
-		if entries = append(entries, entry); declared > 0 {
+		entries = append(entries, entry)
+		if declared > 0 {
 			edits = append(edits, keyed.Edit{Path: keyed.Path{"env_requires", strconv.Itoa(declared + i)}, Value: entry})
 		}
 		c.result.Variables = append(c.result.Variables, v.Name)
@@ -77,15 +77,6 @@ func (c *capturer) writeManifest() error {
 	return nil
 }
 
-func (c *capturer) spellingOfManifest() string {
-	for name := range c.tree {
-		if strings.EqualFold(name, hermes.ManifestFile) {
-			return name
-		}
-	}
-	return hermes.ManifestFile
-}
-
 // describe says what is known of a variable that has to be declared.
 func (c *capturer) describe(name string, installed *manifest.Manifest) manifest.Variable {
 	if i := slices.IndexFunc(installed.EnvRequires, func(v manifest.Variable) bool { return v.Name == name }); i >= 0 {
@@ -93,7 +84,7 @@ func (c *capturer) describe(name string, installed *manifest.Manifest) manifest.
 	}
 	for _, v := range c.profile.Variables {
 		if v.Name == name {
-			return manifest.Variable{Name: name, Description: fmt.Sprintf("The key for %s", v.Key), Required: true}
+			return manifest.Variable{Name: name, Description: "The key for " + v.Key.String(), Required: true}
 		}
 	}
 	return manifest.Variable{Name: name, Description: "Used in the profile's settings", Required: true}

@@ -1,4 +1,4 @@
-package publish
+package check
 
 import (
 	"fmt"
@@ -8,79 +8,26 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
-	"github.com/hermesdistro/hermes-distro/internal/hermes/soul"
-	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
-	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+	"github.com/hermesdistro/hermes-distro/internal/source"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
-
-// errorRules are those under which a recipient does not get what the author
-// meant. Any other rule warns. docs/check.md describes them all.
-var errorRules = strings.Fields(`
-	release-unreadable waiver-syntax
-	manifest-unknown-key manifest-duplicate-key manifest-key-case manifest-name manifest-requires-date
-	manifest-variable-name manifest-duplicate-variable manifest-required-value
-	owned-missing owned-omits-standard name-invalid name-collision
-	config-syntax duplicate-key no-break-space profile-syntax mcp-syntax mcp-not-merged mcp-server
-	cron-syntax cron-duplicate-id cron-invalid-job cron-missing-script
-	skill-frontmatter skill-duplicate soul-encoding soul-blocked`)
-
-// judge applies every rule but those of the secret scan.
-func (c *checker) judge() {
-	for _, f := range c.Findings {
-		if f.Rule != "cron-dropped" { // checkJobs knows the job's line
-			c.add(f.Rule, f.Path, f.Line, f.Message, f.Hint)
-		}
-	}
-	c.checkManifest()
-	c.checkFiles()
-	c.checkConfig()
-	c.checkJobs(c.checkSkills())
-	if data := c.text(c.Payload, hermes.SoulFile); data != nil {
-		c.addAll(soul.Scan(data, hermes.SoulLimit(configOf(c.Payload))))
-	}
-}
-
-// configOf returns the values of a payload's config.yaml: none if it does not parse.
-func configOf(p *payload.Payload) *keyed.Map {
-	doc, err := yamldoc.Parse(p.Rendered[p.Files[hermes.ConfigFile].ID])
-	if err != nil {
-		return &keyed.Map{}
-	}
-	return doc.Root()
-}
-
-// lineFinder returns the line of a key in a YAML or JSON file, or 0.
-func lineFinder(data []byte) func(key ...string) int {
-	if doc, err := yamldoc.Parse(data); err == nil {
-		return doc.Line
-	}
-	return func(...string) int { return 0 }
-}
-
-// lineOf returns the first line that holds text and is no comment, or 0.
-func lineOf(data []byte, text string) int {
-	return 1 + slices.IndexFunc(strings.Split(string(data), "\n"), func(line string) bool {
-		return strings.Contains(line, text) && !strings.HasPrefix(strings.TrimSpace(line), "#")
-	})
-}
 
 var datedRequirement = lazy.Regexp(`^(?:>=?|==)?\s*v?20\d\d\b`)
 
 func (c *checker) checkManifest() {
 	name := hermes.ManifestFile
 	var data []byte
-	if e, ok := c.tree[name]; ok && e.Kind != blob.Link {
-		data, c.err = blob.Read(c.objects, e.ID)
+	if e, ok := c.Entries[name]; ok && e.Kind != blob.Link {
+		data, c.err = blob.Read(c.Objects, e.ID)
 		c.addAll(manifest.Quirks(name, data))
 	}
 	m, line := c.Manifest, lineFinder(data)
 	if _, err := hermes.NormalName(m.Name); err != nil {
 		c.add("manifest-name", name, line("name"), err.Error(), "choose a name such as research-bot; with this one, every recipient needs --name")
 	}
-	if strictVersion(m.Version) == nil {
+	if source.StrictVersion(m.Version) == nil {
 		c.add("manifest-version", name, line("version"), fmt.Sprintf("%q is not a semantic version, so it cannot be published", m.Version),
 			`write three numbers, such as "1.2.0"`)
 	}
@@ -109,12 +56,12 @@ func (c *checker) checkFiles() {
 			c.add("env-template-spare", o.Path, 0, "is not installed, because "+o.Reason, "keep one template")
 		}
 	}
-	for name, e := range c.tree {
+	for name, e := range c.Entries {
 		if e.Kind == blob.Link {
 			c.add("hermes-link", name, 0, "Hermes's own installer refuses a distribution that holds a link", "replace it with a copy, or have recipients use hermes-distro")
 		}
 	}
-	for name, f := range c.written.Files {
+	for name, f := range c.Written.Files {
 		if (name == hermes.SoulFile || path.Base(name) == hermes.SkillFile) && c.Files[name].ID != f.ID {
 			c.add("text-encoding", name, 1, "starts with a byte order mark, which Hermes's own installer leaves in and Hermes misreads",
 				"save it as UTF-8 without a byte order mark")
@@ -124,7 +71,7 @@ func (c *checker) checkFiles() {
 
 // holdsContent reports whether a file or folder is more than a placeholder for git.
 func (c *checker) holdsContent(folder string) bool {
-	for name := range c.tree {
+	for name := range c.Entries {
 		if strings.HasPrefix(name+"/", folder+"/") && !slices.Contains([]string{".gitkeep", ".keep", ".gitignore"}, path.Base(name)) {
 			return true
 		}
