@@ -32,15 +32,8 @@ the profile's own distribution, git diff then shows just what the profile change
 			return completeDirectory(cmd, args, word)
 		},
 		RunE: a.runOnProfile(func(ctx context.Context, p *install.Profile, rest []string) error {
-			if p.Receipt != nil {
-				shipped, err := p.Shipped()
-				if err != nil {
-					return err
-				}
-				opts.Installed, opts.Shipped, opts.Overrides = &p.Receipt.Origin, shipped.Paths(), p.Overrides()
-			}
 			a.busy("scanning " + p.Name)
-			result, err := publish.Capture(ctx, a.home, p.Name, rest[0], opts)
+			result, err := p.Capture(ctx, rest[0], opts)
 			if err != nil {
 				return err
 			}

@@ -11,10 +11,14 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/distro/publish"
+	"github.com/hermesdistro/hermes-distro/distro/registry"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
+
+// listingFlags say where publish lists a release.
+type listingFlags struct{ registry, branch string }
 
 func (a *app) publishCmd() *cobra.Command {
 	var (
@@ -43,22 +47,18 @@ If the last commit carries the manifest's tag already, only what is missing is p
 			} else if err != nil {
 				return err
 			}
-			if listing != (listingFlags{}) {
-				return a.publishListed(ctx, plan, listing, opts.Sign, flags.dryRun)
-			}
-			done, err := a.publish(ctx, plan, flags.dryRun)
-			if err != nil {
-				return err
-			}
-			return a.show(done, func() { a.printPublished(done) })
+			return a.publish(ctx, plan, listing, flags)
 		}),
 	}
 	flags.register(cmd)
-	a.registerListing(cmd, &listing)
+	cmd.Flags().StringVar(&listing.registry, "registry", "", "also list the release in the registry of this `name`")
+	cmd.Flags().StringVar(&listing.branch, "branch", "", "push the registry's entry to this `branch`, for review")
 	cmd.Flags().StringVar(&opts.Bump, "bump", "", "raise the version by one `step`: major, minor or patch")
 	cmd.Flags().BoolVar(&opts.All, "all", false, "commit the uncommitted changes in DIR too")
 	cmd.Flags().StringVarP(&opts.Message, "message", "m", "", "put `text` above the list of changes in the release notes")
 	cmd.Flags().BoolVar(&opts.Sign, "sign", false, "sign the tag, as your git is configured to")
+	completeFlag(cmd, "registry", a.completer(knownRegistries))
+	completeFlag(cmd, "branch", cobra.NoFileCompletions)
 	completeFlag(cmd, "bump", cobra.FixedCompletions([]string{"major", "minor", "patch"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
@@ -79,36 +79,47 @@ func withAll(cmd *cobra.Command, args []string) string {
 	return "add --all to the command" // a message of several lines cannot be shown as typed
 }
 
-// publication is what publish reports.
-type publication struct {
-	// Status is "published", "unchanged" (it was already) or "planned" (a dry run).
-	Status  string           `json:"status"`
-	Release *publish.Release `json:"release"`
-	Plan    *publish.Plan    `json:"plan"`
-}
-
-// publish shows a plan, has it confirmed and carries it out. Steps are what
-// the caller will do afterwards.
-func (a *app) publish(ctx context.Context, plan *publish.Plan, dryRun bool, steps ...row) (*publication, error) {
+func (a *app) publish(ctx context.Context, plan *publish.Plan, listing listingFlags, flags planFlags) error {
 	a.warn(plan.Warnings...)
-	if plan.Empty() {
-		return &publication{"unchanged", &plan.Release, plan}, nil
+	if listing.registry != "" {
+		if err := plan.ListIn(ctx, a.registries, listing.registry, listing.branch); err != nil {
+			return err
+		}
+	} else if listing.branch != "" {
+		return problem.Usage("--branch is a branch of the registry, so it needs --registry")
 	}
-	if !a.json || !a.yes && !dryRun {
-		a.printRelease(a.screen(), plan, steps)
+	release := &plan.Release
+	done, err := a.carryOut(ctx, flags, proposal{
+		empty: plan.Empty(),
+		print: func(p *printer) { a.printRelease(p, plan, listing) },
+		doing: "publishing",
+		apply: func() (err error) {
+			release, err = plan.Apply(ctx)
+			return err
+		},
+	})
+	if plan.Listing != nil {
+		a.warn(plan.Listing.Warnings...)
 	}
-	if dryRun {
-		return &publication{"planned", &plan.Release, plan}, nil
+	if err != nil {
+		return err
 	}
-	if err := a.confirm(ctx, "Proceed?"); err != nil {
-		return nil, err
+	if done == statusApplied {
+		done = "published"
 	}
-	a.busy("publishing")
-	release, err := plan.Apply(ctx)
-	return &publication{"published", release, plan}, err
+	return a.show(struct {
+		Status   status           `json:"status"`
+		Release  *publish.Release `json:"release"`
+		Plan     *publish.Plan    `json:"plan"`
+		Registry *registry.Change `json:"registry,omitempty"`
+	}{done, release, plan, plan.Listing}, func() { a.printPublished(done, release, plan.Listing) })
 }
 
-func (a *app) printRelease(p *printer, plan *publish.Plan, steps []row) {
+func (a *app) printRelease(p *printer, plan *publish.Plan, listing listingFlags) {
+	if plan.Listing != nil { // the tag is pushed already
+		p.line("List %s in %s", bold(subject(plan.Listing)), destination(plan.Listing))
+		return
+	}
 	version := plan.Version
 	if plan.Previous != "" {
 		version = plan.Previous + " → " + version
@@ -128,7 +139,10 @@ func (a *app) printRelease(p *printer, plan *publish.Plan, steps []row) {
 		push += ", with " + count(plan.Commits, "unpushed commit")
 	}
 	rows = append(rows, row{dim("tag"), tag}, row{dim("push"), push})
-	p.table("  ", append(rows, steps...))
+	if listing.registry != "" {
+		rows = append(rows, row{dim("list"), "as " + listing.registry + "/" + plan.Name + onceMerged(listing.branch)})
+	}
+	p.table("  ", rows)
 	if plan.Notes != "" {
 		p.line("\n%s", bold("Release notes"))
 		p.paragraph("  ", plan.Notes)
@@ -136,12 +150,15 @@ func (a *app) printRelease(p *printer, plan *publish.Plan, steps []row) {
 	p.line("")
 }
 
-func (a *app) printPublished(done *publication) {
-	r := done.Release
-	switch done.Status {
-	case "planned":
+func (a *app) printPublished(done status, r *publish.Release, listed *registry.Change) {
+	switch {
+	case done == statusPlanned:
 		return
-	case "unchanged":
+	case listed != nil:
+		a.out.line("%s is published as %s on %s.", bold(r.Name+" "+r.Version), r.Tag, short(r.Commit))
+		a.out.line("To install it%s: hermes-distro install %s/%s", onceMerged(listed.Branch), listed.Registry, listed.Name)
+		return
+	case done == statusUnchanged:
 		a.out.line("%s %s is published already, as %s on %s.", bold(r.Name), r.Version, r.Tag, r.Commit[:7])
 	default:
 		a.out.line("Published %s %s as %s on %s.", bold(r.Name), r.Version, r.Tag, r.Commit[:7])

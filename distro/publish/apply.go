@@ -24,12 +24,26 @@ import (
 // too. If anything fails, no commit or tag is left, and the index and the files
 // are as they were, but for what a hook changed.
 //
+// After [Plan.ListIn] it then lists the release. If only that fails, the release
+// stays published, and a new plan finishes the job.
+//
 // For an empty plan it does nothing, and returns the release all the same.
 func (p *Plan) Apply(ctx context.Context) (*Release, error) {
 	r := *p.releaser
-	if p.Empty() {
-		return &r.Release, nil
+	var err error
+	if r.pushes() {
+		err = r.releaseOrUndo(ctx)
 	}
+	if err == nil && r.listing != nil {
+		err = r.unlisted(p.list(ctx))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &r.Release, nil
+}
+
+func (r *releaser) releaseOrUndo(ctx context.Context) error {
 	var undo []func(context.Context) error
 	err := r.release(ctx, func(step func(context.Context) error) { undo = append(undo, step) })
 
@@ -47,15 +61,15 @@ func (p *Plan) Apply(ctx context.Context) (*Release, error) {
 		if undo != nil && failures == nil {
 			told = told.Hint("the release was undone, and your repository is as it was")
 		}
-		return nil, r.scanner.RedactError(told)
+		return r.scanner.RedactError(told)
 	}
 	if r.commit {
 		err = r.repo.SyncIndex(ctx)
 	}
 	if err = errors.Join(err, r.repo.Track(ctx, r.to)); err != nil {
-		return nil, r.scanner.RedactError(problem.New("%s is published, but %w", r.Tag, err).Hint("bring git's index up to date with: %s", r.repo.Typed("reset")))
+		return r.scanner.RedactError(problem.New("%s is published, but %w", r.Tag, err).Hint("bring git's index up to date with: %s", r.repo.Typed("reset")))
 	}
-	return &r.Release, nil
+	return nil
 }
 
 // release takes the steps, and tells onFailure how to undo each.

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/distro/registry"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/check"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
@@ -69,6 +70,9 @@ type Plan struct {
 	Tagged   bool     `json:"tagged"`
 	Notes    string   `json:"notes"`
 	Warnings []string `json:"warnings"`
+	// Listing is the registry's change after [Plan.ListIn]. It is nil until the
+	// tag is pushed.
+	Listing *registry.Change `json:"-"`
 
 	releaser *releaser
 }
@@ -84,6 +88,7 @@ type releaser struct {
 	remote  *gitstore.Refs
 	scanner *secrets.Scanner
 	seen    check.Scanned
+	listing *listing // nil without ListIn
 
 	head, tree blob.ID
 	tag        gitstore.Ref // zero if it is to be made
@@ -93,8 +98,14 @@ type releaser struct {
 	bump, commit, pushBranch, pushTag bool
 }
 
-// Empty reports whether the release is published already.
-func (p *Plan) Empty() bool { return !p.releaser.pushBranch && !p.releaser.pushTag }
+// Empty reports whether the release is published already and, after
+// [Plan.ListIn], listed too.
+func (p *Plan) Empty() bool {
+	r := p.releaser
+	return !r.pushes() && (r.listing == nil || r.listing.change != nil && !r.listing.change.Needed)
+}
+
+func (r *releaser) pushes() bool { return r.pushBranch || r.pushTag }
 
 // Prepare plans a release of the distribution in dir. It checks it as [Check]
 // does, asks the remote what it has, and scans all that it lacks for secrets. It

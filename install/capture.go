@@ -1,0 +1,20 @@
+package install
+
+import (
+	"context"
+
+	"github.com/hermesdistro/hermes-distro/distro/publish"
+)
+
+// Capture is [publish.Capture] for this profile. It fills in the options that
+// describe the installed release, so that only the profile's own changes count.
+func (p *Profile) Capture(ctx context.Context, dir string, opts publish.CaptureOptions) (*publish.Result, error) {
+	if p.Receipt != nil {
+		shipped, err := p.Shipped()
+		if err != nil {
+			return nil, err
+		}
+		opts.Installed, opts.Shipped, opts.Overrides = &p.Receipt.Origin, shipped.Paths(), p.Overrides()
+	}
+	return publish.Capture(ctx, p.home, p.Name, dir, opts)
+}
