@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,9 +17,9 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
-// isConfig reports whether a file of this name holds settings that can carry keys.
-func isConfig(name string) bool {
-	return slices.Contains([]string{hermes.ConfigFile, hermes.MCPFile, "." + hermes.MCPFile}, strings.ToLower(name))
+// isConfig reports whether the file holds settings that can carry keys.
+func isConfig(file string) bool {
+	return slices.Contains([]string{hermes.ConfigFile, hermes.MCPFile, "." + hermes.MCPFile}, strings.ToLower(path.Base(file)))
 }
 
 func isJSON(name string) bool { return strings.HasSuffix(strings.ToLower(name), ".json") }
@@ -79,14 +80,21 @@ func flagBefore(root any, key keyed.Path) string {
 			root = parent[n]
 		}
 	}
-	if flag, _ := root.(string); strings.HasPrefix(flag, "-") && !strings.ContainsAny(flag, "= ") {
+	return flagName(root)
+}
+
+// flagName returns the name of the option that arg is, or "".
+func flagName(arg any) string {
+	if flag, _ := arg.(string); strings.HasPrefix(flag, "-") && !strings.ContainsAny(flag, "= ") {
 		return strings.TrimLeft(flag, "-")
 	}
 	return ""
 }
 
+const authSchemes = `(?i:bearer|basic|token|bot|apikey) +`
+
 var (
-	scheme      = lazy.Regexp(`(?i)^(?:bearer|basic|token|bot|apikey) +`)
+	authScheme  = lazy.Regexp(`^` + authSchemes)
 	assignment  = lazy.Regexp(`^-{0,2}([A-Za-z][\w.-]*)(?:=|: *)(\S.*)$`)
 	urlPassword = lazy.Regexp(`\w://(?:[^\s:/@]*:([^\s/]+)|([^\s:/@]{20,}))@`)
 	urlQuery    = lazy.Regexp(`[?&]([\w.-]+)=([^\s&#"']+)`)
@@ -118,13 +126,14 @@ func listItems(value string) []string {
 
 // inlineSecrets returns the parts of a config value that its place shows to be
 // secret: all of it, what follows "Bearer" or "--token=", or keys in a URL.
-func inlineSecrets(root any, key keyed.Path, value string) []span {
+// flag is the option that the value is the argument of, if any.
+func inlineSecrets(key keyed.Path, flag, value string) []span {
 	if found := urlSecrets(value); found != nil {
 		return found
 	}
 	start := 0
 	secret := holdsSecret(lastName(key), value) || (secretname.IsKey(key) || isOpaqueVariable(key, value)) && hasRandomRun(value) ||
-		!strings.HasPrefix(value, "-") && holdsSecret(flagBefore(root, key), value)
+		!strings.HasPrefix(value, "-") && holdsSecret(flag, value)
 	if !secret && len(key) > 0 && lastName(key) != key[len(key)-1] {
 		if m := assignment().FindStringSubmatchIndex(value); m != nil && holdsSecret(value[m[2]:m[3]], value[m[4]:]) {
 			start, secret = m[4], slices.ContainsFunc(key, isArguments) || !strings.Contains(value, " ")
@@ -133,12 +142,25 @@ func inlineSecrets(root any, key keyed.Path, value string) []span {
 	if !secret {
 		return nil
 	}
-	start += len(scheme().FindString(value[start:]))
+	start += len(authScheme().FindString(value[start:]))
 	literal := strings.TrimRight(value[start:], " \r\n")
 	if isPlain(literal) {
 		return nil
 	}
 	return []span{{start, start + len(literal)}}
+}
+
+// literalSecrets yields the inlineSecrets of a whole config, each with its key.
+func literalSecrets(root any) iter.Seq2[keyed.Path, string] {
+	return func(yield func(keyed.Path, string) bool) {
+		for key, value := range stringsIn(root) {
+			for _, at := range inlineSecrets(key, flagBefore(root, key), value) {
+				if !yield(key, value[at.start:at.end]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // isOpaqueVariable reports whether value is one long word that a server gets
@@ -181,17 +203,13 @@ func (r *report) config(data []byte) {
 		return
 	}
 	plain := text.Decode(data)
-	for key, value := range stringsIn(root) {
-		for _, at := range inlineSecrets(root, key, value) {
-			h := hit{value: value[at.start:at.end], level: block, rule: ruleConfigValue}
-			h.what = "a literal secret under " + r.scanner.Redact(key.String())
-			line := 0
-			if doc != nil {
-				line = doc.Line(key...)
-			} else if before, _, ok := bytes.Cut(plain, []byte(h.value)); ok {
-				line = 1 + bytes.Count(before, []byte("\n"))
-			}
-			r.add(h, line)
+	for key, value := range literalSecrets(root) {
+		line := 0
+		if doc != nil {
+			line = doc.Line(key...)
+		} else if before, _, ok := bytes.Cut(plain, []byte(value)); ok {
+			line = 1 + bytes.Count(before, []byte("\n"))
 		}
+		r.add(hit{value: value, level: block, rule: ruleConfigValue, what: "a literal secret under " + r.scanner.Redact(key.String())}, line)
 	}
 }

@@ -12,104 +12,162 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/secrets/secretname"
 )
 
-const hidden = "***"
+// Mask returns a copy of v, the config value at path, that is fit to show. It
+// hides all that the scan blocks in a config, and what only may be secret, such
+// as the values in a server's environment. References to variables stay. The
+// user's own keys are known only to a Scanner.
+func Mask(path keyed.Path, v any) any { return mask(path, nil, v, func(hit) {}) }
 
-var (
-	urlOrigin = lazy.Regexp(`^https?://[^/?#@\s]+/`)
-)
+// Masked returns the texts that Mask hides in v, to be hidden elsewhere too. It
+// leaves out short ones that only may be secret, such as "1" or "true".
+func Masked(v any) (texts []string) {
+	mask(nil, nil, v, func(h hit) {
+		if h.level > warn || len(h.value) >= 8 {
+			texts = append(texts, h.value)
+		}
+	})
+	return texts
+}
 
-// Mask returns a copy of v, the config value at path, that is fit to show:
-// literal secrets are replaced and references to variables stay. It errs towards
-// hiding, so it hides all values handed to a server's environment.
-func Mask(path keyed.Path, v any) any {
+// mask is Mask for a value that may follow another in a list. It calls hidden
+// for each part that it hides.
+func mask(path keyed.Path, previous, v any, hidden func(hit)) any {
 	switch v := v.(type) {
 	case nil, bool:
 		return v
 	case *keyed.Map:
 		masked := &keyed.Map{}
 		for key, child := range v.All() {
-			masked.Set(key, Mask(path.Child(key), child))
+			shown := replaceHits(key, nobody.blocking(hermes.ConfigFile, key), "***")
+			for shown != key && slices.Contains(masked.Keys(), shown) {
+				shown += "*"
+			}
+			masked.Set(shown, mask(path.Child(key), nil, child, hidden))
 		}
 		return masked
 	case []any:
 		masked := make([]any, len(v))
+		previous = nil
 		for i, child := range v {
-			if i > 0 && isSecretFlag(fmt.Sprint(v[i-1])) && child != nil && !strings.HasPrefix(fmt.Sprint(child), "--") {
-				masked[i] = hide(fmt.Sprint(child))
-			} else {
-				masked[i] = Mask(path.Child(strconv.Itoa(i)), child)
-			}
+			masked[i] = mask(path.Child(strconv.Itoa(i)), previous, child, hidden)
+			previous = child
 		}
 		return masked
 	}
-	if secretname.IsKey(path) || len(path) > 1 && (path[len(path)-2] == "env" || path[len(path)-2] == "docker_env") {
-		if origin := urlOrigin().FindString(fmt.Sprint(v)); len(path) > 0 && secretname.IsWebhook(path[len(path)-1]) {
-			return maskText(origin) + hide(fmt.Sprint(v)[len(origin):]) // where data goes is there to be reviewed
-		}
-		return hide(fmt.Sprint(v))
+	m := masker{text: fmt.Sprint(v)}
+	m.addBlocked(path, previous)
+	m.addByPlace(path, previous)
+	if _, isText := v.(string); isText {
+		m.addByLook()
 	}
-	if s, ok := v.(string); ok {
-		return maskText(s)
+	if m.hits == nil {
+		return v
 	}
-	return v
+	for _, h := range m.hits {
+		hidden(h)
+	}
+	return replaceHits(m.text, m.hits, "***")
 }
 
-func isSecretFlag(arg string) bool {
-	return strings.HasPrefix(arg, "-") && !strings.ContainsAny(arg, "= ") && secretname.Is(arg)
+// nobody is a Scanner that knows no keys of its own.
+var nobody = &Scanner{}
+
+// masker gathers the parts of one value to hide. A hit that only may be secret
+// has the level warn.
+type masker struct {
+	text string
+	hits []hit
 }
 
-// hide replaces all of a secret but its references and authentication scheme.
-func hide(secret string) string {
-	scheme := authScheme().FindString(secret)
-	secret = secret[len(scheme):]
-	references := hermes.Reference().FindAllString(secret, -1)
-	var out strings.Builder
-	out.WriteString(scheme)
-	for i, literal := range hermes.Reference().Split(secret, -1) {
-		if strings.Trim(literal, " :") != "" {
-			literal = hidden
+// add hides a part, except for its authentication scheme and its references.
+func (m *masker) add(at span, l level) {
+	at.start += len(authScheme().FindString(m.text[at.start:at.end]))
+	part, from := m.text[at.start:at.end], 0
+	for _, ref := range append(hermes.Reference().FindAllStringIndex(part, -1), []int{len(part), len(part)}) {
+		if literal := part[from:ref[0]]; strings.Trim(literal, " :") != "" {
+			m.hits = append(m.hits, hit{span: span{at.start + from, at.start + ref[0]}, value: literal, level: l})
 		}
-		out.WriteString(literal)
-		if i < len(references) {
-			out.WriteString(references[i])
+		from = ref[1]
+	}
+}
+
+// addAfterOrigin is add for a URL that is its own key. Its host stays, so that
+// the user can review where data goes.
+func (m *masker) addAfterOrigin(at span, l level) {
+	at.start += len(urlOrigin().FindString(m.text[at.start:at.end]))
+	m.add(at, l)
+}
+
+// addBlocked hides what the scan blocks.
+func (m *masker) addBlocked(path keyed.Path, previous any) {
+	for _, at := range inlineSecrets(path, flagName(previous), m.text) {
+		part := m.text[at.start:at.end]
+		if !strings.Contains(part, " ") || !slices.ContainsFunc(listItems(part), isGenerated) {
+			m.addAfterOrigin(at, block)
+			continue
+		}
+		// The other words may be a command, which must stay readable.
+		for _, item := range listItems(part) {
+			at.start += strings.Index(m.text[at.start:], item)
+			if isGenerated(item) {
+				m.addAfterOrigin(span{at.start, at.start + len(item)}, block)
+			}
+			at.start += len(item)
 		}
 	}
-	return out.String()
+	// Many patterns need the text that comes before the value in a file.
+	label := lastName(path) + ": "
+	if item, ok := previous.(string); ok {
+		label = item + ", "
+	}
+	for _, h := range nobody.blocking(hermes.ConfigFile, label+m.text) {
+		h.span = span{max(h.start-len(label), 0), h.end - len(label)}
+		if h.end > 0 {
+			h.start += len(urlOrigin().FindString(m.text[h.start:h.end]))
+			m.hits = append(m.hits, h)
+		}
+	}
+}
+
+// addByPlace hides a whole value because of its key, or of the option before it.
+func (m *masker) addByPlace(path keyed.Path, previous any) {
+	all, name := span{0, len(m.text)}, lastName(path)
+	switch {
+	case secretname.IsWebhook(name):
+		m.addAfterOrigin(all, block)
+	case secretname.Is(name), secretname.Is(flagName(previous)) && !strings.HasPrefix(m.text, "--"):
+		m.add(all, block)
+	case secretname.IsKey(path), len(path) > 1 && slices.Contains([]string{"env", "docker_env"}, path[len(path)-2]):
+		m.add(all, warn)
+	}
 }
 
 var (
-	authScheme = lazy.Regexp(`^(?i:bearer|basic|token|bot|apikey) +`)
-	urlLogin   = lazy.Regexp(`://[^/?#\s]+@`)
+	urlOrigin = lazy.Regexp(`^https?://[^/?#@\s]+/`)
+	// Unlike loginInText it stops at ? and #, where an HTTP client ends the host.
+	urlLogin = lazy.Regexp(`://([^/?#\s]+)@`)
 	// What introduces a value: name=, "name": or --name and a space.
-	label      = lazy.Regexp(`[\w-]+["']?[=:] *|-[\w-]+ +`)
-	labelled   = lazy.Regexp(`^(?:"[^"]*"|'[^']*'|(?:(?i:bearer|basic|token|bot|apikey) +)?[^\s&"']+)`)
+	valueLabel = lazy.Regexp(`[\w-]+["']?[=:] *|-[\w-]+ +`)
+	labelled   = lazy.Regexp(`^(?:"[^"]*"|'[^']*'|(?:` + authSchemes + `)?[^\s&"']+)`)
 	longWord   = lazy.Regexp(`\$\{[^}]*\}|[\w-]{16,}`)
 	randomPart = lazy.Regexp(`[A-Za-z0-9]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}`)
 )
 
-// maskText hides the secrets inside a URL, an argument or a command line.
-func maskText(s string) string {
-	s = urlLogin().ReplaceAllStringFunc(s, func(login string) string {
-		return "://" + hide(login[len("://"):len(login)-1]) + "@"
-	})
-	var out strings.Builder
-	for at := label().FindStringIndex(s); at != nil; at = label().FindStringIndex(s) {
-		name := s[at[0]:at[1]]
-		out.WriteString(s[:at[1]])
-		if s = s[at[1]:]; secretname.Is(name) {
-			value := labelled().FindString(s)
-			out.WriteString(hide(value))
-			s = s[len(value):]
+// addByLook hides the logins, labelled secrets and random words inside a URL, an
+// argument or a command line.
+func (m *masker) addByLook() {
+	for _, at := range urlLogin().FindAllStringSubmatchIndex(m.text, -1) {
+		m.add(span{at[2], at[3]}, block)
+	}
+	for _, at := range valueLabel().FindAllStringIndex(m.text, -1) {
+		if secretname.Is(m.text[at[0]:at[1]]) {
+			m.add(span{at[1], at[1] + len(labelled().FindString(m.text[at[1]:]))}, block)
 		}
 	}
-	out.WriteString(s)
-	return longWord().ReplaceAllStringFunc(out.String(), func(word string) string {
-		random := slices.ContainsFunc(randomPart().FindAllString(word, -1), func(part string) bool {
-			return strings.ContainsAny(part, "0123456789")
-		})
-		if random {
-			return hide(word)
+	for _, at := range longWord().FindAllStringIndex(m.text, -1) {
+		parts := randomPart().FindAllString(m.text[at[0]:at[1]], -1)
+		if strings.ContainsAny(strings.Join(parts, ""), "0123456789") {
+			m.add(span{at[0], at[1]}, warn)
 		}
-		return word
-	})
+	}
 }

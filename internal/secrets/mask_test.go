@@ -1,10 +1,14 @@
 package secrets
 
 import (
+	"cmp"
+	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/secretstest"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
@@ -44,5 +48,80 @@ func TestMask(t *testing.T) {
 		config := yamlMap(t, source)
 		sameData(t, source, Mask(nil, config), want)
 		sameData(t, "the original", config, source)
+	}
+}
+
+// Each made-up secret goes in each place. Wherever that makes the scan block, no
+// way of showing the file may give the secret away.
+func TestWhatBlocksIsHidden(t *testing.T) {
+	s, blocked := newScanner(t, Options{}), 0
+	all := append(secretstest.All(3),
+		secretstest.Secret{Kind: "short", Value: made("opaque").Value[:11] + "7"},
+		secretstest.Secret{Kind: "letters", Value: regexp.MustCompile(`\d`).ReplaceAllString(made("opaque").Value, "")},
+		secretstest.Secret{Kind: "number", Value: "839201746352"})
+	for _, secret := range all {
+		text := cmp.Or(secret.Text, secret.Value)
+		for _, format := range []string{
+			"proxy: {auth: %q}", "note: %q", "SENTRY_DSN: %q", "my_credential_file: %q", "%q: 1", "a: {tokens: [x, %q]}",
+			"args: [--auth, %q]", "args: [heroku, %q]", "auth_command: [%q]", "s: {extra_env: {LICENCE: %q}}", "headers: {X-A: %q}",
+		} {
+			source := fmt.Sprintf(format, text)
+			if Refusal(scan(t, s, "skills/a/config.yaml", source)) == nil {
+				continue
+			}
+			blocked++
+			shown := string(keyed.JSON(Mask(nil, yamlMap(t, source))))
+			for _, shown := range []string{shown, string(s.RedactFile("skills/a/config.yaml", []byte(source)))} {
+				if holdsPartOf(shown, secret.Value) {
+					t.Errorf("%s in %s is shown: %s", secret.Kind, format, shown)
+				}
+			}
+		}
+		for _, path := range []string{"SKILL.md", "main.tf"} {
+			source := fmt.Sprintf("password = \"%s\"\n\nagain: %[1]s\n", text)
+			if Refusal(scan(t, s, path, source)) != nil && holdsPartOf(string(s.RedactFile(path, []byte(source))), secret.Value) {
+				t.Errorf("%s in %s is shown", secret.Kind, path)
+			}
+		}
+	}
+	if blocked < 10*len(all) {
+		t.Errorf("only %d cases block", blocked)
+	}
+}
+
+// holdsPartOf reports whether text holds twelve bytes in a row of secret.
+func holdsPartOf(text, secret string) bool {
+	for i := 0; i+12 <= len(secret); i++ {
+		if strings.Contains(text, secret[i:i+12]) {
+			return true
+		}
+	}
+	return false
+}
+
+func TestMaskKeepsAddressesAndCommands(t *testing.T) {
+	key := made("opaque").Value
+	for source, want := range map[string]string{
+		"auth_url: https://h/" + key:            "auth_url: https://h/***",
+		"auth_command: run " + key + " --now":   "auth_command: run *** --now",
+		"url: " + made("slack-webhook").Text:    "url: https://hooks.slack.com/***",
+		"url: 'https://real.test?@other.test/'": "url: 'https://real.test?@other.test/'",
+	} {
+		sameData(t, source, Mask(nil, yamlMap(t, source)), want)
+	}
+}
+
+func TestRepeatedValueIsRedacted(t *testing.T) {
+	key := made("bearer")
+	if got := newScanner(t, Options{}).Redact(key.Text + "\nset " + key.Value); got != "Authorization: Bearer [redacted]\nset [redacted]" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestPrivateKeyIsRedactedWhole(t *testing.T) {
+	line := made("private-key").Value
+	body := strings.Replace(made("private-key").Text, "\n-----END", "\n"+line[1:]+"\n"+line[2:]+"\n"+line[:14]+"==\n-----END", 1)
+	if got := newScanner(t, Options{}).Redact(body + "\nrun this"); holdsPartOf(got, line) || !strings.HasSuffix(got, "KEY-----\nrun this") {
+		t.Errorf("got %s", got)
 	}
 }

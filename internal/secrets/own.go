@@ -55,12 +55,9 @@ func readOwnValues(opts Options) *ownValues {
 	for _, dir := range opts.Profiles {
 		for _, name := range []string{hermes.ConfigFile, hermes.MCPFile} {
 			file := filepath.Join(dir, name)
-			if root, _, err := parseConfig(name, o.read(file)); err == nil {
-				for key, value := range stringsIn(root) {
-					for _, at := range inlineSecrets(root, key, value) {
-						o.add(value[at.start:at.end], lastName(key)+" in "+file, block)
-					}
-				}
+			root, _, _ := parseConfig(name, o.read(file)) // nil if it does not parse
+			for key, value := range literalSecrets(root) {
+				o.add(value, lastName(key)+" in "+file, block)
 			}
 		}
 	}
@@ -197,7 +194,7 @@ func encodings(value string) []string {
 }
 
 func (o *ownValues) search(text string) (hits []hit) {
-	if len(o.hits) == 0 {
+	if o == nil || len(o.hits) == 0 {
 		return nil
 	}
 	for at, form := range o.forms.in(text) {

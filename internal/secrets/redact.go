@@ -6,14 +6,58 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
-// Redact returns message with the author's own values, in every encoding that
+// Redact returns message with the user's own values, in every encoding that
 // the scan knows, and anything shaped like a key replaced by "[redacted]".
-func (s *Scanner) Redact(message string) string {
-	hits := slices.DeleteFunc(s.search("", message), func(h hit) bool { return h.level == warn })
-	return replaceHits(message, hits, func(hit) string { return "[redacted]" })
+func (s *Scanner) Redact(message string) string { return string(s.RedactFile("", []byte(message))) }
+
+// RedactFile is Redact for a file's text. It replaces every value that the scan
+// blocks in a file of that path, waived or not, wherever the text repeats it.
+func (s *Scanner) RedactFile(path string, data []byte) []byte {
+	text := string(data)
+	hits := s.blocking(path, text)
+	var values []string
+	for _, h := range hits {
+		values = append(values, strings.Trim(h.value, `"'`))
+	}
+	if isConfig(path) {
+		root, _, _ := parseConfig(path, data) // nil if it does not parse
+		for _, value := range literalSecrets(root) {
+			if !strings.Contains(text, value) { // it is escaped or folded, and so cannot be cut out
+				return s.RedactFile("", keyed.JSON(Mask(nil, root)))
+			}
+			values = append(values, value)
+		}
+	}
+	slices.Sort(values)
+	for _, value := range slices.Compact(values) {
+		for at := 0; strings.Contains(text[at:], value); at += len(value) {
+			at += strings.Index(text[at:], value)
+			hits = append(hits, hit{span: span{at, at + len(value)}})
+		}
+	}
+	return []byte(replaceHits(text, hits, "[redacted]"))
+}
+
+// keyLines matches the lines of a private key that follow those which its rule takes.
+var keyLines = lazy.Regexp(`^(?:(?:\\[nr]|[\s"'+,>#])+[A-Za-z0-9+/]{20,})*(?:(?:\\[nr]|\s)*[A-Za-z0-9+/=]+(?:\\[nr]|\s)*-----END)?`)
+
+// blocking returns the hits that block in a file of that path, each covering all
+// of its secret.
+func (s *Scanner) blocking(path, text string) (hits []hit) {
+	for _, h := range s.search(path, text) {
+		if h.rule == "secret-private-key" {
+			h.end += len(strings.TrimSuffix(keyLines().FindString(text[h.end:]), "-----END"))
+		}
+		if h.level > warn || isConfig(path) && h.blocksInConfig() {
+			hits = append(hits, h)
+		}
+	}
+	return hits
 }
 
 // RedactAll is Redact for each text. It never returns nil, which JSON would show as null.
@@ -52,9 +96,13 @@ type redactedError struct {
 func (e redactedError) Error() string        { return e.text }
 func (e redactedError) Is(target error) bool { return errors.Is(e.original, target) }
 
-// replaceHits puts with(h) in place of each hit. Hits that overlap count as
+func replaceHits(text string, hits []hit, with string) string {
+	return replaceHitsFunc(text, hits, func(hit) string { return with })
+}
+
+// replaceHitsFunc puts with(h) in place of each hit. Hits that overlap count as
 // the one that starts first.
-func replaceHits(text string, hits []hit, with func(hit) string) string {
+func replaceHitsFunc(text string, hits []hit, with func(hit) string) string {
 	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	var out []byte
 	done := 0

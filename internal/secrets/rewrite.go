@@ -64,7 +64,7 @@ func (w *Rewriter) Rewrite(name string, data []byte) ([]byte, []Variable, error)
 		if len(hits) == 0 {
 			continue
 		}
-		edit := keyed.Edit{Path: key, Value: replaceHits(value, hits, func(h hit) string {
+		edit := keyed.Edit{Path: key, Value: replaceHitsFunc(value, hits, func(h hit) string {
 			literal := value[h.start:h.end]
 			variable := w.nameFor(literal, suggestName(root, key, value[:h.start]))
 			if !slices.Contains(values, literal) {
@@ -106,7 +106,7 @@ func unreadable(name string, err error) error {
 // keysIn returns what must be replaced in one value.
 func (w *Rewriter) keysIn(name string, root any, key keyed.Path, value string) []hit {
 	hits := w.scanner.search(name, value)
-	for _, at := range inlineSecrets(root, key, value) {
+	for _, at := range inlineSecrets(key, flagBefore(root, key), value) {
 		hits = append(hits, hit{span: at, value: value[at.start:at.end], level: block})
 	}
 	return slices.DeleteFunc(hits, func(h hit) bool {

@@ -33,8 +33,8 @@ const maxFindings = 100
 // slash form, from the top of what is scanned. Findings come by line.
 func (s *Scanner) File(ctx context.Context, path string, content io.Reader) ([]problem.Finding, error) {
 	place, inside := s.locate(path)
-	r := &report{scanner: s, path: path, place: place, strict: isConfig(path[strings.LastIndex(path, "/")+1:])}
-	if hits := slices.DeleteFunc(s.search("", path), func(h hit) bool { return h.level == warn }); len(hits) > 0 {
+	r := &report{scanner: s, path: path, place: place, strict: isConfig(path)}
+	if hits := s.blocking("", path); len(hits) > 0 {
 		r.path, r.place = s.Redact(path), s.Redact(place)
 		for _, h := range hits {
 			h.what = "the file's name holds " + h.what
@@ -146,7 +146,7 @@ func (r *report) view(text string, part span, firstLine int) {
 			line, at = firstLine, 0
 		}
 		line, at = line+strings.Count(text[at:h.start], "\n"), h.start
-		if r.strict && strings.HasPrefix(h.rule, "secret-generic-") && hasRandomRun(h.value) {
+		if r.strict && h.blocksInConfig() {
 			h.level = block
 		}
 		r.add(h, line)

@@ -30,6 +30,11 @@ type hit struct {
 	encoded bool
 }
 
+// blocksInConfig reports whether h, which only warns elsewhere, blocks in a config file.
+func (h hit) blocksInConfig() bool {
+	return strings.HasPrefix(h.rule, "secret-generic-") && hasRandomRun(h.value)
+}
+
 // search finds own values and patterns in text, and in what its base64 and
 // URL-encoded stretches stand for.
 func (s *Scanner) search(path, text string) []hit {

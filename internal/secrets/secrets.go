@@ -1,10 +1,13 @@
-// Package secrets finds what must not leave an author's machine. It looks in
-// four layers: the paths of credentials and user data, literal values under
-// secret-bearing config keys, the author's own keys wherever they were pasted,
-// and the known shapes of providers' keys.
+// Package secrets is the one definition of a secret, for scanning and for showing.
 //
-// No finding or error holds a value. Nothing is compiled or read until a
-// Scanner needs it, so commands that do not scan do not pay for it.
+// A [Scanner] looks for four things: the paths of credentials and user data,
+// literal values under secret-bearing config keys, the user's own keys wherever
+// they were pasted, and the known shapes of providers' keys. What it blocks is
+// hidden by [Scanner.RedactFile] in text and by [Mask] in parsed values.
+// [SplitLogin] takes the login out of a URL.
+//
+// No finding or error holds a value. Nothing is compiled or read until it is
+// needed, so importing the package adds nothing to the program's start.
 package secrets
 
 import (
