@@ -120,6 +120,9 @@ func TestKilledUpdateLeavesOldOrNew(t *testing.T) {
 }
 
 func TestTwoUpdatesAtOnce(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: updates 300 files in two processes")
+	}
 	t.Parallel()
 	w := newWorld(t)
 	trees := map[string]files{"1.0.0": manyFiles(300, "old"), "2.0.0": manyFiles(300, "new")}

@@ -33,6 +33,9 @@ func TestRollbackOverSeveralChangesKeepsTheEditsBetweenThem(t *testing.T) {
 }
 
 func TestHistoryKeepsTenChangesAndEveryLastCopyOfAnEdit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: makes more changes than history keeps")
+	}
 	t.Parallel()
 	w := newWorld(t)
 	version := func(n int) files {

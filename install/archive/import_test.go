@@ -274,6 +274,9 @@ func TestInterruptedImportLeavesNothing(t *testing.T) {
 }
 
 func TestImportStreams(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: imports a large archive")
+	}
 	const size = 32 << 20
 	u, in := newUser(t), archiveOf(t, file("bot/state.db", strings.Repeat("0", size)))
 	var before, after runtime.MemStats

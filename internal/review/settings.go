@@ -64,38 +64,37 @@ var (
 func riskyChanges(before, after *keyed.Map) (risks []risk) {
 	was := riskySettings(before)
 	old := map[string]any{}
-	for _, s := range was {
-		old[s.key] = s.value
+	for _, r := range was {
+		old[r.key()] = r.New
 	}
-	for _, s := range riskySettings(after) {
-		if value, ok := old[s.key]; !ok || !keyed.Equal(value, s.value) {
-			risks = append(risks, risk{Path: s.path, Rule: s.rule, Old: value, New: s.value})
+	for _, r := range riskySettings(after) {
+		value, existed := old[r.key()]
+		if !existed || !keyed.Equal(value, r.New) {
+			r.Old = value
+			risks = append(risks, r)
 		}
-		delete(old, s.key)
+		delete(old, r.key())
 	}
-	for _, s := range was {
-		if _, removed := old[s.key]; removed {
-			risks = append(risks, risk{Path: s.path, Rule: s.rule, Old: s.value, Removed: true})
+	for _, r := range was {
+		if _, removed := old[r.key()]; removed {
+			risks = append(risks, risk{Path: r.Path, Rule: r.Rule, Old: r.New, Removed: true})
 		}
 	}
 	return risks
 }
 
-type setting struct {
-	path  keyed.Path
-	key   string // unlike the dotted form, tells the key "a.b" from b inside a
-	rule  string
-	value any
-}
+// key, unlike the dotted path, tells the key "a.b" from b inside a.
+func (r risk) key() string { return fmt.Sprintf("%q", []string(r.Path)) }
 
-func riskySettings(config *keyed.Map) (found []setting) {
+// riskySettings returns the risky keys that a config sets, each as if it were new.
+func riskySettings(config *keyed.Map) (found []risk) {
 	keyed.Walk(config, func(path keyed.Path, v any) bool {
 		if len(path) == 1 && path[0] == hermes.ServersKey {
 			return false
 		}
 		rule := ruleFor(config, path, v)
 		if rule != "" && (!keyed.IsBlank(v) || emptyMatters.Match(path)) {
-			found = append(found, setting{path, fmt.Sprintf("%q", []string(path)), rule, v})
+			found = append(found, risk{Path: path, Rule: rule, New: v})
 		}
 		return rule == ""
 	})

@@ -1,9 +1,9 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"hash"
 	"io"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
@@ -29,11 +29,7 @@ func (k disk) createNew(ctx context.Context, in *folder, name string, op Op, src
 		return fmt.Errorf("%s: %w", op.Path, err)
 	}
 	defer r.Close()
-	perm := op.Perm
-	if perm == 0 {
-		perm = 0o666
-	}
-	perm = withExec(perm, op.New.Exec)
+	perm := withExec(cmp.Or(op.Perm, 0o666), op.New.Exec)
 	err = k.create(in, name, perm, bulk, func(w *output) error {
 		if op.Perm != 0 {
 			if err := w.setPerm(perm); err != nil {
@@ -51,7 +47,7 @@ func (k disk) createNew(ctx context.Context, in *folder, name string, op Op, src
 // copyChecked copies r, and fails unless it holds want.
 func copyChecked(ctx context.Context, w io.Writer, r io.Reader, want blob.File) error {
 	sum := blob.NewHash(want.Size)
-	if _, err := blob.Copy(w, &input{ctx, io.LimitReader(r, want.Size+1), sum}); err != nil {
+	if _, err := blob.Copy(w, input{ctx, io.TeeReader(io.LimitReader(r, want.Size+1), sum)}); err != nil {
 		return err
 	}
 	if blob.ID(sum.Sum(nil)) != want.ID {
@@ -64,7 +60,7 @@ func mismatch(id blob.ID) error { return fmt.Errorf("the contents do not match o
 
 func copyFrom(ctx context.Context, r io.Reader) func(*output) error {
 	return func(w *output) error {
-		_, err := blob.Copy(w, &input{ctx: ctx, r: r})
+		_, err := blob.Copy(w, input{ctx, r})
 		return err
 	}
 }
@@ -76,20 +72,15 @@ func writeBytes(data []byte) func(*output) error {
 	}
 }
 
-// input is a reader that ends with its context, and feeds sum if there is one.
+// input is a reader that ends with its context.
 type input struct {
 	ctx context.Context
 	r   io.Reader
-	sum hash.Hash
 }
 
-func (in *input) Read(p []byte) (int, error) {
+func (in input) Read(p []byte) (int, error) {
 	if err := in.ctx.Err(); err != nil {
 		return 0, err
 	}
-	n, err := in.r.Read(p)
-	if in.sum != nil {
-		in.sum.Write(p[:n])
-	}
-	return n, err
+	return in.r.Read(p)
 }

@@ -28,8 +28,8 @@ type Seed struct {
 	Records []Record
 }
 
-// A new directory is built as SITE/tree beside its target. SITE/lock is held
-// for as long as its builder lives.
+// A new directory is built in a site: a temporary folder beside its target. The
+// site holds the tree, and a lock that its builder keeps until it exits.
 const (
 	sitePrefix = ".txn-staging-"
 	treeName   = "tree"

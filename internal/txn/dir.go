@@ -177,7 +177,7 @@ func (d *Dir) unfinished(err error) error {
 		Hint("remove the cause and run the command again, which finishes the change")
 }
 
-// settled fails while there is a journal, whose files nothing may disturb.
+// settled fails while there is a journal, so that nothing disturbs its files.
 func (d *Dir) settled() error {
 	_, err := d.state.Lstat(journalName)
 	if err == nil {

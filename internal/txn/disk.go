@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -31,10 +32,7 @@ func (k disk) do(step string, in *folder, name string, run func() error) error {
 	if err == nil {
 		return nil
 	}
-	if cause := errors.Unwrap(err); cause != nil {
-		err = cause
-	}
-	return &fs.PathError{Op: step, Path: in.path(name), Err: err}
+	return &fs.PathError{Op: step, Path: in.path(name), Err: cmp.Or(errors.Unwrap(err), err)}
 }
 
 func (k disk) mkdir(in *folder, name string, perm fs.FileMode) error {
@@ -106,7 +104,7 @@ func (k disk) place(from *folder, name string, to *folder, toName string) error 
 	if ignore(err, errors.ErrUnsupported, fs.ErrPermission) != nil {
 		return err
 	}
-	// A folder, or a file system without hard links: all that is left is to look first.
+	// A folder, or a file system without hard links: check, then move.
 	return k.do("place", to, toName, func() error {
 		if _, err := to.Lstat(toName); err == nil {
 			return fs.ErrExist
@@ -152,10 +150,7 @@ func (k disk) create(in *folder, name string, perm fs.FileMode, bulk bool, fill 
 	if err == nil && !bulk {
 		err = k.do("sync", in, name, func() error { return syncFile(o.file) })
 	}
-	if closeErr := o.file.Close(); err == nil {
-		err = closeErr
-	}
-	return err
+	return cmp.Or(err, o.file.Close())
 }
 
 // replace writes name atomically, by way of draft. Its folder is still to be synced.
@@ -179,8 +174,8 @@ func (k disk) replace(in *folder, draft, name string, perm fs.FileMode, fill fun
 	return err
 }
 
-// bulkSize is the number of syncs beyond which one of the whole file system is
-// the better bet, although it also waits for other programs' writes.
+// bulkSize is the number of files above which one sync of the whole file system
+// is faster, although it also waits for other programs' writes.
 const bulkSize = 100
 
 func (k disk) isBulk(syncs int) bool { return hasSyncFS && !k.portable && syncs > bulkSize }

@@ -151,7 +151,7 @@ func (c *cursor) enter(dir string, create bool) (*folder, error) {
 	return at, nil
 }
 
-// prepare sees to it that name is a real folder.
+// prepare checks that name is a real folder, and with create makes a missing one.
 func (c *cursor) prepare(in *folder, name string, create bool) error {
 	if c.fresh {
 		return ignore(c.disk.mkdir(in, name, 0o777), fs.ErrExist)

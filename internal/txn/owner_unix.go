@@ -11,7 +11,7 @@ import (
 
 // Root often works in another user's folders, as through sudo or docker exec.
 // What it makes there goes to that user, who could otherwise not read it. A
-// file system that refuses this has no such owners to speak of.
+// failure is ignored, because some file systems have no owners.
 
 func ownerOf(info fs.FileInfo, err error) (uid, gid int) {
 	if err != nil {

@@ -90,8 +90,8 @@ func syncFile(f *os.File) error {
 	return retry(func() error { return unix.Fsync(int(f.Fd())) })
 }
 
-// syncName syncs a file or folder, unless it is out of reach or the file system
-// has no such thing.
+// syncName syncs a file or folder, unless it cannot be opened or the file system
+// does not support syncing.
 func syncName(in *folder, name string) error {
 	f, err := in.OpenFile(name, os.O_RDONLY|noBlock, 0)
 	if err != nil {
