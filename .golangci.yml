@@ -57,6 +57,7 @@ linters:
             - "$all"
             - "!${config-path}/cmd/**"
             - "!${config-path}/update/**"
+            - "!${config-path}/install/*_test.go" # they drive plans through update
           deny:
             - pkg: github.com/hermesdistro/hermes-distro/update
               desc: it is in a higher layer

@@ -78,6 +78,9 @@ func TestAgentWritesAtEveryStep(t *testing.T) {
 // After a death at any step the agent edits or deletes every file. What had been
 // swapped by then is done, the rest is skipped, and the agent's work stays.
 func TestAgentBetweenCrashAndRecovery(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: repeats a change once for every step")
+	}
 	remove := func(name, _ string) error { return os.RemoveAll(name) }
 	eachSystem(t, func(t *testing.T, portable bool) {
 		newDir := scratch(t)
@@ -132,6 +135,9 @@ func halfLinked(dir string) bool {
 // perhaps the agent writes again. Its last version is at the path, and the first
 // is not destroyed by us.
 func TestAgentWritesTwice(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: repeats a change once for every step")
+	}
 	eachSystem(t, func(t *testing.T, portable bool) {
 		newDir := scratch(t)
 		for p := range agentOld.with(agentNew) {
