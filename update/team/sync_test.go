@@ -395,3 +395,14 @@ profiles:
 	rebuilt.sync(frozen)
 	same(t, m.shipped(), rebuilt.shipped())
 }
+
+func TestEditingAPlanDoesNotDropItsLock(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "profiles: {bot: {source: %q}}", newBot(t, "1.0.0").URL())
+	plan, err := team.Sync(t.Context(), m.home(), m.dir, team.Options{})
+	check(t, err)
+	plan.Lock, plan.LockChanges = m.path("elsewhere"), false
+	_, err = plan.Apply(t.Context())
+	check(t, err)
+	contains(t, m.lock(), "v1.0.0")
+}

@@ -46,7 +46,8 @@ type Options struct {
 	Trust distro.Trust
 }
 
-// Plan is a sync that has not been made yet.
+// Plan is a sync that has not been made yet. Of its fields, only a change to
+// Members affects what it does.
 type Plan struct {
 	// File and Lock are the absolute paths of the team file and its lock.
 	File, Lock string
@@ -61,7 +62,8 @@ type Plan struct {
 	// is left alone.
 	Unlisted []string
 
-	lock *teamfile.Lock
+	lock    *teamfile.Lock
+	writeTo string // the lock's path, or "" if it stays as it is
 }
 
 // Sync plans whatever takes the home to the team that file describes. A folder,
@@ -112,6 +114,9 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 		}
 	}
 	plan.LockChanges = old == nil || !plan.lock.Equal(old)
+	if plan.LockChanges {
+		plan.writeTo = at.lock
+	}
 	return plan, nil
 }
 
@@ -125,7 +130,7 @@ func explainFlags(err error) error {
 
 // Empty reports whether there is nothing to do.
 func (p *Plan) Empty() bool {
-	return !p.LockChanges && !slices.ContainsFunc(p.Members, func(m *install.Plan) bool { return !m.Empty() })
+	return p.writeTo == "" && !slices.ContainsFunc(p.Members, func(m *install.Plan) bool { return !m.Empty() })
 }
 
 // Conflicts returns an error that wraps [install.ErrConflict] if any member has
@@ -152,8 +157,8 @@ func (p *Plan) Apply(ctx context.Context) ([]*install.Result, error) {
 	if err := p.Conflicts(); err != nil {
 		return nil, err
 	}
-	if p.LockChanges {
-		if err := txn.WriteFile(p.Lock, p.lock.Marshal(), 0o644); err != nil {
+	if p.writeTo != "" {
+		if err := txn.WriteFile(p.writeTo, p.lock.Marshal(), 0o644); err != nil {
 			return nil, problem.New("cannot write the lock, so nothing was changed: %w", err)
 		}
 	}
