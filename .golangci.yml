@@ -39,7 +39,7 @@ linters:
     # The layers, top to bottom; a folder imports only those below it:
     #
     #   cmd > update > install > distro > internal/review > internal/payload
-    #       > manifest > schemas > the rest of internal
+    #       > internal/format > manifest > schemas > the rest of internal
     #
     # Each layer's rule lists the folders that may import it and denies it to all
     # others, so a new folder starts at the bottom.
@@ -112,6 +112,7 @@ linters:
             - "!${config-path}/distro/**"
             - "!${config-path}/internal/review/**"
             - "!${config-path}/internal/payload/**"
+            - "!${config-path}/internal/format/**"
             - "!${config-path}/manifest/**"
           deny:
             - pkg: github.com/hermesdistro/hermes-distro/manifest

@@ -10,6 +10,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/adopt"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
@@ -97,9 +98,11 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source, own bool) error 
 		}
 		if err != nil {
 			refusal = cmp.Or(refusal, err)
-			continue // a revision that cannot be installed was not
+			continue // Hermes could not have installed this revision
 		}
-		if previous = files.Files; search.Add(files.Files, p.stampedFrom(files.Manifest, own), rev.Snapshot) {
+		previous = files.Files
+		likeliest := search.Add(files.Files, p.stampedFrom(files.Manifest, own), rev.Snapshot)
+		if likeliest {
 			found = &receipt{Format: stateFormat, Adopted: true, Receipt: Receipt{
 				Origin: rev.Origin, InstalledAt: p.Manifest.InstalledAt,
 			}}
@@ -112,7 +115,8 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source, own bool) error 
 	if p.adopted, err = search.Bases(); err != nil {
 		return err
 	}
-	for name := range p.generatedFiles() {
+	generated := p.generatedFiles()
+	for name := range generated {
 		p.adopted.Set(name, disk.Look(name).File) // Hermes wrote them, so they hold no edit
 	}
 	if m := *p.Manifest; secrets.WithoutLogin(m.Source) != m.Source {
@@ -129,9 +133,9 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source, own bool) error 
 		found.Origin = found.KeepingTrust(p.stored.Origin)
 	}
 	found.Bases = blob.Sum(encodeBases(p.adopted))
-	for _, name := range []string{hermes.ManifestFile, hermes.EnvExample, hermes.ConfigFile, hermes.JobsFile} {
-		if f, ok := p.adopted[name]; ok {
-			found.Objects = append(found.Objects, f.ID)
+	for _, name := range p.adopted.Paths() {
+		if generated[name] || format.Profile.Of(name).ByValue() { // no commit holds these as installed
+			found.Objects = append(found.Objects, p.adopted[name].ID)
 		}
 	}
 	p.state = found

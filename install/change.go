@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
@@ -29,7 +31,7 @@ func (p *Plan) newChange(ctx context.Context, number int) *change {
 		Plan: p, bases: maps.Clone(p.result.Bases), made: blob.Memory{},
 		entry: &entry{
 			Format: stateFormat, Number: number, Time: time.Now().UTC().Truncate(time.Second), Action: p.action,
-			Before: p.profile.state, ExistingFiles: p.result.Bystanders,
+			Before: p.profile.state, ExistingFiles: p.result.ExistingFiles,
 		},
 	}
 	c.source = blob.Sources{c.made, p.result, p.profile.fetching(ctx, p.refetch)}
@@ -55,7 +57,7 @@ func (c *change) commit(ctx context.Context, dir *txn.Dir) (skipped []string, er
 	}
 
 	// Hermes waits only so long for its cron lock, so it is taken last.
-	if c.changesJobs() {
+	if c.changesLiveFile() {
 		unlock, err := c.profile.lockJobs(ctx)
 		if err != nil {
 			return nil, err
@@ -104,15 +106,17 @@ func (c *change) seed(ctx context.Context) (txn.Seed, error) {
 	return seed, nil
 }
 
-func (c *change) changesJobs() bool {
+func (c *change) changesLiveFile() bool {
 	in := c.compare
-	return in.Base[hermes.JobsFile] != in.Incoming[hermes.JobsFile] || in.Replace[hermes.JobsFile]
+	return slices.ContainsFunc(c.profile.formats(), func(f format.Format) bool {
+		return f.Live && (in.Base[f.Path] != in.Incoming[f.Path] || in.Replace[f.Path])
+	})
 }
 
-// isLive reports whether a path is decided again as the change is made: the
-// jobs, which the scheduler rewrites at any time, and the manifest's stamp.
+// isLive reports whether a path is decided again as the change is made: a file
+// that the scheduler rewrites at any time, or the manifest with its stamp.
 func (c *change) isLive(path string) bool {
-	return path == hermes.JobsFile || path == hermes.ManifestFile && c.stamp != nil
+	return c.profile.formats().Of(path).Live || path == hermes.ManifestFile && c.stamp != nil
 }
 
 func (c *change) fixedSteps() []reconcile.Step {
@@ -122,8 +126,12 @@ func (c *change) fixedSteps() []reconcile.Step {
 func (c *change) liveSteps(ctx context.Context) ([]reconcile.Step, error) {
 	in := c.compare
 	in.Base, in.Incoming, in.Blobs, in.Resolve, in.Now = blob.Tree{}, blob.Tree{}, c.source, nil, c.entry.Time
-	in.Base.Set(hermes.JobsFile, c.compare.Base[hermes.JobsFile])
-	in.Incoming.Set(hermes.JobsFile, c.compare.Incoming[hermes.JobsFile])
+	for _, f := range c.profile.formats() {
+		if f.Live {
+			in.Base.Set(f.Path, c.compare.Base[f.Path])
+			in.Incoming.Set(f.Path, c.compare.Incoming[f.Path])
+		}
+	}
 	if c.stamp != nil {
 		stamp := *c.stamp
 		stamp.InstalledAt = c.entry.After.InstalledAt
@@ -169,10 +177,8 @@ func (c *change) operations(steps []reconcile.Step) []txn.Op {
 		case s.From != "":
 			add(txn.Op{Path: s.From, Old: s.Old}, s)
 			op.Old, op.Perm = blob.File{}, s.OldPerm
-		case s.Path == hermes.JobsFile && !s.Old.Exists():
-			op.Perm = 0o600
 		case !s.Old.Exists():
-			op.Perm = c.perms[s.Path]
+			op.Perm = cmp.Or(c.profile.formats().Of(s.Path).Perm, c.perms[s.Path])
 		}
 		if op.Old != op.New {
 			add(op, s)
@@ -198,7 +204,7 @@ func (c *change) record(op txn.Op, s reconcile.Step) {
 		e.SavedEdits = append(e.SavedEdits, op.Path)
 	}
 	for _, f := range []blob.File{op.New, c.bases[op.Path]} {
-		if op.New.Exists() && f.Exists() && (f.Size <= merge.MaxText || reconcile.IsKeyed(op.Path)) {
+		if op.New.Exists() && f.Exists() && (f.Size <= merge.MaxText || c.profile.formats().Of(op.Path).ByValue()) {
 			e.Objects = append(e.Objects, f.ID)
 		}
 	}

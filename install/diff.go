@@ -3,23 +3,20 @@ package install
 import (
 	"cmp"
 	"fmt"
+	"sync"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/hermes"
-	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
-	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
-	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
-	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
 // Diff is the difference in one file.
 type Diff struct {
 	Change
 	// Patch is a unified diff, or one line that says why there is none. Config
-	// and cron jobs are shown by value, with secrets masked.
+	// and cron jobs are shown by value. Secrets are masked in every file.
 	Patch string `json:"patch"`
 }
 
@@ -36,16 +33,17 @@ func (p *Plan) Diff() ([]Diff, error) {
 		}
 		steps = append(steps, s)
 	}
-	return diffs(steps, p.result)
+	return p.profile.diffs(steps, p.result)
 }
 
-func diffs(steps []reconcile.Step, contents blob.Source) ([]Diff, error) {
+func (p *Profile) diffs(steps []reconcile.Step, contents blob.Source) ([]Diff, error) {
+	d := differ{contents, p.formats(), sync.OnceValues(func() (*secrets.Scanner, error) { return secrets.ForHome(p.home.Hermes()) })}
 	all := []Diff{}
 	for i, change := range changesOf(steps) {
 		if !steps[i].Writes() {
 			continue
 		}
-		text, err := patch(steps[i], contents)
+		text, err := d.patch(steps[i])
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", change.Path, err)
 		}
@@ -54,7 +52,13 @@ func diffs(steps []reconcile.Step, contents blob.Source) ([]Diff, error) {
 	return all, nil
 }
 
-func patch(s reconcile.Step, contents blob.Source) (string, error) {
+type differ struct {
+	contents blob.Source
+	formats  format.Table
+	scanner  func() (*secrets.Scanner, error) // reads the user's keys on first use
+}
+
+func (d differ) patch(s reconcile.Step) (string, error) {
 	if s.Old.ID == s.New.ID {
 		return cmp.Or(s.From, s.Path) + " keeps its content\n", nil
 	}
@@ -65,63 +69,37 @@ func patch(s reconcile.Step, contents blob.Source) (string, error) {
 			names[i] = "/dev/null"
 			continue
 		}
-		if f.Size > merge.MaxText {
-			return s.Path + " differs, and is too large to show\n", nil
-		}
-		data, err := blob.Read(contents, f.ID)
+		text, why, err := d.masked(s.Path, f)
 		if err != nil {
 			return "", err
 		}
-		var why string
-		if texts[i], why = shown(s.Path, data); why != "" {
+		if why != "" {
 			return s.Path + " differs, and " + why + "\n", nil
 		}
+		texts[i] = text
 	}
 	return cmp.Or(merge.Unified(names[0], names[1], texts[0], texts[1]), s.Path+" differs only in layout, run state or masked values\n"), nil
 }
 
-// shown returns the text that stands for a file in a diff, or why none can.
-// Comments and unparsed text cannot be masked, so the keyed files are written
-// out again from their values.
-func shown(path string, data []byte) (text []byte, why string) {
-	const unparsed = "is not shown, because it does not parse and may hold secrets"
-	switch path {
-	case hermes.ConfigFile:
-		doc, err := yamldoc.Parse(data)
-		if err != nil {
-			return nil, unparsed
-		}
-		return masked(doc.Root()), ""
-	case hermes.JobsFile:
-		jobs, err := cron.Parse(data)
-		if err != nil {
-			return nil, unparsed
-		}
-		byID := &keyed.Map{}
-		for _, job := range jobs {
-			byID.Set(job.ID(), job.Authored())
-		}
-		return masked(byID), ""
-	case hermes.MCPFile: // there if Hermes made the installation
-		servers, err := hermes.ParseMCP(data)
-		if err != nil {
-			return nil, unparsed
-		}
-		return masked(keyed.Of(hermes.ServersKey, servers)), ""
-	case hermes.ManifestFile:
-		m, err := manifest.Parse(data)
-		if err != nil {
-			return nil, unparsed
-		}
-		if clean := secrets.WithoutLogin(m.Source); clean != m.Source {
-			m.Source = clean
-			return m.Marshal(), ""
+// masked returns the text that stands for a file in a diff, or why none can.
+func (d differ) masked(path string, f blob.File) (text []byte, why string, err error) {
+	if f.Size > merge.MaxText {
+		return nil, "is too large to show", nil
+	}
+	if text, err = blob.Read(d.contents, f.ID); err != nil {
+		return nil, "", err
+	}
+	if mask := d.formats.Of(path).Mask; mask != nil {
+		if text, err = mask(text); err != nil {
+			return nil, "is not shown, because it does not parse and may hold secrets", nil //nolint:nilerr // the parser's message may quote one
 		}
 	}
-	if !merge.IsText(data) {
-		return nil, "is not text"
+	if !merge.IsText(text) {
+		return nil, "is not text", nil
 	}
-	return data, ""
+	scanner, err := d.scanner()
+	if err != nil {
+		return nil, "", err
+	}
+	return scanner.RedactFile(path, text), "", nil
 }
-
-func masked(m *keyed.Map) []byte { return yamldoc.Encode(secrets.Mask(nil, m).(*keyed.Map)) }

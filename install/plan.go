@@ -160,8 +160,8 @@ func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 	}
 	p.Changes = changesOf(p.result.Steps)
 	for _, s := range p.result.Steps {
-		if s.Warning != "" {
-			p.warn(problem.Finding{Rule: "local-file", Subject: s.Path, Message: s.Warning})
+		if s.Warning != nil {
+			p.warn(*s.Warning)
 		}
 	}
 	if p.Capabilities, err = capabilitiesOf(p.result, p.profile.kind); err != nil {

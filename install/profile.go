@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
@@ -211,3 +212,5 @@ func (p *Profile) fetching(ctx context.Context, r *receipt) blob.Source {
 	}
 	return p.home.Blobs(ctx, r.Origin, true)
 }
+
+func (p *Profile) formats() format.Table { return format.For(p.IsLibrary()) }

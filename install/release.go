@@ -86,7 +86,7 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 	plan := want.plan(request{
 		profile: p, after: after, refetch: p.state, installsRelease: true, rendered: rendered,
 		compare: reconcile.Input{
-			Base: bases, Incoming: maps.Clone(files.Files), Replace: p.generatedFiles(), KeepConfig: want.config == KeepConfig,
+			Base: bases, Incoming: maps.Clone(files.Files), Replace: p.generatedFiles(), Keep: map[string]bool{hermes.ConfigFile: want.config == KeepConfig},
 			Blobs: blob.Sources{rendered, files, p.blobs(p.state)},
 		},
 	})

@@ -21,7 +21,7 @@ func (p *Profile) Diff(ctx context.Context) ([]Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	return diffs(steps, contents)
+	return p.diffs(steps, contents)
 }
 
 func (p *Profile) drift(ctx context.Context, fetch bool) ([]reconcile.Step, blob.Source, error) {
@@ -33,6 +33,6 @@ func (p *Profile) drift(ctx context.Context, fetch bool) ([]reconcile.Step, blob
 	if fetch {
 		blobs = blob.Sources{blobs, p.fetching(ctx, r)}
 	}
-	steps, err := reconcile.Drift(ctx, disk, bases, blobs)
+	steps, err := reconcile.Drift(ctx, disk, bases, blobs, p.formats())
 	return steps, blob.Sources{disk, blobs}, err
 }

@@ -16,8 +16,10 @@ import (
 	"sync"
 
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 )
 
 var sides = map[string]install.Resolution{"mine": install.Mine(), "theirs": install.Theirs()}
@@ -34,7 +36,7 @@ func (a *app) settle(ctx context.Context, plan *install.Plan, flags planFlags) (
 	diffs := sync.OnceValues(plan.Diff)
 	return plan.Resolve(ctx, func(c install.Conflict) (install.Resolution, error) {
 		a.errOut.line("\n%s %s of %s: %s", red("Conflict in"), bold(c.Path), plan.Profile, c.Reason)
-		if c.Marked != nil {
+		if c.Marked != nil && !a.mayHoldSecret(c) {
 			printHunks(a.errOut, c.Marked)
 		} else if all, err := diffs(); err != nil {
 			a.warn(err.Error())
@@ -73,6 +75,18 @@ func (a *app) askConflict(ctx context.Context, c install.Conflict) (install.Reso
 			}
 		}
 	}
+}
+
+var markedHunk = lazy.Regexp(`(?ms)^<{7}[^\n]*\n(.*?)^={7}\r?\n(.*?)^>{7}[^\n]*\n`)
+
+// mayHoldSecret reports whether a conflict must be shown as a diff, which is
+// masked. Each side is scanned alone, as markers can split a key or break a config.
+func (a *app) mayHoldSecret(c install.Conflict) bool {
+	scanner, err := secrets.ForHome(a.home.Hermes())
+	return err != nil || slices.ContainsFunc([]string{"$1", "$2"}, func(side string) bool {
+		text := markedHunk().ReplaceAll(c.Marked, []byte(side))
+		return !bytes.Equal(scanner.RedactFile(c.Path, text), text)
+	})
 }
 
 // printHunks shows the conflicting parts of a marked text.

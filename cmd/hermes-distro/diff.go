@@ -16,8 +16,8 @@ func (a *app) diffCmd() *cobra.Command {
 		Use:   "diff NAME",
 		Short: "Show your edits, or what an update would do",
 		Long: `Show how a profile differs from its installed release or, with --ref, what an update
-to that ref would do to it. config.yaml and cron jobs are shown by value, with
-secrets masked.`,
+to that ref would do to it. config.yaml and cron jobs are shown by value.
+Secrets are masked in every file.`,
 		Example: `  hermes-distro diff research-bot
   hermes-distro diff research-bot --ref latest`,
 		Args:              takes(1, 1),

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
@@ -151,7 +152,7 @@ func (e *exporter) declare() error {
 	source, declared := m.Source, len(m.EnvRequires)
 	m.Source = secrets.WithoutLogin(source)
 	if m.Source != source {
-		e.files.Changes = append(e.files.Changes, problem.Omission{Path: hermes.ManifestFile, Reason: loginRemoved})
+		e.files.Changes = append(e.files.Changes, problem.Omission{Path: hermes.ManifestFile, Reason: format.LoginRemoved})
 	}
 	var variables []hermes.Variable
 	for _, v := range e.files.Variables {

@@ -67,7 +67,7 @@ func (b *budget) file(path string, size int64) error {
 	if b.kept > payload.MaxFiles {
 		return problem.New("it has more than 200,000 files, the limit for a profile").Hint(shrinkHint)
 	}
-	if _, parsed := settings[path]; parsed && size > keyed.MaxSize {
+	if isParsed(path) && size > keyed.MaxSize {
 		return problem.At(path, 0, "is larger than 8 MiB, the limit for settings and jobs")
 	}
 	return payload.CheckPath(path)

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -186,8 +187,10 @@ func (r *reader) claim(name string, isFolder bool) error {
 func (r *reader) checkNames(system string) error {
 	all := maps.Clone(r.files)
 	all[hermes.DistroState] = blob.File{}
-	for name := range settings {
-		all[name] = blob.File{}
+	for _, file := range format.Profile {
+		if isParsed(file.Path) {
+			all[file.Path] = blob.File{}
+		}
 	}
 	for _, folder := range slices.Concat(hermes.ProfileDirs(), []string{path.Dir(hermes.DistroState)}) {
 		if _, isFile := r.files[folder]; isFile {

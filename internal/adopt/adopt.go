@@ -1,5 +1,5 @@
 // Package adopt works out what was shipped to a profile that has no receipt,
-// by holding its files against every revision of its source.
+// by comparing its files with every revision of its source.
 package adopt
 
 import (
@@ -9,12 +9,10 @@ import (
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/hermes"
-	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
+	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
-	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
 // Search collects revisions, newest first, and then names the bases.
@@ -27,11 +25,10 @@ type Search struct {
 	best     candidate
 }
 
-// content is one state that a path has had. first counts from the newest
-// revision to the earliest commit that holds it, and is -1 if none does.
+// content is one state that a path has had.
 type content struct {
 	blob.File
-	first int
+	first int // the index of the earliest commit that holds it, or -1; 0 is the newest
 }
 
 type candidate struct {
@@ -40,11 +37,10 @@ type candidate struct {
 	files        blob.Tree
 }
 
-// Add takes the next older revision. sameVersion says that it is the
-// distribution and version that the profile declares. A snapshot is a directory
-// as it stands now, which may be nothing like what was installed from it, so
-// only equal files count there. Add reports whether the revision is the
-// likeliest so far to be the installed one.
+// Add takes the next older revision, and reports whether it is the likeliest so
+// far to be the installed one. sameVersion says that it has the name and version
+// that the profile declares. A snapshot is a directory as it is now. It may have
+// changed since the install, so only its equal files count.
 func (s *Search) Add(files blob.Tree, sameVersion, snapshot bool) bool {
 	if s.contents == nil {
 		s.contents = map[string][]*content{}
@@ -123,7 +119,7 @@ func (s *Search) closest(p string, contents []*content, shipped bool) (best blob
 	if s.Disk.Look(p).Size > merge.MaxText {
 		return blob.File{}, nil
 	}
-	mine := likeness(p, s.Disk.Read(p))
+	mine := comparedText(p, s.Disk.Read(p))
 	least := 0
 	for _, c := range contents {
 		if c.Size > merge.MaxText {
@@ -133,7 +129,7 @@ func (s *Search) closest(p string, contents []*content, shipped bool) (best blob
 		if err != nil {
 			return blob.File{}, err
 		}
-		theirs := likeness(p, data)
+		theirs := comparedText(p, data)
 		if !merge.IsText(mine) || !merge.IsText(theirs) {
 			continue
 		}
@@ -148,29 +144,15 @@ func (s *Search) closest(p string, contents []*content, shipped bool) (best blob
 
 func lines(text []byte) int { return bytes.Count(text, []byte("\n")) }
 
-// likeness returns the text by which revisions of a file are compared. For
+// comparedText returns the text by which revisions of a file are compared. For
 // the files that Hermes rewrites, that is one sorted line for each value.
-func likeness(p string, data []byte) []byte {
-	values := &keyed.Map{}
-	switch p {
-	case hermes.ConfigFile:
-		doc, err := yamldoc.Parse(data)
-		if err != nil {
-			return data
+func comparedText(p string, data []byte) []byte {
+	if file := format.Profile.Of(p); file.ByValue() {
+		if values, err := file.Parse(data); err == nil {
+			return flatten(nil, "", values)
 		}
-		values = doc.Root()
-	case hermes.JobsFile:
-		jobs, err := cron.Parse(data)
-		if err != nil {
-			return data
-		}
-		for _, job := range jobs {
-			values.Set(job.ID(), job.Authored())
-		}
-	default:
-		return data
 	}
-	return flatten(nil, "", values)
+	return data
 }
 
 func flatten(text []byte, prefix string, m *keyed.Map) []byte {

@@ -6,7 +6,8 @@ import (
 	"io/fs"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/format"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
@@ -45,26 +46,33 @@ func linked(s *Step, link string) *Step {
 
 // apply is the table of merge rules.
 func (c *comparison) apply(s *Step, f sides) {
+	file := format.For(c.Library).Of(s.Path)
+	authorChanged := f.base.ID != f.theirs.ID
 	switch {
-	case s.Path == hermes.JobsFile && !c.Library:
-		c.mergeJobs(s, f)
+	case file.Live:
+		if authorChanged || c.Replace[s.Path] {
+			c.mergeValues(s, f, file)
+		}
 	case c.Replace[s.Path]:
+		s.take(f.theirs)
 		s.Discards = f.mine.Exists() && !c.disk.Holds(f.at, f.base) && !c.disk.Holds(f.at, f.theirs)
-		if s.take(f.theirs); s.Discards {
-			s.Notes = append(s.Notes, savedInHistory)
+		if s.Discards {
+			s.Notes = append(s.Notes, format.SavedInHistory)
 		}
 	case !f.mine.Exists() || c.revertedToStock(f):
 		c.absent(s, f)
-	case s.Path == hermes.ConfigFile && c.KeepConfig && f.base.ID != f.theirs.ID:
-		s.postpone("left alone as asked; a later update merges the author's changes")
-	case !f.theirs.Exists() && (s.Path != hermes.ConfigFile || c.disk.Holds(f.at, f.base)):
+	case c.Keep[s.Path] && authorChanged:
+		s.keepsBase = true
+		s.as(Kept, "left alone as asked; a later update merges the author's changes")
+	case !f.theirs.Exists() && (!file.ByValue() || c.disk.Holds(f.at, f.base)):
 		c.retire(s, f)
-	case s.Path == hermes.ConfigFile && f.base.ID != f.theirs.ID:
-		c.mergeConfig(s, f)
-	case f.base.ID == f.theirs.ID:
-		if s.take(f.withMode(f.mine)); !c.disk.Holds(f.at, f.base) {
+	case !authorChanged:
+		s.take(f.withMode(f.mine))
+		if !c.disk.Holds(f.at, f.base) {
 			s.Kind = Kept
 		}
+	case file.ByValue():
+		c.mergeValues(s, f, file)
 	case c.disk.Holds(f.at, f.base):
 		s.take(f.withMode(f.theirs))
 	case c.disk.Holds(f.at, f.theirs):
@@ -73,8 +81,6 @@ func (c *comparison) apply(s *Step, f sides) {
 		c.mergeText(s, f)
 	}
 }
-
-const savedInHistory = "your version is saved in history"
 
 // withMode gives content the execute bit of whichever side changed it.
 func (f sides) withMode(content blob.File) blob.File {
@@ -108,6 +114,38 @@ func (c *comparison) retire(s *Step, f sides) {
 		s.as(Kept, "no longer shipped, but you edited it, so it is yours now")
 	default:
 		s.take(blob.File{})
+	}
+}
+
+// mergeValues leaves the merge to the file's format.
+func (c *comparison) mergeValues(s *Step, f sides, file format.Format) {
+	unedited := c.disk.Holds(f.at, f.base)
+	if unedited && c.Undo {
+		s.take(f.theirs)
+		return
+	}
+	base, mine, theirs, ok := c.contents(s, f, keyed.MaxSize)
+	if !ok {
+		return
+	}
+	m, err := file.Merge(format.Sides{
+		Base: base, Mine: mine, Theirs: theirs,
+		Unedited: unedited, Retired: !f.theirs.Exists(), Replace: c.Replace[s.Path], Undo: c.Undo, Now: c.Now,
+	})
+	c.fail(err)
+	s.Notes, s.Warning, s.Discards = m.Notes, m.Warning, m.Discards
+	switch m.Outcome {
+	case format.Removed:
+		s.take(blob.File{})
+	case format.Updated:
+		s.take(f.withMode(c.made.Add(m.Data)))
+	case format.Combined:
+		c.merged(s, f, m.Data)
+	default:
+		s.keepsBase = m.Outcome == format.Postponed
+		if len(m.Notes) > 0 {
+			s.Kind = Kept
+		}
 	}
 }
 
@@ -209,6 +247,6 @@ func (c *comparison) conflict(s *Step, f sides, reason string, text func(merge.S
 
 var verdicts = map[merge.Side]string{
 	merge.Mine:    "conflict settled for your side",
-	merge.Theirs:  "conflict settled for their side; " + savedInHistory,
+	merge.Theirs:  "conflict settled for their side; " + format.SavedInHistory,
 	merge.Neither: "conflict settled by your edit",
 }

@@ -11,13 +11,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"sync"
 	"syscall"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
@@ -68,19 +67,10 @@ func (d *Disk) abs(p string) string { return filepath.Join(d.dir, filepath.FromS
 
 // preload looks at many paths in parallel.
 func (d *Disk) preload(ctx context.Context, paths []string) {
-	var wg sync.WaitGroup
-	for part := range slices.Chunk(paths, len(paths)/runtime.GOMAXPROCS(0)+1) {
-		wg.Go(func() {
-			for _, p := range part {
-				if ctx.Err() != nil {
-					return
-				}
-				d.Look(p)
-			}
-		})
-	}
-	wg.Wait()
-	d.fail(ctx.Err())
+	d.fail(parallel.Each(ctx, parallel.CPUs(), len(paths), func(i int) error {
+		d.Look(paths[i])
+		return nil
+	}))
 }
 
 // Look describes a slash-separated path.

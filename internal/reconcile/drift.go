@@ -6,11 +6,8 @@ import (
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/hermes"
-	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
+	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
-	"github.com/hermesdistro/hermes-distro/internal/merge"
-	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
 // Edited is the Kind of a drifted file whose content changed. Drift also uses
@@ -20,7 +17,7 @@ const Edited Kind = "edited"
 // Drift lists how a directory differs from what was shipped, as steps from
 // the shipped state (Old) to the local one (New). Of the user's own files it
 // names only those inside a shipped skill.
-func Drift(ctx context.Context, disk *Disk, base blob.Tree, blobs blob.Source) ([]Step, error) {
+func Drift(ctx context.Context, disk *Disk, base blob.Tree, blobs blob.Source, formats format.Table) ([]Step, error) {
 	paths := base.Paths()
 	disk.preload(ctx, paths)
 	for skill := range skillsOf(base) {
@@ -42,56 +39,28 @@ func Drift(ctx context.Context, disk *Disk, base blob.Tree, blobs blob.Source) (
 		case disk.Holds(p, s.Old):
 			continue
 		default:
-			s.Kind = Edited
-			var byValue bool
-			if s.Notes, byValue = keyedDrift(disk, &s, blobs); byValue && len(s.Notes) == 0 {
+			changed, byValue := changedValues(formats.Of(p), s.Old, disk, blobs)
+			if byValue && len(changed) == 0 {
 				continue
 			}
+			s.Kind, s.Notes = Edited, changed
 		}
 		steps = append(steps, s)
 	}
 	return steps, cmp.Or(ctx.Err(), disk.Err())
 }
 
-// keyedDrift names the changed config keys or shipped jobs. Hermes rewrites
-// both files at will, so their bytes say nothing. It returns false for any
-// other file, and where the values cannot be had.
-func keyedDrift(disk *Disk, s *Step, blobs blob.Source) (names []string, byValue bool) {
-	if !IsKeyed(s.Path) || s.New.Size > keyed.MaxSize {
+// changedValues names the values that differ from the shipped ones. It returns
+// false for plain text, and where a side cannot be read or parsed.
+func changedValues(file format.Format, shipped blob.File, disk *Disk, blobs blob.Source) (names []string, byValue bool) {
+	if !file.ByValue() || disk.Look(file.Path).Size > keyed.MaxSize {
 		return nil, false
 	}
-	shipped, err := blob.Read(blobs, s.Old.ID)
-	if err != nil {
+	data, errRead := blob.Read(blobs, shipped.ID)
+	base, errBase := file.Parse(data)
+	mine, errMine := file.Parse(disk.Read(file.Path))
+	if cmp.Or(errRead, errBase, errMine) != nil {
 		return nil, false
 	}
-	if s.Path == hermes.JobsFile {
-		return jobDrift(shipped, disk.Read(s.Path))
-	}
-	base, errBase := yamldoc.Parse(shipped)
-	mine, errMine := yamldoc.Parse(disk.Read(s.Path))
-	if errBase != nil || errMine != nil {
-		return nil, false
-	}
-	edits, _ := merge.Keys(base.Root(), base.Root(), mine.Root(), hermes.ConfigRules{})
-	for _, edit := range edits {
-		names = append(names, edit.Path.String())
-	}
-	return names, true
-}
-
-func jobDrift(shipped, local []byte) (names []string, byValue bool) {
-	base, errBase := cron.Parse(shipped)
-	mine, errMine := cron.Parse(local)
-	if errBase != nil || errMine != nil {
-		return nil, false
-	}
-	present := JobsByID(mine)
-	for _, job := range base {
-		if local, ok := present[job.ID()]; !ok {
-			names = append(names, "job "+job.ID()+" deleted")
-		} else if !SameJob(job, local) {
-			names = append(names, "job "+job.ID()+" edited")
-		}
-	}
-	return names, true
+	return file.Compare(base, mine), true
 }

@@ -29,9 +29,9 @@ type Input struct {
 
 	// Replace names the paths that take the incoming state, whatever is there.
 	Replace map[string]bool
-	// KeepConfig leaves an existing config.yaml alone.
-	KeepConfig bool
-	// Library says that the directory is no profile, so it has no cron jobs.
+	// Keep names the paths that are left alone, if they exist.
+	Keep map[string]bool
+	// Library says that the directory is a team library, not a profile.
 	Library bool
 	// Undo says that the trees are earlier states of this very directory, not
 	// releases, so that what is local by nature is brought back too.
@@ -62,9 +62,9 @@ type Result struct {
 	Bases blob.Tree
 	// Unsettled says that some incoming change is left for a later update.
 	Unsettled bool
-	// Bystanders are the files that already lay where a skill arrives. An undo
-	// that did not know them would take them for later edits of that skill.
-	Bystanders blob.Tree
+	// ExistingFiles were already in a folder where a skill arrives. An undo needs
+	// them, so as not to take them for later edits of that skill.
+	ExistingFiles blob.Tree
 	blob.Source
 }
 
@@ -106,7 +106,7 @@ func Compare(ctx context.Context, in Input) (*Result, error) {
 			c.steps[p] = s
 		}
 	}
-	c.clearObstacles()
+	c.clearBlockedPaths()
 
 	res := c.result()
 	if err := cmp.Or(c.err, c.disk.Err()); err != nil {
@@ -129,7 +129,7 @@ func (c *comparison) paths() []string {
 }
 
 func (c *comparison) result() *Result {
-	res := &Result{Steps: make([]Step, 0, len(c.steps)), Bases: make(blob.Tree, len(c.Incoming)), Bystanders: blob.Tree{}, Source: blob.Sources{c.made, c.Blobs, c.disk}}
+	res := &Result{Steps: make([]Step, 0, len(c.steps)), Bases: make(blob.Tree, len(c.Incoming)), ExistingFiles: blob.Tree{}, Source: blob.Sources{c.made, c.Blobs, c.disk}}
 	maps.Copy(res.Bases, c.Incoming)
 	for _, p := range slices.Sorted(maps.Keys(c.steps)) {
 		s := c.steps[p]
@@ -140,7 +140,7 @@ func (c *comparison) result() *Result {
 		}
 		if path.Base(p) == hermes.SkillFile && s.creates() {
 			for _, other := range c.localFiles(path.Dir(p)) {
-				res.Bystanders[other] = c.disk.Look(other).File
+				res.ExistingFiles[other] = c.disk.Look(other).File
 			}
 		}
 	}

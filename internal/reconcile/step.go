@@ -1,10 +1,10 @@
 package reconcile
 
 import (
-	"fmt"
 	"io/fs"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
 // Kind is what becomes of a path. The values appear in JSON output.
@@ -33,17 +33,17 @@ type Step struct {
 	OldPerm  fs.FileMode // of the file that is there now
 	Theirs   blob.File   // in a conflict of lines, the merge with their side of those
 
-	// Notes are what the user should hear, about Within if that is set: the
-	// skill or link that explains this step along with others.
+	// Notes explain the step to the user. If Within is set, they are about that
+	// skill or link, which several steps share.
 	Notes  []string
 	Within string
 	// Warning is what even an unattended run must hear.
-	Warning string
+	Warning *problem.Finding
 
 	// Discards says that Old holds a local edit that New does not.
 	Discards bool
 
-	keepsBase bool
+	keepsBase bool // the incoming change is left for a later update
 }
 
 // Writes reports whether the step changes the disk.
@@ -56,18 +56,6 @@ func (s *Step) as(kind Kind, notes ...string) *Step {
 	s.Kind = kind
 	s.Notes = append(s.Notes, notes...)
 	return s
-}
-
-// postpone leaves the file and its base as they are.
-func (s *Step) postpone(note string) {
-	s.keepsBase = true
-	s.as(Kept, note)
-}
-
-// unparsed postpones the step until the user has mended the file.
-func (s *Step) unparsed(cause error) {
-	s.Warning = fmt.Sprintf("your %s does not parse (%v); mend it and update again", s.Path, cause)
-	s.postpone("it does not parse, so the author's changes wait")
 }
 
 // take makes f the path's content, and names the step after the effect.

@@ -14,6 +14,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -98,6 +99,15 @@ func New(opts Options) (*Scanner, error) {
 	}
 	slices.SortFunc(roots, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	return &Scanner{own: readOwnValues(opts), waived: waived, roots: roots, memories: opts.Memories}, nil
+}
+
+// ForHome returns a Scanner that knows the keys of every profile in a home.
+func ForHome(home hermes.Home) (*Scanner, error) {
+	dirs, err := ProfileDirs(home)
+	if err != nil {
+		return nil, err
+	}
+	return New(Options{Profiles: dirs})
 }
 
 // Warnings names the credential stores that could not be read, and whose

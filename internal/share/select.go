@@ -60,11 +60,11 @@ type place struct {
 }
 
 func newWalker(p *Profile, opts Options) (*walker, error) {
-	root, err := filepath.EvalSymlinks(p.dir)
+	root, err := filepath.EvalSymlinks(p.ProfileDir)
 	if err != nil {
 		return nil, err
 	}
-	w := &walker{Profile: p, root: root, memories: opts.Memories, bundled: skill.ReadBundled(p.dir), listed: pathSet{}, skills: pathSet{}}
+	w := &walker{Profile: p, root: root, memories: opts.Memories, bundled: skill.ReadBundled(p.ProfileDir), listed: pathSet{}, skills: pathSet{}}
 	for _, name := range slices.Concat(hermes.AgentPaths(), documents, opts.Also) {
 		// The rest of cron/ is not cleaned, so only files that are named are taken.
 		if name = path.Clean(name); name != hermes.CronDir {
@@ -74,7 +74,7 @@ func newWalker(p *Profile, opts Options) (*walker, error) {
 	if opts.Memories {
 		w.listed.add(hermes.MemoriesDir)
 	}
-	skills, err := skill.Find(filepath.Join(p.dir, hermes.SkillsDir))
+	skills, err := skill.Find(filepath.Join(p.ProfileDir, hermes.SkillsDir))
 	if err != nil {
 		return nil, err
 	}

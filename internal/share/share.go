@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -43,8 +44,8 @@ type Profile struct {
 	// Changes say what else Clean took out. They name settings, never values.
 	Changes []problem.Omission
 
+	format.Machine
 	home    hermes.Home
-	dir     string
 	onDisk  map[blob.ID]string
 	cleaned blob.Memory
 }
@@ -61,7 +62,8 @@ const (
 // Select chooses the files of the profile in dir. Its settings are still as
 // they stand on disk: call Clean next.
 func Select(ctx context.Context, home hermes.Home, dir string, opts Options) (*Profile, error) {
-	p := &Profile{Files: blob.Tree{}, home: home, dir: dir, onDisk: map[blob.ID]string{}, cleaned: blob.Memory{}}
+	p := &Profile{Files: blob.Tree{}, home: home, onDisk: map[blob.ID]string{}, cleaned: blob.Memory{}}
+	p.Machine = format.Machine{ProfileDir: dir, UserHome: home.UserHome}
 	w, err := newWalker(p, opts)
 	if err != nil {
 		return nil, err
@@ -125,7 +127,7 @@ func (p *Profile) Put(path string, data []byte) { p.Files[path] = p.cleaned.Add(
 
 // env returns the profile's own variables.
 func (p *Profile) env() (map[string]string, error) {
-	data, err := os.ReadFile(filepath.Join(p.dir, hermes.EnvFile))
+	data, err := os.ReadFile(filepath.Join(p.ProfileDir, hermes.EnvFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the profile's variables: %w", err)
 	}

@@ -169,7 +169,7 @@ func TestCleanMCPFile(t *testing.T) {
 	}{
 		{"", nil},
 		{"\ufeff\r\n", nil},
-		{`{"mcpServers": {"a": {"command": "/home/ann/a"}}}`, []problem.Omission{{Path: "mcp.json", Reason: "mcpServers.a.command: " + shortened}}},
+		{`{"mcpServers": {"a": {"command": "/home/ann/a"}}}`, []problem.Omission{{Path: "mcp.json", Reason: "mcpServers.a.command: replaced the path of your home or profile"}}},
 	} {
 		home, dir := newProfile(t)
 		gittest.Files{"mcp.json": c.text}.Write(t, dir)

@@ -55,6 +55,18 @@ func (j Job) Enabled() bool {
 	return !ok || !keyed.IsBlank(v) && v != false && !keyed.Equal(v, int64(0))
 }
 
+// Same reports whether two records agree in all that an author writes.
+func (j Job) Same(other Job) bool { return keyed.Equal(j.Authored(), other.Authored()) }
+
+// ByID indexes jobs.
+func ByID(jobs []Job) map[string]Job {
+	byID := map[string]Job{}
+	for _, job := range jobs {
+		byID[job.ID()] = job
+	}
+	return byID
+}
+
 // New makes a paused job from the result of Job.Authored.
 func New(authored *keyed.Map, now time.Time) Job {
 	j := Job{&keyed.Map{}}

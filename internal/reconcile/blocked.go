@@ -10,10 +10,10 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 )
 
-// clearObstacles deals with new files whose place is taken: by a folder, or by
-// a file where they need a folder. What the comparison removes anyway is no
-// obstacle; anything else is the user's, and a conflict.
-func (c *comparison) clearObstacles() {
+// clearBlockedPaths deals with new files whose place is taken: by a folder, or by
+// a file where they need a folder. Files that the comparison removes anyway do
+// not count. Any other is the user's, and a conflict.
+func (c *comparison) clearBlockedPaths() {
 	vacated := map[string]bool{}
 	blocked := map[string][]*Step{}
 	for _, s := range c.steps {
@@ -26,24 +26,24 @@ func (c *comparison) clearObstacles() {
 		}
 	}
 	for _, at := range slices.Sorted(maps.Keys(blocked)) {
-		obstacles := []string{at}
+		blockers := []string{at}
 		if c.disk.Look(at).Folder {
-			obstacles = c.disk.under(at, func(string) bool { return false })
+			blockers = c.disk.under(at, func(string) bool { return false })
 		}
-		c.clear(at, slices.DeleteFunc(obstacles, func(p string) bool { return vacated[p] }), blocked[at])
+		c.clear(at, slices.DeleteFunc(blockers, func(p string) bool { return vacated[p] }), blocked[at])
 	}
 }
 
-// clear removes the obstacles at one place, or holds back the steps that wait
+// clear removes the blocking files at one place, or holds back the steps that wait
 // for it.
-func (c *comparison) clear(at string, obstacles []string, waiting []*Step) {
+func (c *comparison) clear(at string, blockers []string, waiting []*Step) {
 	holdBack := func(kind Kind, note string) {
 		for _, s := range waiting {
 			s.New, s.Within = blob.File{}, at
 			s.as(kind, note)
 		}
 	}
-	for _, p := range obstacles {
+	for _, p := range blockers {
 		if link := c.disk.Look(p).Link; link != "" {
 			for _, s := range waiting {
 				linked(s, link)
@@ -52,22 +52,23 @@ func (c *comparison) clear(at string, obstacles []string, waiting []*Step) {
 		}
 	}
 
-	if slices.ContainsFunc(obstacles, func(p string) bool { return !hermes.IsCache(p) }) {
+	if slices.ContainsFunc(blockers, func(p string) bool { return !hermes.IsCache(p) }) {
 		const reason = "one side has a file here and the other a folder"
 		if c.Resolve == nil {
 			holdBack(Conflicted, reason)
 			return
 		}
 		answer, err := c.Resolve(Conflict{Path: at, Reason: reason})
-		if c.fail(err); answer.Side != merge.Theirs {
+		c.fail(err)
+		if answer.Side != merge.Theirs {
 			holdBack(Kept, verdicts[merge.Mine])
 			return
 		}
 	}
-	for _, p := range obstacles {
+	for _, p := range blockers {
 		found := c.disk.Look(p)
-		s := &Step{Path: p, Kind: Removed, Old: found.File, OldPerm: found.Perm}
-		if s.Discards = !hermes.IsCache(p); s.Discards {
+		s := &Step{Path: p, Kind: Removed, Old: found.File, OldPerm: found.Perm, Discards: !hermes.IsCache(p)}
+		if s.Discards {
 			s.Within, s.Notes = at, []string{verdicts[merge.Theirs]}
 		}
 		c.steps[p] = s

@@ -1,9 +1,9 @@
-package reconcile
+package format
 
 import (
 	"fmt"
 
-	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
@@ -12,62 +12,40 @@ import (
 // mergeJobs merges cron/jobs.json by job id and authored field. Unlike other
 // files it is never simply the author's: it holds the user's jobs and the
 // scheduler's state too.
-func (c *comparison) mergeJobs(s *Step, f sides) {
-	if f.base.ID == f.theirs.ID && !c.Replace[s.Path] {
-		return
+func mergeJobs(in Sides) (Merged, error) {
+	m := jobMerge{Sides: in}
+	mine, err := cron.Parse(in.Mine)
+	if err != nil && !in.Replace {
+		return postponeUnparsed(hermes.JobsFile, err), nil
+	} else if err != nil {
+		m.Discards, m.Notes = true, []string{SavedInHistory}
 	}
-	if c.Undo && f.mine.ID == f.base.ID {
-		s.take(f.theirs)
-		return
+	theirs, err := cron.Parse(in.Theirs)
+	if err != nil {
+		return Merged{}, err
 	}
-	baseText, mineText, theirsText, ok := c.contents(s, f, keyed.MaxSize)
-	if !ok {
-		return
-	}
-	mine, err := cron.Parse(mineText)
-	if err != nil && !c.Replace[s.Path] {
-		s.unparsed(err)
-		return
-	}
-	if s.Discards = err != nil; s.Discards {
-		s.Notes = append(s.Notes, savedInHistory)
-	}
-	theirs, err := cron.Parse(theirsText)
-	c.fail(err)
-	base, _ := cron.Parse(baseText) // one that does not parse gave Hermes no jobs
+	base, _ := cron.Parse(in.Base) // one that does not parse gave Hermes no jobs
+	m.base, m.theirs = cron.ByID(base), cron.ByID(theirs)
 
-	m := jobMerge{comparison: c, step: s, base: JobsByID(base), theirs: JobsByID(theirs)}
-	switch jobs := m.run(mine, theirs); {
-	case !m.changed && len(s.Notes) > 0:
-		s.Kind = Kept
+	jobs := m.run(mine, theirs)
+	switch {
 	case !m.changed:
-	case len(jobs) == 0 && !f.theirs.Exists():
-		s.take(blob.File{})
+	case len(jobs) == 0 && in.Retired:
+		m.Outcome = Removed
+	case m.edited:
+		m.Outcome, m.Data = Combined, cron.Encode(jobs, in.Now)
 	default:
-		if s.take(c.made.Add(cron.Encode(jobs, c.Now))); m.edited {
-			s.Kind = Merged
-		}
+		m.Outcome, m.Data = Updated, cron.Encode(jobs, in.Now)
 	}
+	return m.Merged, nil
 }
-
-// JobsByID indexes jobs.
-func JobsByID(jobs []cron.Job) map[string]cron.Job {
-	byID := map[string]cron.Job{}
-	for _, job := range jobs {
-		byID[job.ID()] = job
-	}
-	return byID
-}
-
-// SameJob reports whether two records agree in all that an author writes.
-func SameJob(a, b cron.Job) bool { return keyed.Equal(a.Authored(), b.Authored()) }
 
 type jobMerge struct {
-	*comparison
-	step         *Step
+	Sides
+	Merged
 	base, theirs map[string]cron.Job
 	changed      bool // the list differs from the user's
-	edited       bool // and holds something of the user's
+	edited       bool // the list holds something of the user's
 }
 
 func (m *jobMerge) run(mine, theirs []cron.Job) []cron.Job {
@@ -77,14 +55,14 @@ func (m *jobMerge) run(mine, theirs []cron.Job) []cron.Job {
 			jobs = append(jobs, job)
 		}
 	}
-	present := JobsByID(mine)
+	present := cron.ByID(mine)
 	for _, job := range theirs {
 		_, here := present[job.ID()]
 		_, shipped := m.base[job.ID()]
 		_, hasState := job.Get("enabled")
 		switch {
 		case here:
-		case shipped && !m.Replace[m.step.Path]:
+		case shipped && !m.Replace:
 			m.note(job, "you deleted it, and it stays deleted")
 		case m.Undo && hasState:
 			jobs, m.changed = append(jobs, job), true
@@ -99,12 +77,12 @@ func (m *jobMerge) run(mine, theirs []cron.Job) []cron.Job {
 func (m *jobMerge) revise(job cron.Job) (stays bool) {
 	base, shipped := m.base[job.ID()]
 	theirs, incoming := m.theirs[job.ID()]
-	edited := !shipped || !SameJob(job, base)
+	edited := !shipped || !job.Same(base)
 	m.edited = m.edited || edited
 
 	switch {
 	case !shipped:
-		if incoming && !SameJob(job, theirs) {
+		if incoming && !job.Same(theirs) {
 			m.note(job, "the release brings a job with this id; yours stays")
 		}
 	case !incoming && !edited:
@@ -116,9 +94,9 @@ func (m *jobMerge) revise(job cron.Job) (stays bool) {
 			job.Pause(m.Now, "no longer shipped by its distribution")
 			m.changed = true
 		}
-	case m.Replace[m.step.Path]:
-		m.step.Discards = m.step.Discards || edited
-		m.author(job, theirs.Authored())
+	case m.Replace:
+		m.Discards = m.Discards || edited
+		m.setFields(job, theirs.Authored())
 	default:
 		fields := job.Authored()
 		if _, ok := fields.Get("schedule"); !ok { // older Hermes blanks one that it cannot read
@@ -129,7 +107,7 @@ func (m *jobMerge) revise(job cron.Job) (stays bool) {
 			m.note(job, fmt.Sprintf("both sides changed %s; your value stays", field))
 		}
 		fields.Apply(edits...)
-		m.author(job, fields)
+		m.setFields(job, fields)
 		if m.Undo && base.Enabled() != theirs.Enabled() && job.Enabled() == base.Enabled() {
 			job.CopyPause(theirs)
 			m.changed = true
@@ -138,7 +116,7 @@ func (m *jobMerge) revise(job cron.Job) (stays bool) {
 	return true
 }
 
-func (m *jobMerge) author(job cron.Job, fields *keyed.Map) {
+func (m *jobMerge) setFields(job cron.Job, fields *keyed.Map) {
 	if !keyed.Equal(job.Authored(), fields) {
 		job.SetAuthored(fields)
 		m.changed = true
@@ -146,5 +124,5 @@ func (m *jobMerge) author(job cron.Job, fields *keyed.Map) {
 }
 
 func (m *jobMerge) note(job cron.Job, text string) {
-	m.step.Notes = append(m.step.Notes, fmt.Sprintf("job %s: %s", job.ID(), text))
+	m.Notes = append(m.Notes, fmt.Sprintf("job %s: %s", job.ID(), text))
 }
