@@ -53,6 +53,10 @@ func (s *Scanner) blocking(path, text string) (hits []hit) {
 		if h.rule == "secret-private-key" {
 			h.end += len(strings.TrimSuffix(keyLines().FindString(text[h.end:]), "-----END"))
 		}
+		if at := strings.Index(text[h.start:h.end], h.value); h.encoded && at >= 0 {
+			// The value only looks like base64, and the stretch may run into the next line.
+			h.span = span{h.start + at, h.start + at + len(h.value)}
+		}
 		if h.level > warn || isConfig(path) && h.blocksInConfig() {
 			hits = append(hits, h)
 		}
