@@ -31,6 +31,7 @@ func offers(ts *testscript.TestScript, neg bool, args []string) {
 }
 
 func TestCompletionNeitherPromptsNorHangs(t *testing.T) {
+	skipIfShort(t)
 	for name, respond := range map[string]http.HandlerFunc{
 		"login": func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("WWW-Authenticate", `Basic realm="git"`)

@@ -71,6 +71,7 @@ func TestInterruptWhileTheServerStalls(t *testing.T) {
 }
 
 func TestInterruptLeavesOldOrNew(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	const count = 40
 	source := gittest.New(t)

@@ -13,6 +13,7 @@ import (
 // Each parser and walk has tests of its own limits. This one shows that the
 // commands reach them.
 func TestBombsAreRefusedByName(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	const manifest, expands = "name: bot\nversion: 1.0.0\n", "aliases expand to too much data"
 	lines := []byte("a0: &a0 x\n")

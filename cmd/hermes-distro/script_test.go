@@ -35,7 +35,20 @@ func runScripts(t *testing.T, dir string, extra map[string]scriptCommand) {
 
 type scriptCommand = func(ts *testscript.TestScript, neg bool, args []string)
 
+// quickScripts are the only ones that run under -short.
+var quickScripts = []string{"check", "env", "format1_offline", "library", "round_trip", "update_merge"}
+
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("slow: starts the program many times, or waits for a time limit")
+	}
+}
+
 func setUpScript(env *testscript.Env) error {
+	if name := strings.TrimPrefix(filepath.Base(env.WorkDir), "script-"); testing.Short() && !slices.Contains(quickScripts, name) {
+		env.T().Skip("slow: starts the program many times")
+	}
 	home := filepath.Join(env.WorkDir, "home")
 	for _, entry := range gittest.Environ(home) {
 		if name, value, _ := strings.Cut(entry, "="); env.Getenv(name) == "" || name == "HOME" || name == "USERPROFILE" {

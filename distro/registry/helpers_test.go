@@ -64,6 +64,9 @@ func bot(version string) gittest.Files {
 
 // key makes an SSH key, and returns its file and its public line.
 func (w *world) key() (file, public string) {
+	if testing.Short() {
+		w.Skip("slow: signs tags with ssh-keygen")
+	}
 	file = filepath.Join(w.TempDir(), "key")
 	w.ok(exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", file).Run())
 	return file, strings.TrimSpace(w.read(file + ".pub"))

@@ -45,6 +45,9 @@ Releases:
 }
 
 func TestPublishingAtOnce(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: waits between retries of a push")
+	}
 	w := newWorld(t)
 	w.keeper.Git("config", "core.bare", "true")
 	var changes []*Change

@@ -99,6 +99,9 @@ func TestALockedVersionIsYanked(t *testing.T) {
 
 // newSigner returns a function that tags a repository's tip with a new SSH key.
 func newSigner(t *testing.T) func(repo *gittest.Repo, tag string) {
+	if testing.Short() {
+		t.Skip("slow: signs tags with ssh-keygen")
+	}
 	if _, err := exec.LookPath("ssh-keygen"); err != nil {
 		t.Skip("signing needs ssh-keygen")
 	}
