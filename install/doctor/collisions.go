@@ -31,7 +31,7 @@ func collide(jobs []*job) bool {
 // group is a set of colliding jobs.
 type group struct {
 	jobs []*job
-	// next is when they collide next. Some of them may do so at sooner.
+	// next is when all of them collide next, and sooner when the first two do.
 	next, sooner int64
 }
 
@@ -83,7 +83,7 @@ func (c *calendar) checkCollisions(r *report) {
 		if g.sooner < g.next {
 			f.Message += ", and some of them on " + c.when(g.sooner)
 		}
-		// One that cannot move stays, or else the first.
+		// Leave one job where it is: one that cannot move, or else the first.
 		stays := g.jobs[max(0, slices.IndexFunc(g.jobs, func(j *job) bool { return j.Shifted(1) == "" }))]
 		for _, j := range g.jobs {
 			if j.owner != stays.owner {

@@ -175,14 +175,15 @@ func listTools(ctx context.Context, transport mcp.Transport) (tools []*mcp.Tool,
 
 func lastLines(text string, n int) (lines []string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, shorten(line))
 		}
 	}
 	return lines[max(0, len(lines)-n):]
 }
 
-// shorten comes after redaction, which would not know half a key.
+// shorten must run after redaction, which would not recognise half a key.
 func shorten(line string) string {
 	const most = 300
 	if len(line) <= most {

@@ -15,7 +15,7 @@ import (
 
 func (p *profile) checkEnv(r *report) {
 	if hermes.CheckEnvEncoding(p.dotenv) != nil {
-		r.add(p.own(Finding{
+		r.add(p.finding(Finding{
 			Rule: "env-encoding", Severity: Error, Path: hermes.EnvFile,
 			Message: "it is in UTF-16, which Hermes cannot read", Hint: "save it as UTF-8",
 		}))
@@ -32,7 +32,7 @@ func (p *profile) checkEnv(r *report) {
 			if _, ok := values[v.Name]; ok {
 				state = "is empty in .env, which also hides any value in the environment"
 			}
-			r.add(p.own(Finding{
+			r.add(p.finding(Finding{
 				Rule: "env-missing", Severity: Error, Message: fmt.Sprintf("the required variable %s %s", v.Name, state),
 				Hint: "give it a value", Remedy: p.setCommands(v.Name),
 			}))
@@ -52,7 +52,7 @@ func (p *profile) checkEnv(r *report) {
 
 	holdsValues := slices.ContainsFunc(slices.Collect(maps.Values(values)), func(v string) bool { return v != "" })
 	if info, err := os.Stat(p.path(hermes.EnvFile)); err == nil && holdsValues && runtime.GOOS != "windows" && info.Mode()&0o066 != 0 {
-		r.add(p.own(Finding{
+		r.add(p.finding(Finding{
 			Rule: "env-permissions", Severity: Warning, Path: hermes.EnvFile,
 			Message: fmt.Sprintf("its mode is %04o, which opens it to other users", info.Mode().Perm()),
 			Hint:    "keep it to its owner", Remedy: []string{shell.Line("chmod", "600", p.path(hermes.EnvFile))},

@@ -11,22 +11,22 @@ import (
 )
 
 // checkLinks looks into the folders from which Hermes loads files. The rest of
-// a profile can be vast, and is its agent's business.
+// a profile can be vast, and belongs to its agent.
 func (p *profile) checkLinks(r *report) {
 	visit := func(name string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil: // a folder that is absent or closed shows no links
+		case err != nil: // a folder that is absent or unreadable shows no links
 			return fs.SkipDir
 		case entry.IsDir() && (hermes.IsCache(name) || hermes.Classify(name) != hermes.Shippable):
 			return fs.SkipDir
 		}
 		if f, broken := brokenLink(p.path(name), entry); broken {
 			f.Path = name
-			r.add(p.own(f))
+			r.add(p.finding(f))
 		}
 		return nil
 	}
-	entries, _ := os.ReadDir(p.Dir) // a closed profile is reported with its files
+	entries, _ := os.ReadDir(p.Dir) // an unreadable profile is reported with its files
 	for _, entry := range entries {
 		_ = visit(entry.Name(), entry, nil)
 		if slices.Contains(hermes.AgentFolders(), entry.Name()) {

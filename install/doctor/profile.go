@@ -66,9 +66,9 @@ func (p *profile) read(name string, r *report) (data []byte, ok bool) {
 	return data, err == nil
 }
 
-// own completes a finding about this profile alone. Unless it has a remedy, that
-// is to edit its file.
-func (p *profile) own(f Finding) Finding {
+// finding completes a finding about this profile alone. The default remedy is to
+// edit its file.
+func (p *profile) finding(f Finding) Finding {
 	f.Profiles = []string{p.Name}
 	if f.Remedy == nil {
 		f.Remedy = []string{editCommand(p.path(f.Path))}
@@ -76,17 +76,17 @@ func (p *profile) own(f Finding) Finding {
 	return f
 }
 
-// inConfig is own for a finding about a key of config.yaml.
+// inConfig completes a finding about a key of config.yaml.
 func (p *profile) inConfig(f Finding, key ...string) Finding {
 	f.Path, f.Line = hermes.ConfigFile, p.doc.Line(key...)
-	return p.own(f)
+	return p.finding(f)
 }
 
 func (p *profile) unreadable(name, path string, err error) Finding {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		path, err = cause.Path, cause.Err
 	}
-	return p.own(Finding{
+	return p.finding(Finding{
 		Rule: "file-unreadable", Severity: Error, Path: name, Message: "it cannot be read: " + err.Error(),
 		Hint: "check its kind, owner and permissions", Remedy: []string{accessCommand(path)},
 	})
@@ -100,12 +100,12 @@ func (p *profile) invalid(name string, err error, effect string) Finding {
 	line, cause := keyed.Explain(err)
 	f.Line = cmp.Or(line, f.Line)
 	f.Message = fmt.Sprintf("it does not parse, so %s: %s", effect, cause)
-	return p.own(f)
+	return p.finding(f)
 }
 
 func (p *profile) damaged(err error) Finding {
 	_, hints := problem.Advice(err)
-	return p.own(Finding{
+	return p.finding(Finding{
 		Rule: "state-damaged", Severity: Error, Message: err.Error(),
 		Hint:   cmp.Or(strings.Join(hints, "; "), "check the owner and permissions of the file"),
 		Remedy: []string{accessCommand(filepath.Dir(p.path(p.rescued)))},
@@ -125,7 +125,7 @@ func (p *profile) checkState(r *report) {
 		r.add(p.damaged(p.stateErr))
 	}
 	if p.pending {
-		r.add(p.own(Finding{
+		r.add(p.finding(Finding{
 			Rule: "change-interrupted", Severity: Error,
 			Message: "a change was interrupted or is under way, so files of two releases may be mixed",
 			Hint:    "any other command that opens the profile settles it",
@@ -141,6 +141,6 @@ func (p *profile) checkState(r *report) {
 		for _, entry := range entries {
 			f.Remedy = append(f.Remedy, editCommand(p.path(p.rescued+"/"+entry.Name())))
 		}
-		r.add(p.own(f))
+		r.add(p.finding(f))
 	}
 }

@@ -76,7 +76,7 @@ func (p *profile) checkServers(r *report) {
 		return configured || enabled == false
 	})
 	if len(ignored) > 0 {
-		r.add(p.own(Finding{
+		r.add(p.finding(Finding{
 			Rule: "mcp-ignored", Severity: Warning, Path: hermes.MCPFile,
 			Message: fmt.Sprintf("Hermes does not read this file, and config.yaml lacks its %s", list(ignored)),
 			Hint:    "copy the servers that you want under mcp_servers in config.yaml",

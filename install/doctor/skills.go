@@ -30,14 +30,14 @@ type foundSkill struct {
 
 func (s foundSkill) path() string { return filepath.Join(s.root, filepath.FromSlash(s.Dir)) }
 
-// shelf remembers what is known of each real folder, for profiles share them.
-type shelf struct {
+// skillCache holds what is known of each real folder, since profiles share them.
+type skillCache struct {
 	bundled map[string]bool // an unedited copy of one of Hermes's own skills
 	digests map[string]string
 }
 
 func checkSkills(ctx context.Context, profiles []*profile, r *report) {
-	sh := shelf{map[string]bool{}, map[string]string{}}
+	cache := skillCache{map[string]bool{}, map[string]string{}}
 	inUse := map[string][]foundSkill{}
 	for _, p := range profiles {
 		bundled, byName := skill.ReadBundled(p.Dir), p.skills(r)
@@ -46,15 +46,15 @@ func checkSkills(ctx context.Context, profiles []*profile, r *report) {
 				return
 			}
 			for _, s := range byName[name] {
-				if s.local && !sh.bundled[s.real] {
-					sh.bundled[s.real] = bundled.Unedited(hermes.SkillsDir + "/" + s.Dir)
+				if s.local && !cache.bundled[s.real] {
+					cache.bundled[s.real] = bundled.Unedited(hermes.SkillsDir + "/" + s.Dir)
 				}
 			}
-			inUse[name] = append(inUse[name], sh.checkNamesakes(byName[name], r))
+			inUse[name] = append(inUse[name], cache.checkDuplicates(byName[name], r))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(inUse)) {
-		sh.checkDiverged(inUse[name], r)
+		cache.checkDiverged(inUse[name], r)
 	}
 }
 
@@ -80,7 +80,8 @@ func (p *profile) skills(r *report) map[string][]foundSkill {
 		}
 		for _, f := range found {
 			s := foundSkill{Skill: f, owner: p, root: root, local: i == 0}
-			if s.real, err = filepath.EvalSymlinks(s.path()); err != nil {
+			s.real, err = filepath.EvalSymlinks(s.path())
+			if err != nil {
 				continue // it was removed just now
 			}
 			if !slices.ContainsFunc(byName[s.Name], func(other foundSkill) bool { return other.real == s.real }) {
@@ -91,10 +92,10 @@ func (p *profile) skills(r *report) map[string][]foundSkill {
 	return byName
 }
 
-// checkNamesakes reports the copies that one profile has too many of, and
+// checkDuplicates reports the copies that one profile has too many of, and
 // returns the one to keep: a shared one, else the first that is not Hermes's own.
-func (sh shelf) checkNamesakes(copies []foundSkill, r *report) foundSkill {
-	keep := copies[max(0, slices.IndexFunc(copies, func(s foundSkill) bool { return !sh.bundled[s.real] }))]
+func (cache skillCache) checkDuplicates(copies []foundSkill, r *report) foundSkill {
+	keep := copies[max(0, slices.IndexFunc(copies, func(s foundSkill) bool { return !cache.bundled[s.real] }))]
 	if i := slices.IndexFunc(copies, func(s foundSkill) bool { return !s.local }); i >= 0 {
 		keep = copies[i]
 	}
@@ -103,7 +104,7 @@ func (sh shelf) checkNamesakes(copies []foundSkill, r *report) foundSkill {
 			continue
 		}
 		likeness := "they differ"
-		if sh.digest(s) == sh.digest(keep) {
+		if cache.digest(s) == cache.digest(keep) {
 			likeness = "they are the same"
 		}
 		f := Finding{
@@ -124,20 +125,20 @@ func (sh shelf) checkNamesakes(copies []foundSkill, r *report) foundSkill {
 			f.Remedy = append(f.Remedy, shell.Line("mkdir", "-p", aside),
 				shell.Line("mv", s.path(), filepath.Join(aside, strings.ReplaceAll(s.Dir, "/", "-"))))
 		}
-		r.add(s.owner.own(f))
+		r.add(s.owner.finding(f))
 	}
 	return keep
 }
 
 // checkDiverged compares the copies that profiles have of one skill.
-func (sh shelf) checkDiverged(copies []foundSkill, r *report) {
-	copies = slices.DeleteFunc(copies, func(s foundSkill) bool { return sh.bundled[s.real] })
+func (cache skillCache) checkDiverged(copies []foundSkill, r *report) {
+	copies = slices.DeleteFunc(copies, func(s foundSkill) bool { return cache.bundled[s.real] })
 	if !slices.ContainsFunc(copies, func(s foundSkill) bool { return s.real != copies[0].real }) {
 		return
 	}
 	var versions [][]foundSkill
 	for _, s := range copies {
-		i := slices.IndexFunc(versions, func(v []foundSkill) bool { return sh.digest(v[0]) == sh.digest(s) })
+		i := slices.IndexFunc(versions, func(v []foundSkill) bool { return cache.digest(v[0]) == cache.digest(s) })
 		if i < 0 {
 			i, versions = len(versions), append(versions, nil)
 		}
@@ -166,12 +167,14 @@ func (sh shelf) checkDiverged(copies []foundSkill, r *report) {
 	r.add(f)
 }
 
-func diffCommand(a, b foundSkill) string { return shell.Line("git", "diff", "--no-index", a.real, b.real) }
+func diffCommand(a, b foundSkill) string {
+	return shell.Line("git", "diff", "--no-index", a.real, b.real)
+}
 
-// digest stands for the names and contents of a skill's files, less caches and
+// digest stands for the names and contents of a skill's files, without caches and
 // line endings. What cannot be read counts by its name alone.
-func (sh shelf) digest(s foundSkill) string {
-	if known, ok := sh.digests[s.real]; ok {
+func (cache skillCache) digest(s foundSkill) string {
+	if known, ok := cache.digests[s.real]; ok {
 		return known
 	}
 	sum := sha256.New()
@@ -184,8 +187,8 @@ func (sh shelf) digest(s foundSkill) string {
 		}
 		return nil
 	})
-	sh.digests[s.real] = string(sum.Sum(nil))
-	return sh.digests[s.real]
+	cache.digests[s.real] = string(sum.Sum(nil))
+	return cache.digests[s.real]
 }
 
 // contentID is zero for anything but a readable file.

@@ -30,10 +30,10 @@ func (p *profile) checkSoul(ctx context.Context, r *report) {
 		if f.Rule == soul.Blocked || f.Rule == soul.Encoding {
 			severity = Error
 		}
-		r.add(p.own(Finding{Rule: f.Rule, Severity: severity, Path: f.Path, Line: f.Line, Message: f.Message, Hint: f.Hint}))
+		r.add(p.finding(Finding{Rule: f.Rule, Severity: severity, Path: f.Path, Line: f.Line, Message: f.Message, Hint: f.Hint}))
 	}
 	if words := countWords(data); words > soulWords {
-		r.add(p.own(Finding{
+		r.add(p.finding(Finding{
 			Rule: "soul-long", Severity: Advice, Path: hermes.SoulFile,
 			Message: fmt.Sprintf("it has more than %d words, and a role blurs as it grows", soulWords),
 			Details: []string{fmt.Sprintf("%s: %d words", p.Name, words)},
@@ -60,7 +60,7 @@ func (p *profile) checkDrift(ctx context.Context, data []byte, r *report) {
 		}
 		detail += fmt.Sprintf(", %d in release %s", countWords(shipped), p.Receipt.Version)
 	}
-	r.add(p.own(Finding{
+	r.add(p.finding(Finding{
 		Rule: "soul-drift", Severity: Advice, Path: hermes.SoulFile, Message: "it differs from the installed release",
 		Details: []string{detail}, Hint: "review the edits; restore asks before it takes them back",
 		Remedy: []string{shell.Line("hermes-distro", "diff", p.Name), shell.Line("hermes-distro", "restore", p.Name, hermes.SoulFile)},

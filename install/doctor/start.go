@@ -34,7 +34,7 @@ func (s server) start(ctx context.Context) (tools []*mcp.Tool, stderr string, er
 	if err != nil {
 		return nil, "", err
 	}
-	kill, err := startFamily(cmd)
+	kill, err := startProcessTree(cmd)
 	if err != nil {
 		return nil, "", err
 	}

@@ -7,9 +7,9 @@ import (
 	"syscall"
 )
 
-// startFamily starts cmd without a terminal, and returns the function that kills
+// startProcessTree starts cmd without a terminal, and returns the function that kills
 // it along with all that it has started.
-func startFamily(cmd *exec.Cmd) (kill func(), err error) {
+func startProcessTree(cmd *exec.Cmd) (kill func(), err error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return func() {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // all may have ended already

@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// startFamily starts cmd without a console, and returns the function that kills
+// startProcessTree starts cmd without a console, and returns the function that kills
 // it along with all that it has started.
-func startFamily(cmd *exec.Cmd) (kill func(), err error) {
+func startProcessTree(cmd *exec.Cmd) (kill func(), err error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
@@ -26,7 +26,7 @@ func startFamily(cmd *exec.Cmd) (kill func(), err error) {
 	}
 	var assigned error
 	err = cmd.Process.WithHandle(func(process uintptr) { assigned = windows.AssignProcessToJobObject(job, windows.Handle(process)) })
-	if err = errors.Join(err, assigned); err != nil {
+	if err := errors.Join(err, assigned); err != nil {
 		kill()
 		_ = cmd.Process.Kill() // it is outside the job
 		_ = cmd.Wait()

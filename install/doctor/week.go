@@ -64,7 +64,8 @@ func (e *Exam) Week(now time.Time) (Week, []Finding) {
 			job.TimeZone = j.runs.Zone.String()
 		}
 		for _, t := range j.runs.Times {
-			if t = t.In(now.Location()); t.After(w.Until) {
+			t = t.In(now.Location())
+			if t.After(w.Until) {
 				break
 			}
 			job.Runs = append(job.Runs, t)
@@ -84,7 +85,7 @@ type job struct {
 	runs  cron.Runs
 }
 
-// name is masked, for a job without one is named after its prompt.
+// name is masked, because a job without one is named after its prompt.
 func (j *job) name() string { return fmt.Sprint(secrets.Mask(nil, j.Name())) }
 
 type calendar struct {
@@ -104,7 +105,7 @@ func newCalendar(profiles []*profile, now time.Time, r *report) *calendar {
 		}
 		zone, err := p.env.Zone(p.config, now.Location())
 		if err != nil {
-			r.add(p.own(Finding{
+			r.add(p.finding(Finding{
 				Rule: "cron-time-zone", Severity: Warning, Message: err.Error() + ", so jobs run by local time",
 				Hint:   "give a name such as Europe/Berlin",
 				Remedy: []string{editCommand(p.path(hermes.ConfigFile)), editCommand(p.path(hermes.EnvFile))},
@@ -116,8 +117,9 @@ func newCalendar(profiles []*profile, now time.Time, r *report) *calendar {
 				continue
 			}
 			j := &job{Job: record, owner: p}
-			if j.runs, err = j.Runs(now, now.Add(horizon), zone); err != nil {
-				r.add(p.own(Finding{
+			j.runs, err = j.Runs(now, now.Add(horizon), zone)
+			if err != nil {
+				r.add(p.finding(Finding{
 					Rule: "cron-schedule", Severity: Warning, Path: hermes.JobsFile,
 					Message: fmt.Sprintf("there is no telling when the job %q runs: %s", j.name(), err),
 					Hint:    `write its schedule as in {"kind": "cron", "expr": "0 9 * * *"}`,

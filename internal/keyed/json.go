@@ -45,8 +45,8 @@ func Explain(err error) (line int, message string) {
 
 const maxSigns = 100_000
 
-// CheckDensity bounds the memory that parsing takes, which for a text of tiny
-// values is a hundred times its size. It counts the signs that can start a value.
+// CheckDensity refuses a text with too many values, since parsing tiny values takes
+// a hundred times their size in memory. signs are the characters that can start one.
 func CheckDensity(data []byte, signs string) error {
 	count := 0
 	for _, sign := range []byte(signs) {

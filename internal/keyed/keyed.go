@@ -1,5 +1,5 @@
-// Package keyed holds data whose shape belongs to somebody else, such as a
-// config file or a cron job, with its keys in the order they were written.
+// Package keyed holds data whose schema is not ours, such as a config file or a
+// cron job, with its keys in the order they were written.
 //
 // A value is nil, bool, int64, BigInt, float64, string, []any or *Map.
 package keyed
@@ -58,10 +58,11 @@ func (m *Map) Get(path ...string) (any, bool) {
 		if parent == nil {
 			return nil, false
 		}
-		var ok bool
-		if v, ok = parent.values[key]; !ok {
+		child, ok := parent.values[key]
+		if !ok {
 			return nil, false
 		}
+		v = child
 	}
 	return v, true
 }

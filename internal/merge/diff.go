@@ -59,10 +59,11 @@ func (m *matcher) pair(i, j int) { m.a.changed[i], m.b.changed[j] = false, false
 
 func (m *matcher) match(a, b []int) {
 	a, b = m.trim(a, b)
-	if m.work -= lineWork * (len(a) + len(b)); m.work < 0 {
+	m.work -= lineWork * (len(a) + len(b))
+	if m.work < 0 {
 		return
 	}
-	// A line that the other text lacks cannot pair up. Most of a rewrite goes here.
+	// A line that the other text lacks cannot pair up. This drops most lines of a rewrite.
 	inA, inB := m.a.places(a), m.b.places(b)
 	a = slices.DeleteFunc(slices.Clone(a), func(i int) bool { return inB[m.a.ids[i]] == nil })
 	b = slices.DeleteFunc(slices.Clone(b), func(j int) bool { return inA[m.b.ids[j]] == nil })

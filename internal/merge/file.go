@@ -10,17 +10,17 @@ const bom = "\ufeff"
 
 // file is a text taken apart into its lines and the way they are saved.
 type file struct {
-	lines   []string // without their endings
-	endings []string
-	eol     string // the usual ending; "" if no line has one
-	bom     bool
-	unended bool // no final newline
+	lines      []string // without their endings
+	endings    []string
+	eol        string // the usual ending; "" if no line has one
+	bom        bool
+	noFinalEOL bool
 }
 
 func split(data []byte) file {
 	var f file
 	text, hasBOM := strings.CutPrefix(string(data), bom)
-	f.bom, f.unended = hasBOM, text != "" && !strings.HasSuffix(text, "\n")
+	f.bom, f.noFinalEOL = hasBOM, text != "" && !strings.HasSuffix(text, "\n")
 	for line := range strings.Lines(text) {
 		content, ended := strings.CutSuffix(line, "\n")
 		if ended {
@@ -74,7 +74,7 @@ func (f *file) bytes() []byte {
 	}
 	for i, line := range f.lines {
 		b.WriteString(line)
-		if i < len(f.lines)-1 || !f.unended || line == "" {
+		if i < len(f.lines)-1 || !f.noFinalEOL || line == "" {
 			b.WriteString(f.endings[i])
 		}
 	}

@@ -79,7 +79,8 @@ func (k *keyMerge) value(path keyed.Path, base, mine, theirs any) {
 		k.mapping(path, b, m, t)
 	case isList(mine) && isList(theirs) && k.rules.Set(path):
 		b, _ := base.([]any)
-		if set := mergeSet(b, mine.([]any), theirs.([]any)); !keyed.Equal(set, mine) {
+		set := mergeSet(b, mine.([]any), theirs.([]any))
+		if !keyed.Equal(set, mine) {
 			k.edits = append(k.edits, keyed.Edit{Path: path, Value: set})
 		}
 	default:

@@ -70,9 +70,9 @@ func Text(base, mine, theirs []byte, prefer Side) (merged []byte, conflicts int)
 	}
 	b, m, t := split(base), split(mine), split(theirs)
 	out := file{
-		eol:     cmp.Or(pick(b.eol, cmp.Or(m.eol, b.eol), t.eol), m.eol, t.eol, "\n"),
-		bom:     pick(b.bom, m.bom, t.bom),
-		unended: pick(b.unended, m.unended, t.unended),
+		eol:        cmp.Or(pick(b.eol, cmp.Or(m.eol, b.eol), t.eol), m.eol, t.eol, "\n"),
+		bom:        pick(b.bom, m.bom, t.bom),
+		noFinalEOL: pick(b.noFinalEOL, m.noFinalEOL, t.noFinalEOL),
 	}
 	done := 0 // lines of mine
 	for _, r := range regions(diff(b.lines, m.lines), diff(b.lines, t.lines)) {
@@ -132,7 +132,7 @@ func regions(mine, theirs []hunk) []region {
 // cursor walks the hunks of one copy.
 type cursor struct {
 	hunks []hunk
-	shift int // the copy's line number less base's, after the hunks taken
+	shift int // the copy's line number minus base's, after the hunks taken
 }
 
 // start returns where the next hunk starts in base, if there is one.

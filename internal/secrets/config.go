@@ -128,7 +128,7 @@ func listItems(value string) []string {
 // secret: all of it, what follows "Bearer" or "--token=", or keys in a URL.
 // flag is the option that the value is the argument of, if any.
 func inlineSecrets(key keyed.Path, flag, value string) []span {
-	if found := urlSecrets(value); found != nil {
+	if found := urlSecrets(value); len(found) > 0 {
 		return found
 	}
 	start := 0
@@ -144,7 +144,7 @@ func inlineSecrets(key keyed.Path, flag, value string) []span {
 	}
 	start += len(authScheme().FindString(value[start:]))
 	literal := strings.TrimRight(value[start:], " \r\n")
-	if isPlain(literal) {
+	if isHarmless(literal) {
 		return nil
 	}
 	return []span{{start, start + len(literal)}}
@@ -189,10 +189,7 @@ func urlSecrets(s string) (found []span) {
 			found = append(found, span{m[4], m[5]})
 		}
 	}
-	if found = slices.DeleteFunc(found, func(at span) bool { return isPlaceholder(s[at.start:at.end]) }); len(found) == 0 {
-		return nil
-	}
-	return found
+	return slices.DeleteFunc(found, func(at span) bool { return isPlaceholder(s[at.start:at.end]) })
 }
 
 // config reports the literal keys of a config file. One that does not parse is

@@ -38,7 +38,7 @@ func mask(path keyed.Path, previous, v any, hidden func(hit)) any {
 	case *keyed.Map:
 		masked := &keyed.Map{}
 		for key, child := range v.All() {
-			shown := replaceHits(key, nobody.blocking(hermes.ConfigFile, key), "***")
+			shown := replaceHits(key, shapesOnly.blocking(hermes.ConfigFile, key), "***")
 			for shown != key && slices.Contains(masked.Keys(), shown) {
 				shown += "*"
 			}
@@ -58,7 +58,7 @@ func mask(path keyed.Path, previous, v any, hidden func(hit)) any {
 	m.addBlocked(path, previous)
 	m.addByPlace(path, previous)
 	if _, isText := v.(string); isText {
-		m.addByLook()
+		m.addByShape()
 	}
 	if m.hits == nil {
 		return v
@@ -69,8 +69,8 @@ func mask(path keyed.Path, previous, v any, hidden func(hit)) any {
 	return replaceHits(m.text, m.hits, "***")
 }
 
-// nobody is a Scanner that knows no keys of its own.
-var nobody = &Scanner{}
+// shapesOnly is a Scanner that knows none of the user's own keys.
+var shapesOnly = &Scanner{}
 
 // masker gathers the parts of one value to hide. A hit that only may be secret
 // has the level warn.
@@ -120,7 +120,7 @@ func (m *masker) addBlocked(path keyed.Path, previous any) {
 	if item, ok := previous.(string); ok {
 		label = item + ", "
 	}
-	for _, h := range nobody.blocking(hermes.ConfigFile, label+m.text) {
+	for _, h := range shapesOnly.blocking(hermes.ConfigFile, label+m.text) {
 		h.span = span{max(h.start-len(label), 0), h.end - len(label)}
 		if h.end > 0 {
 			h.start += len(urlOrigin().FindString(m.text[h.start:h.end]))
@@ -153,9 +153,9 @@ var (
 	randomPart = lazy.Regexp(`[A-Za-z0-9]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}`)
 )
 
-// addByLook hides the logins, labelled secrets and random words inside a URL, an
+// addByShape hides the logins, labelled secrets and random words inside a URL, an
 // argument or a command line.
-func (m *masker) addByLook() {
+func (m *masker) addByShape() {
 	for _, at := range urlLogin().FindAllStringSubmatchIndex(m.text, -1) {
 		m.add(span{at[2], at[3]}, block)
 	}

@@ -77,7 +77,7 @@ func (o *ownValues) readStores(dir string) {
 			}
 		case entry.IsDir():
 			depth := strings.Count(name, "/") + 1
-			// Below the user's own folders lie whole checkouts, and other profiles.
+			// The user's own folders can hold whole checkouts, and other profiles.
 			if depth >= maxStoreDepth || class == hermes.UserOwned && depth > 1 && !hermes.LeadsToCredential(name) ||
 				entry.Name() == ".git" || hermes.IsCache(entry.Name()) {
 				return fs.SkipDir
@@ -155,7 +155,7 @@ func (o *ownValues) addNamed(value, source string, secret bool) {
 		return // keys of one type share their first lines
 	}
 	for _, item := range listItems(value) {
-		if last := path.Base(item); urlStart().MatchString(item) && !isPlain(item) && len(urlSecrets(item)) == 0 && hasRandomRun(last) {
+		if last := path.Base(item); urlStart().MatchString(item) && !isHarmless(item) && len(urlSecrets(item)) == 0 && hasRandomRun(last) {
 			o.add(last, source, forbid) // the key of a webhook
 		}
 		if !isWordy(item) || strings.Contains(value, ",") {
@@ -165,7 +165,7 @@ func (o *ownValues) addNamed(value, source string, secret bool) {
 }
 
 func (o *ownValues) add(value, source string, l level) {
-	if len(value) < minOwnLength || o.known[value] || isPlain(value) {
+	if len(value) < minOwnLength || o.known[value] || isHarmless(value) {
 		return
 	}
 	o.known[value] = true

@@ -21,7 +21,7 @@ func (s *Scanner) locate(file string) (place string, inside bool) {
 	return file, false
 }
 
-// byPath judges a file by its name alone.
+// byPath reports a file that its path alone marks as private.
 func (r *report) byPath(place string, inside bool) {
 	name := strings.ToLower(path.Base(place))
 	if name == ".gitkeep" || name == ".keep" || name == ".gitignore" {

@@ -7,16 +7,16 @@ import (
 	"sync"
 )
 
-// catalogue is every rule, indexed by keyword.
-type catalogue struct {
+// ruleSet is every rule, indexed by keyword.
+type ruleSet struct {
 	rules    []*rule
 	keywords literals
 	owner    []int // the rule of each keyword
 	discord  int   // the rule of discordKeyword
 }
 
-var patterns = sync.OnceValue(func() *catalogue {
-	c := &catalogue{rules: slices.Concat(agentRules(), importedRules())}
+var patterns = sync.OnceValue(func() *ruleSet {
+	c := &ruleSet{rules: slices.Concat(agentRules(), importedRules())}
 	for i, r := range c.rules {
 		for _, keyword := range r.keywords {
 			if keyword == discordKeyword {
@@ -34,7 +34,7 @@ type span struct{ start, end int }
 
 // search tries each rule around its keywords only, which is what makes
 // hundreds of expressions affordable.
-func (c *catalogue) search(path, text string) []hit {
+func (c *ruleSet) search(path, text string) []hit {
 	// In a JSON string a key can follow \n, which would hide the start of its word.
 	text = escapes().Replace(text)
 	windows := map[int][]span{}

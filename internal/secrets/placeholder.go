@@ -14,16 +14,16 @@ var (
 	// A real key may hold one of these, so the rest of the value decides.
 	likelyMarker = lazy.Regexp(`\$\{[^}]*\}?|\$\([^)]*\)?|\{\{.*\}\}|\{[\w.]*\}|<[^<>]+>|\[[\w -]+\]|%\w+%|%s|\.\.\.|…|\*\*\*|xxxx|XXXX|(?:\b|_)(?:xxx|XXX)(?:\b|_)|` +
 		`\$[A-Z_][A-Z0-9_]+\b|^\$[a-z_]+$|(?i:your|dummy|sample|insert|paste|(?:\b|_)(?:fake|mock|here|todo)(?:\b|_))`)
-	variableName = lazy.Regexp(`^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$`)
-	keyRun       = lazy.Regexp(`[\w+/=-]{16,}`)
-	word         = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
-	hump         = lazy.Regexp(`[a-z\d][A-Z]|[A-Z]{2}[a-z]|\d[a-z]`)
-	longPart     = lazy.Regexp(`[A-Za-z0-9]{16,}`)
-	joinedWords  = lazy.Regexp(`^[_.=/-]*(?:(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})[_.=/-]+)+(?:[A-Z]?[a-z]{0,15}|[A-Z]{1,15})$`)
-	awkward      = lazy.Regexp(`(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^u]|j[^aeiouw]|[^aeioun]x|[fgjkvw][bcdfjkpqvxz]|z[^aeiouyz]`)
-	harmless     = lazy.Regexp(`^(?:[\d.]{1,9}|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}|(?:op|env|file|vault|keyring):\S.*)$`)
-	pathStart    = lazy.Regexp(`^(?:~?/|\.\.?/|[A-Za-z]:[\\/]|\\\\)|^[\w./-]+\.(?:json|pem|key|txt|ya?ml|env|db)$`)
-	urlStart     = lazy.Regexp(`^[A-Za-z][\w+.-]*://`)
+	variableName    = lazy.Regexp(`^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$`)
+	keyRun          = lazy.Regexp(`[\w+/=-]{16,}`)
+	word            = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
+	caseChange      = lazy.Regexp(`[a-z\d][A-Z]|[A-Z]{2}[a-z]|\d[a-z]`)
+	longPart        = lazy.Regexp(`[A-Za-z0-9]{16,}`)
+	joinedWords     = lazy.Regexp(`^[_.=/-]*(?:(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})[_.=/-]+)+(?:[A-Z]?[a-z]{0,15}|[A-Z]{1,15})$`)
+	unpronounceable = lazy.Regexp(`(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^u]|j[^aeiouw]|[^aeioun]x|[fgjkvw][bcdfjkpqvxz]|z[^aeiouyz]`)
+	harmless        = lazy.Regexp(`^(?:[\d.]{1,9}|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}|(?:op|env|file|vault|keyring):\S.*)$`)
+	pathStart       = lazy.Regexp(`^(?:~?/|\.\.?/|[A-Za-z]:[\\/]|\\\\)|^[\w./-]+\.(?:json|pem|key|txt|ya?ml|env|db)$`)
+	urlStart        = lazy.Regexp(`^[A-Za-z][\w+.-]*://`)
 )
 
 // fillerWords stand where a key would in documentation, or where a local
@@ -72,9 +72,9 @@ func withoutSequences(s string) (rest string, count int) {
 	return string(out), count
 }
 
-// isPlain reports whether value is plainly no secret, whatever its name says:
+// isHarmless reports whether value is plainly no secret, whatever its name says:
 // a placeholder, a small number, an address, a path, or a URL with no key in it.
-func isPlain(value string) bool {
+func isHarmless(value string) bool {
 	switch {
 	case urlStart().MatchString(value):
 		return len(urlSecrets(value)) == 0 && (isPlaceholder(value) || !slices.ContainsFunc(strings.Split(value, "/")[3:], hasRandomRun))
@@ -96,22 +96,22 @@ func isGenerated(s string) bool {
 	return hasRandomRun(s) || len(s) >= minOwnLength && strings.ContainsAny(s, "0123456789") && entropy(s) > 2.8 && !isWordy(s)
 }
 
-// isWordy reports whether s is mostly words that can be spoken, as names in
+// isWordy reports whether s is mostly pronounceable words, as names in
 // code are and generated keys are not.
 func isWordy(s string) bool {
 	if joinedWords().MatchString(s) {
 		return true
 	}
 	// A prefix or a host's name must not outweigh the key that follows it.
-	return isSpoken(s) && !slices.ContainsFunc(longPart().FindAllString(s, -1), func(part string) bool {
-		return !isSpoken(part) || 6*len(hump().FindAllString(part, -1)) > len(part)
+	return isPronounceable(s) && !slices.ContainsFunc(longPart().FindAllString(s, -1), func(part string) bool {
+		return !isPronounceable(part) || 6*len(caseChange().FindAllString(part, -1)) > len(part)
 	})
 }
 
-func isSpoken(s string) bool {
+func isPronounceable(s string) bool {
 	spoken, all := 0, 0
 	for _, w := range word().FindAllString(s, -1) {
-		if len(w) >= 3 && !awkward().MatchString(w) && strings.Trim(w, "abcdefABCDEF") != "" {
+		if len(w) >= 3 && !unpronounceable().MatchString(w) && strings.Trim(w, "abcdefABCDEF") != "" {
 			spoken += len(w)
 		}
 	}

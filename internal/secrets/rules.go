@@ -31,7 +31,7 @@ func agentRules() []*rule {
 	}
 	password := func(name, keywords, expr string, l level) *rule {
 		r := key(name, keywords, expr)
-		r.level, r.entropy, r.exempt = l, 2.5, []func(string) bool{isPlain}
+		r.level, r.entropy, r.exempt = l, 2.5, []func(string) bool{isHarmless}
 		return r
 	}
 	return []*rule{

@@ -123,17 +123,17 @@ func (r *report) stream(ctx context.Context, content io.Reader) error {
 
 // chunk reports the hits that touch the part of text between the margins.
 func (r *report) chunk(text string, part span, firstLine int) {
-	r.view(text, part, firstLine)
+	r.addHits(text, part, firstLine)
 	// Without its zero bytes, UTF-16 that has no mark or sits in a binary file reads as text.
 	if strings.Contains(text, "\x00") {
 		shrink := func(at int) int { return at - strings.Count(text[:at], "\x00") }
-		r.view(strings.ReplaceAll(text, "\x00", ""), span{shrink(part.start), shrink(part.end)}, firstLine)
+		r.addHits(strings.ReplaceAll(text, "\x00", ""), span{shrink(part.start), shrink(part.end)}, firstLine)
 	}
 }
 
-func (r *report) view(text string, part span, firstLine int) {
+func (r *report) addHits(text string, part span, firstLine int) {
 	hits := r.scanner.search(r.place, text)
-	// Of several hits on one value the first is reported: make it the firmest.
+	// Of several hits on one value the first is reported: make it the one of the highest level.
 	slices.SortStableFunc(hits, func(a, b hit) int {
 		return cmp.Or(cmp.Compare(b.level, a.level), cmp.Compare(a.rank(), b.rank()), a.start-b.start)
 	})
@@ -179,7 +179,7 @@ func (r *report) add(h hit, line int) {
 	next := entry{f, strings.Clone(h.value), h.level}
 	for i, old := range r.entries {
 		if (old.Line == line || h.encoded) && sameSecret(old.value, h.value) {
-			// One finding for one secret: the firmest, or else the one that names its key.
+			// One finding for one secret: that of the highest level, or else the one that names its key.
 			if h.level > old.level || h.level == old.level && h.rule == ruleConfigValue {
 				r.entries[i] = next
 			}

@@ -81,6 +81,9 @@ func TestEveryKindIsRefusedWhereverItStands(t *testing.T) {
 		"base64":      func(k string) string { return "echo " + base64.StdEncoding.EncodeToString([]byte(k)) },
 	}
 	for seed := range uint64(4) {
+		if seed > 0 && testing.Short() {
+			break
+		}
 		all := secretstest.Recognisable(seed)
 		for _, secret := range all {
 			for place, put := range places {

@@ -10,7 +10,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
-// level is how hard a hit counts.
+// level is the severity of a hit.
 type level int
 
 const (

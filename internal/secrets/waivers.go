@@ -38,7 +38,8 @@ func parseWaivers(data []byte) (map[string]bool, error) {
 	waived := map[string]bool{}
 	for i, line := range text.Lines(data) {
 		line, _, _ = strings.Cut(line, "#")
-		if line = strings.ToLower(strings.TrimSpace(line)); line == "" {
+		line = strings.ToLower(strings.TrimSpace(line))
+		if line == "" {
 			continue
 		}
 		digits, current := strings.CutPrefix(line, fingerprintVersion)

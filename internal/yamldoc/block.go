@@ -33,7 +33,7 @@ func (e *editor) patchBlock(c *change) {
 		switch s := c.kept[i]; {
 		case s == nil:
 			e.remove(c.path, m, spans[i])
-		case !s.asIs && !e.adapt(s.path, m.value, s.want):
+		case !s.asIs && !e.patchInside(s.path, m.value, s.want):
 			e.replaceValue(s, m, spans[i], indent)
 		}
 		for _, s := range c.added[i+1] {
@@ -44,8 +44,8 @@ func (e *editor) patchBlock(c *change) {
 
 // remove cuts a member's lines out of the block at path.
 func (e *editor) remove(path keyed.Path, m member, at span) {
-	e.forget(m.first())
-	e.forget(m.value)
+	e.dropAnchors(m.first())
+	e.dropAnchors(m.value)
 	p := patch{start: at.start, end: e.nextLine(at.end), path: path, pullUp: true}
 	if e.startsLine(at.start) { // and not a dash, as in `- a: 1`
 		p.start, p.pullUp = e.lineStart(at.start), false
@@ -57,11 +57,11 @@ func (e *editor) remove(path keyed.Path, m member, at span) {
 // the comment on that line stay.
 func (e *editor) replaceValue(s *slot, m member, at span, indent int) {
 	old, item := m.value, m.key == nil
-	e.forget(old)
+	e.dropAnchors(old)
 	from := at.mark
 	onLine := func(i int) bool { return i < e.lineEnd(at.mark) }
 	if old.Anchor != "" && old.Style&yaml.TaggedStyle == 0 && onLine(e.start(old)) {
-		from, e.moved[old] = e.afterProperties(old), s.want
+		from, e.anchors[old] = e.afterProperties(old), s.want
 	}
 	head, body := e.encoderAt(s.path).value(s.path, s.want, item, indent)
 	if body == "" {

@@ -47,9 +47,9 @@ func (e *editor) document(want *keyed.Map) {
 	}
 }
 
-// adapt patches inside n so that it holds want. If it reports false it has done
+// patchInside patches inside n so that it holds want. If it reports false it has done
 // nothing, and n must be replaced.
-func (e *editor) adapt(path keyed.Path, n *yaml.Node, want any) bool {
+func (e *editor) patchInside(path keyed.Path, n *yaml.Node, want any) bool {
 	if e.isRewritten(path) {
 		return false
 	}
@@ -77,7 +77,7 @@ func isEmpty(v any) bool { return keyed.Equal(v, &keyed.Map{}) || keyed.Equal(v,
 
 // valueOf returns the value that n has, or that its anchor will have.
 func (e *editor) valueOf(n *yaml.Node) any {
-	if v, ok := e.moved[n.Alias]; ok {
+	if v, ok := e.anchors[n.Alias]; ok {
 		return v
 	}
 	return parsed(n)
@@ -91,24 +91,24 @@ func parsed(n *yaml.Node) any {
 
 // isStale reports whether n holds an alias whose anchor has changed.
 func (e *editor) isStale(n *yaml.Node) bool {
-	_, moved := e.moved[n.Alias]
-	return moved || len(e.moved) > 0 && slices.ContainsFunc(n.Content, e.isStale)
+	_, changed := e.anchors[n.Alias]
+	return changed || len(e.anchors) > 0 && slices.ContainsFunc(n.Content, e.isStale)
 }
 
-// forget notes that the anchors in n leave the text.
-func (e *editor) forget(n *yaml.Node) {
+// dropAnchors notes that the anchors in n leave the text.
+func (e *editor) dropAnchors(n *yaml.Node) {
 	if n.Anchor != "" {
-		e.moved[n] = gone{}
+		e.anchors[n] = gone{}
 	}
 	for _, child := range n.Content {
-		e.forget(child)
+		e.dropAnchors(child)
 	}
 }
 
 // collection patches a mapping or list that has members.
 func (e *editor) collection(path keyed.Path, n *yaml.Node, want any) {
 	if n.Anchor != "" && !keyed.Equal(parsed(n), want) {
-		e.moved[n] = want
+		e.anchors[n] = want
 	}
 	c := &change{path: path, node: n, members: members(n), added: map[int][]*slot{}}
 	c.kept = make([]*slot, len(c.members))
@@ -156,8 +156,8 @@ func (e *editor) compareEntries(c *change, want *keyed.Map) {
 	}
 }
 
-// keepMerges keeps the `<<` entries and returns what they will bring, unless that
-// is a key that is not wanted: YAML cannot take a merged key away.
+// keepMerges keeps the `<<` entries and returns the keys that they supply. It keeps
+// none if one of those keys is not wanted, since YAML cannot delete a merged key.
 func (e *editor) keepMerges(c *change, merges []int, want *keyed.Map) *keyed.Map {
 	if e.dedupe && len(merges) > 1 {
 		return nil

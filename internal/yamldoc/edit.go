@@ -50,11 +50,11 @@ type editor struct {
 	enc      encoder
 	dedupe   bool
 	assigned map[string]bool // paths that an edit sets
-	rewrite  map[string]bool // paths to write anew, because patching them failed
+	rewrite  map[string]bool // paths to rewrite, because patching them failed
 
 	// What one attempt has found so far.
 	patches []patch
-	moved   map[*yaml.Node]any // the new value of each anchor that changed, or gone
+	anchors map[*yaml.Node]any // the new value of each anchor that changed, or gone
 }
 
 // gone is the value of an anchor that is no longer in the text.
@@ -65,36 +65,37 @@ func newEditor(d, from *Doc) *editor {
 	e.enc = styleOf(d.node)
 	if from != nil {
 		addBareKeys(e.enc.bareKeys, from.node)
-		l := &lender{source: newSource(from), root: from.node, own: e.text, lent: map[*yaml.Node]*lendable{}}
-		e.enc.borrow = func(path keyed.Path, v any, item bool, indent int) string {
+		c := &copier{source: newSource(from), root: from.node, edited: e.text, blocks: map[*yaml.Node]*locatedBlock{}}
+		e.enc.original = func(path keyed.Path, v any, item bool, indent int) string {
 			if e.isRewritten(path) {
 				return ""
 			}
-			return l.lend(path, v, item, indent)
+			return c.copyMember(path, v, item, indent)
 		}
 	}
 	return e
 }
 
-// maxAttempts bounds the search for the entries that need writing anew.
+// maxAttempts bounds the search for the entries that need rewriting.
 const maxAttempts = 40
 
-// run patches the text and checks the result. Each failure has the entry at
-// fault written anew, then its parent, and in the end the whole document.
+// run patches the text and checks the result. After a failure it rewrites the
+// entry at fault, then its parent, and in the end the whole document.
 func (e *editor) run(want *keyed.Map) ([]byte, error) {
 	for range maxAttempts {
-		e.patches, e.moved = nil, map[*yaml.Node]any{}
+		e.patches, e.anchors = nil, map[*yaml.Node]any{}
 		e.document(want)
 		out := e.apply()
 		fault, ok := e.check(out, want)
 		if ok {
 			return e.withBOM(out), nil
 		}
-		if !e.widen(fault) {
+		widened := e.widen(fault)
+		if !widened {
 			break
 		}
 	}
-	e.enc.borrow = nil
+	e.enc.original = nil
 	out := strings.ReplaceAll(e.enc.document(want), "\n", e.eol())
 	if _, ok := e.check(out, want); !ok {
 		return nil, errors.New("a value cannot be written as YAML")
@@ -102,8 +103,8 @@ func (e *editor) run(want *keyed.Map) ([]byte, error) {
 	return e.withBOM(out), nil
 }
 
-// widen has one more entry written anew: the smallest around fault that is not
-// yet, or else the top-level entry of any patch. It reports whether there was one.
+// widen marks one more entry for rewriting: the smallest unmarked one around fault,
+// or else the top-level entry of any patch. It reports whether there was one.
 func (e *editor) widen(fault keyed.Path) bool {
 	for len(fault) > 0 && e.isRewritten(fault) {
 		fault = fault[:len(fault)-1]
@@ -155,7 +156,7 @@ func firstDifference(path keyed.Path, got, want any) keyed.Path {
 	return path
 }
 
-// isRewritten reports whether path is in an entry that is written anew.
+// isRewritten reports whether path is in an entry that is marked for rewriting.
 func (e *editor) isRewritten(path keyed.Path) bool {
 	for ; len(e.rewrite) > 0 && len(path) > 0; path = path[:len(path)-1] {
 		if e.rewrite[pathID(path)] {
@@ -165,7 +166,7 @@ func (e *editor) isRewritten(path keyed.Path) bool {
 	return false
 }
 
-// encoderAt returns the encoder for path. An entry that is written anew gets no
+// encoderAt returns the encoder for path. A rewritten entry gets no
 // block scalars, whose end depends on the lines that follow.
 func (e *editor) encoderAt(path keyed.Path) *encoder {
 	enc := e.enc

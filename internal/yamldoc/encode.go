@@ -23,8 +23,8 @@ type encoder struct {
 	flushLists bool            // a list's dashes stand right under its key
 	bareKeys   map[string]bool // keys such as 404, which quotes would turn into strings
 	noLiterals bool            // a text of several lines is quoted on one
-	// borrow, if set, may supply a whole entry or item as somebody wrote it.
-	borrow func(path keyed.Path, v any, item bool, indent int) string
+	// original, if set, returns a whole entry or item as it was written, or "".
+	original func(path keyed.Path, v any, item bool, indent int) string
 }
 
 // maxKey is the longest key that YAML reads without a "?" before it, less a margin.
@@ -55,8 +55,8 @@ func (e *encoder) block(path keyed.Path, v any, indent int) string {
 
 // member writes the list item or the mapping entry that path ends in.
 func (e *encoder) member(path keyed.Path, v any, item bool, indent int) string {
-	if e.borrow != nil {
-		if lines := e.borrow(path, v, item, indent); lines != "" {
+	if e.original != nil {
+		if lines := e.original(path, v, item, indent); lines != "" {
 			return lines
 		}
 	}
@@ -202,7 +202,8 @@ func spaces(n int) string { return strings.Repeat(" ", n) }
 func reindent(lines string, from, to int) string {
 	var b strings.Builder
 	for line := range strings.Lines(lines) {
-		if line = line[min(from, indentOf(line)):]; line != "\n" {
+		line = line[min(from, indentOf(line)):]
+		if line != "\n" {
 			b.WriteString(spaces(to))
 		}
 		b.WriteString(line)

@@ -21,8 +21,8 @@ func (e *editor) patchFlow(c *change) {
 		pending = append(pending, e.flowMembers(c, i)...)
 		s, at := c.kept[i], spans[i]
 		if s == nil {
-			e.forget(m.first())
-			e.forget(m.value)
+			e.dropAnchors(m.first())
+			e.dropAnchors(m.value)
 			e.removeFlow(c, spans, i, lastKept)
 			continue
 		}
@@ -34,11 +34,12 @@ func (e *editor) patchFlow(c *change) {
 			}
 		}
 		pending = nil
-		if !s.asIs && !e.adapt(s.path, m.value, s.want) {
+		if !s.asIs && !e.patchInside(s.path, m.value, s.want) {
 			e.replaceFlowValue(c, s, m, at)
 		}
 	}
-	if pending = append(pending, e.flowMembers(c, len(c.members))...); len(pending) > 0 {
+	pending = append(pending, e.flowMembers(c, len(c.members))...)
+	if len(pending) > 0 {
 		e.appendFlow(c, spans, lastKept, pending)
 	}
 }
@@ -102,7 +103,7 @@ func (e *editor) appendFlow(c *change, spans []span, lastKept int, texts []strin
 }
 
 func (e *editor) replaceFlowValue(c *change, s *slot, m member, at span) {
-	e.forget(m.value)
+	e.dropAnchors(m.value)
 	text := e.inlineLike(m.value, s.want, true)
 	if m.key != nil && isBlank(m.value) { // `{a}` has not even a colon
 		e.replace(c.path, e.end(m.key), at.end, ": "+text)

@@ -76,7 +76,8 @@ func checkSize(n, via *yaml.Node, depth int, budget *int) error {
 	}
 	n = target(n)
 	if via != nil {
-		if *budget -= nodeWeight + len(n.Value); *budget < 0 || depth > keyed.MaxDepth {
+		*budget -= nodeWeight + len(n.Value)
+		if *budget < 0 || depth > keyed.MaxDepth {
 			return &keyed.SyntaxError{Line: via.Line, Msg: "aliases expand to too much data, or refer to themselves", OverLimit: true}
 		}
 	}
@@ -105,7 +106,7 @@ func describe(data []byte, err error) error {
 	line, _ := strconv.Atoi(prefix[1])
 	if line == 0 || strings.HasPrefix(msg, "did not find expected") || strings.Contains(msg, "tab character") {
 		// The library names no line, or where the enclosing block or scalar
-		// starts. The fault is on the first line that brings the same error.
+		// starts. The fault is on the first line that gives the same error.
 		ends := []int{0}
 		for l := range bytes.Lines(data) {
 			ends = append(ends, ends[len(ends)-1]+len(l))
@@ -115,8 +116,8 @@ func describe(data []byte, err error) error {
 			return again != nil && again.Error() == err.Error()
 		})
 	}
-	if slip := slipNear(data, line, err); slip != nil {
-		return slip
+	if mistake := pasteErrorNear(data, line, err); mistake != nil {
+		return mistake
 	}
 	if strings.HasPrefix(msg, "unknown anchor") {
 		msg = "an alias has no anchor; quote a value that starts with *"

@@ -19,10 +19,10 @@ var (
 	// misread matches a plain scalar that was meant as an indent, a key or a list item.
 	misread = lazy.Regexp(`^(-|[\w.-]+:)?` + noBreak)
 
-	// slips are what pasting and editors do to YAML, with the text that undoes it.
-	slips = []struct {
+	// pasteErrors are the ways in which pasting and editors break YAML, each with its repair.
+	pasteErrors = []struct {
 		pattern     func() *regexp.Regexp
-		mended, msg string
+		repair, msg string
 	}{
 		{lazy.Regexp("(?m)^```.*"), "", "a markdown fence (```) was pasted with the text; delete it"},
 		{lazy.Regexp(`(?m)^( *)\t+`), "$1  ", "the line is indented with a tab, and YAML allows only spaces"},
@@ -30,17 +30,17 @@ var (
 	}
 )
 
-// slipNear returns the slip that brought an error about line, or nil. Text that
-// only looks like one, as inside a quoted value, changes nothing when mended.
-func slipNear(data []byte, line int, err error) *keyed.SyntaxError {
+// pasteErrorNear returns the paste error near line that caused err, or nil. One
+// counts as the cause only if repairing it changes the error.
+func pasteErrorNear(data []byte, line int, err error) *keyed.SyntaxError {
 	lines := bytes.SplitAfter(data, []byte("\n"))
 	for _, n := range []int{line, line - 1, line + 1} {
-		for _, slip := range slips {
-			if n < 1 || n > len(lines) || !slip.pattern().Match(lines[n-1]) {
+		for _, mistake := range pasteErrors {
+			if n < 1 || n > len(lines) || !mistake.pattern().Match(lines[n-1]) {
 				continue
 			}
-			if _, again := compose(slip.pattern().ReplaceAll(data, []byte(slip.mended))); again == nil || again.Error() != err.Error() {
-				return &keyed.SyntaxError{Line: n, Msg: slip.msg}
+			if _, again := compose(mistake.pattern().ReplaceAll(data, []byte(mistake.repair))); again == nil || again.Error() != err.Error() {
+				return &keyed.SyntaxError{Line: n, Msg: mistake.msg}
 			}
 		}
 	}

@@ -12,7 +12,7 @@ import (
 type patch struct {
 	start, end int
 	text       string     // its lines end in "\n"
-	path       keyed.Path // the entry to write anew if this goes wrong
+	path       keyed.Path // the entry to rewrite if this goes wrong
 	ownLine    bool       // text must start a line
 	pullUp     bool       // whatever follows moves up to start
 	line       int        // where it is in the result, once applied

@@ -163,7 +163,8 @@ func (s *source) over(i int, set string) int {
 // skip passes white space, comments and the bytes in also.
 func (s *source) skip(i int, also string) int {
 	for {
-		if i = s.over(i, " \t\r\n"+also); !s.is(i, "#") {
+		i = s.over(i, " \t\r\n"+also)
+		if !s.is(i, "#") {
 			return i
 		}
 		i = s.lineEnd(i)
@@ -174,7 +175,8 @@ func (s *source) lineStart(i int) int { return strings.LastIndexAny(s.text[:i], 
 func (s *source) lineEnd(i int) int   { return s.until(i, "\r\n") }
 
 func (s *source) nextLine(i int) int {
-	if i = s.lineEnd(i); strings.HasPrefix(s.text[i:], "\r\n") {
+	i = s.lineEnd(i)
+	if strings.HasPrefix(s.text[i:], "\r\n") {
 		return i + 2
 	}
 	return s.after(i, 1)

@@ -15,7 +15,8 @@ import (
 
 // value converts a tree that Node has checked. Aliases become separate copies.
 func value(n *yaml.Node) (any, error) {
-	if n = target(n); n == nil {
+	n = target(n)
+	if n == nil {
 		return nil, nil
 	}
 	if n.Style&yaml.TaggedStyle != 0 && !slices.Contains(knownTags[n.Kind], n.Tag) {

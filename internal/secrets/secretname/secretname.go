@@ -4,7 +4,6 @@ package secretname
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
@@ -59,7 +58,7 @@ func Is(name string) bool {
 // alone. Other values, such as URLs and arguments, can still contain one.
 func IsKey(path keyed.Path) bool {
 	for i, key := range slices.Backward(path) {
-		if _, err := strconv.Atoi(key); err == nil {
+		if _, isIndex := keyed.Index(key); isIndex {
 			continue // the items of a list go by its name
 		}
 		return Is(key) || i > 0 && strings.HasSuffix(path[i-1], "headers") && !slices.Contains(harmlessHeaders, strings.ToLower(key))
