@@ -95,6 +95,9 @@ func revise(r *rand.Rand, lines []string) []string {
 func join(lines []string) []byte { return []byte(strings.Join(lines, "")) }
 
 func TestTextAgreesWithGit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs git a thousand times")
+	}
 	const rounds = 1000
 	r, dir := rand.New(rand.NewPCG(1, 2)), t.TempDir()
 	env := gittest.Environ(dir)
@@ -144,6 +147,9 @@ func numbered(n int) []string {
 }
 
 func TestLargeTextsMerge(t *testing.T) {
+	if testing.Short() {
+		t.Skip("merges 70,000 lines")
+	}
 	base := numbered(70_000)
 	edit := func(lines []string, offset int) []string {
 		lines = slices.Clone(lines)
