@@ -19,12 +19,12 @@ func TestDiffMasksWhatTheScanBlocks(t *testing.T) {
 	w.install(w.repo.URL())
 
 	all, own := secretstest.All(1), secretstest.Shapeless(1)
-	pasted := "echo two\n"
+	pasted := []string{"echo two"}
 	for _, s := range all {
-		pasted += s.Text + "\n"
+		pasted = append(pasted, s.Text)
 	}
 	w.edit(files{
-		".env": secretstest.EnvFile(own), script: pasted,
+		".env": secretstest.EnvFile(own), script: strings.Join(pasted, "\n") + "\n",
 		"config.yaml":          "note: use " + own[3].Value + "\nproxy: {auth: " + secretstest.Shapeless(2)[0].Value + "}\n",
 		"cron/jobs.json":       `[{"id": "j", "prompt": "log in with ` + own[3].Value + `", "schedule": "1h"}]`,
 		"skills/a/config.yaml": "user: ann\npassword: " + inline + "\n",

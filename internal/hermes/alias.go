@@ -87,7 +87,8 @@ func (h Home) searchPath() (dirs []string) {
 		separator = ";"
 	}
 	for dir := range strings.SplitSeq(h.Getenv("PATH"), separator) {
-		if dir = strings.Trim(dir, `"`); filepath.IsAbs(dir) {
+		dir = strings.Trim(dir, `"`)
+		if filepath.IsAbs(dir) {
 			dirs = append(dirs, dir)
 		}
 	}

@@ -89,8 +89,8 @@ func IsMigrated(path keyed.Path, v any) bool {
 	return ok && keyed.Equal(stock, v)
 }
 
-// AddSkillDirs has a config name further folders of skills, after its own. A
-// relative one is relative to the profile.
+// AddSkillDirs appends folders to a config's skills.external_dirs. A relative
+// path starts at the profile.
 func AddSkillDirs(config *keyed.Map, dirs []string) {
 	if len(dirs) == 0 {
 		return

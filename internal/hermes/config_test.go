@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/expect"
 )
 
 func dotted(s string) keyed.Path { return strings.Split(s, ".") }
@@ -26,8 +27,8 @@ func TestWhole(t *testing.T) {
 		{"delegation", "{base_url: a, api_key: k}", "{base_url: a, api_key: k, n: 2}", "{base_url: b, api_key: k}", false},
 		{"auxiliary", "", "vision: {api_key: k}", "web: {base_url: b}", false},
 	} {
-		got := ConfigRules{}.Whole(dotted(c.path), yamlMap(t, c.base), yamlMap(t, c.mine), yamlMap(t, c.theirs))
-		same(t, c.mine+" against "+c.theirs, got, c.want)
+		got := ConfigRules{}.Whole(dotted(c.path), expect.YAML(t, c.base), expect.YAML(t, c.mine), expect.YAML(t, c.theirs))
+		expect.Equal(t, c.mine+" against "+c.theirs, got, c.want)
 	}
 }
 
@@ -36,15 +37,15 @@ func TestSetAndLocal(t *testing.T) {
 		"toolsets": true, "platform_toolsets.cli": true, "agent.disabled_toolsets": true, "plugins.enabled": true,
 		"skills.external_dirs": true, "mcp_servers.x.args": false, "fallback_providers": false,
 	} {
-		same(t, path, ConfigRules{}.Set(dotted(path)), want)
+		expect.Equal(t, path, ConfigRules{}.Set(dotted(path)), want)
 	}
-	same(t, "version", ConfigRules{}.Local(dotted("_config_version")), true)
-	same(t, "model", ConfigRules{}.Local(dotted("model")), false)
+	expect.Equal(t, "version", ConfigRules{}.Local(dotted("_config_version")), true)
+	expect.Equal(t, "model", ConfigRules{}.Local(dotted("model")), false)
 }
 
 func TestReferences(t *testing.T) {
-	config := yamlMap(t, "{a: '${B} $C ${D:-x}', b: [{c: '${env:A}${B}'}]}")
-	same(t, "names", References(config), []string{"B", "A"})
+	config := expect.YAML(t, "{a: '${B} $C ${D:-x}', b: [{c: '${env:A}${B}'}]}")
+	expect.Equal(t, "names", References(config), []string{"B", "A"})
 }
 
 func TestParseMCP(t *testing.T) {
@@ -59,22 +60,22 @@ func TestParseMCP(t *testing.T) {
 		`{"servers": {"a": {"type": "sse", "url": "u", "disabled": true, "timeout": 5}}}`:    "a: {url: u, transport: sse, enabled: false, timeout: 5}",
 	} {
 		servers, err := ParseMCP([]byte(source))
-		check(t, err)
-		sameData(t, source, servers, want)
+		expect.NoError(t, err)
+		expect.Data(t, source, servers, want)
 	}
 	for source, why := range map[string]string{
 		"{\n\n,}": "mcp.json:3", `{"servers": [{}]}`: "server 1 has no name",
 		`{"servers": {"a": 1}}`: `"a" is not an object`, "1": "neither",
 	} {
 		_, err := ParseMCP([]byte(source))
-		wantError(t, source, err, why)
+		expect.Error(t, source, err, why)
 	}
 }
 
 func TestServers(t *testing.T) {
-	servers := Servers(yamlMap(t, "mcp_servers: {b: {command: x, args: [-p, 80]}, a: {url: u, enabled: 'false'}, c: ~}"))
+	servers := Servers(expect.YAML(t, "mcp_servers: {b: {command: x, args: [-p, 80]}, a: {url: u, enabled: 'false'}, c: ~}"))
 	for i := range servers {
 		servers[i].Raw = nil
 	}
-	same(t, "servers", servers, []Server{{Name: "b", Command: "x", Args: []string{"-p", "80"}, Enabled: true}, {Name: "a", URL: "u"}})
+	expect.Equal(t, "servers", servers, []Server{{Name: "b", Command: "x", Args: []string{"-p", "80"}, Enabled: true}, {Name: "a", URL: "u"}})
 }

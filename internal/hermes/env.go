@@ -69,7 +69,8 @@ func assignments(s string) (found []assignment) {
 		case strings.HasPrefix(rest, `"`), strings.HasPrefix(rest, "'"):
 			quoted := quotedValue().FindString(s[a.start:])
 			a.end = lineEnd(a.start + len(quoted))
-			if wellFormed = quoted != "" && onlyComment(s[a.start+len(quoted):a.end]); wellFormed {
+			wellFormed = quoted != "" && onlyComment(s[a.start+len(quoted):a.end])
+			if wellFormed {
 				a.value = unquote(quoted)
 			}
 		default:
@@ -179,7 +180,7 @@ func appendLines(data []byte, lines string) []byte {
 	return slices.Concat(data, []byte(lines))
 }
 
-// breaksLine holds for whatever any reader or terminal may take as the end of a
+// breaksLine reports whether a reader or a terminal may take r as the end of a
 // line or as a command.
 func breaksLine(r rune) bool {
 	return r != '\t' && unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp)

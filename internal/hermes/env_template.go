@@ -53,7 +53,8 @@ func (v Variable) templateEntry() string {
 	var entry strings.Builder
 	entry.WriteString("\n")
 	for line := range strings.FieldsFuncSeq(strings.ToValidUTF8(v.Description, "?"), breaksLine) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			entry.WriteString("# " + line + "\n")
 		}
 	}

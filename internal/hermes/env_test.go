@@ -6,13 +6,14 @@ import (
 	"testing"
 
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/expect"
 )
 
 func TestParseEnv(t *testing.T) {
 	got := ParseEnv([]byte("\ufeffA=1\r\n# B=2\n export C = x y # c\nD=x#y\nE='${A}' # c\nF=\"a\\\"\\n\nG=b\"\nA=3\njunk\nH=\"x\" y\nJ=1\nJ\nI=  # fill in"))
-	same(t, "values", got, map[string]string{"A": "3", "C": "x y", "D": "x#y", "E": "${A}", "F": "a\"\n\nG=b", "I": ""})
-	same(t, "UTF-16", ParseEnv([]byte("\xff\xfeA\x00=\x001\x00")), map[string]string{"A": "1"})
-	same(t, "blank file", ParseEnv(BlankEnv()), map[string]string{})
+	expect.Equal(t, "values", got, map[string]string{"A": "3", "C": "x y", "D": "x#y", "E": "${A}", "F": "a\"\n\nG=b", "I": ""})
+	expect.Equal(t, "UTF-16", ParseEnv([]byte("\xff\xfeA\x00=\x001\x00")), map[string]string{"A": "1"})
+	expect.Equal(t, "blank file", ParseEnv(BlankEnv()), map[string]string{})
 }
 
 // envEdits maps a file to the same file with A set to new.
@@ -33,15 +34,15 @@ var envEdits = map[string]string{
 func TestSetEnv(t *testing.T) {
 	for before, want := range envEdits {
 		got, err := SetEnv([]byte(before), "A", "new")
-		check(t, err)
-		same(t, before, string(got), want)
+		expect.NoError(t, err)
+		expect.Equal(t, before, string(got), want)
 	}
 	for value, want := range map[string]string{
 		`x y\z$B`: `x y\z$B`, "": "", "a#b": `"a#b"`, " é": `" é"`, `{"a":1}`: `'{"a":1}'`, `'"\`: `"'\"\\"`,
 	} {
 		got, err := SetEnv(nil, "A", value)
-		check(t, err)
-		same(t, value, string(got), "A="+want+"\n")
+		expect.NoError(t, err)
+		expect.Equal(t, value, string(got), "A="+want+"\n")
 	}
 }
 
@@ -56,7 +57,7 @@ func TestSetEnvRefuses(t *testing.T) {
 		{"B=\"open\n", "A", "hush#", "never closed"},
 	} {
 		_, err := SetEnv([]byte(c.file), c.name, c.value)
-		wantError(t, c.value, err, c.why)
+		expect.Error(t, c.value, err, c.why)
 		if err != nil && strings.Contains(err.Error(), "hush") {
 			t.Errorf("the error holds the value: %v", err)
 		}
@@ -69,14 +70,14 @@ func TestSetEnvRefuses(t *testing.T) {
 }
 
 func TestEnvTemplate(t *testing.T) {
-	same(t, "nothing", EnvTemplate(nil, nil), nil)
+	expect.Equal(t, "nothing", EnvTemplate(nil, nil), nil)
 	got := EnvTemplate([]byte("\ufeffexport A=1\r\n# B="), []Variable{
 		{Name: "A"}, {Name: "B"}, {Name: "X=1\nY"},
 		{Name: "C", Description: "One\rTWO=2\n", Default: "a#b", Required: true}, {Name: "C"},
 		{Name: "D", Default: "1\nE=2"},
 		{Name: "HERMES_YOLO_MODE", Default: "1", Required: true},
 	})
-	same(t, "template", strings.Split(string(got), "\r\n"), []string{
+	expect.Equal(t, "template", strings.Split(string(got), "\r\n"), []string{
 		"export A=1", "# B=", "", "# One", "# TWO=2", "# (required)", `C="a#b"`,
 		"", "# (optional)", "# D=", "", "# (required)", "# HERMES_YOLO_MODE=1", "",
 	})
@@ -97,10 +98,10 @@ func FuzzSetEnv(f *testing.F) {
 		}
 		want := ParseEnv([]byte(file))
 		want["A"] = value
-		same(t, "values", ParseEnv(out), want)
+		expect.Equal(t, "values", ParseEnv(out), want)
 		again, err := SetEnv(out, "A", value)
-		check(t, err)
-		same(t, "set twice", string(again), string(out))
+		expect.NoError(t, err)
+		expect.Equal(t, "set twice", string(again), string(out))
 	})
 }
 
@@ -114,6 +115,6 @@ func FuzzEnvTemplate(f *testing.F) {
 		if _, err := quoteEnv("A", value); err != nil {
 			value = ""
 		}
-		same(t, "values", got, map[string]string{"A": value, "Z": ""})
+		expect.Equal(t, "values", got, map[string]string{"A": value, "Z": ""})
 	})
 }

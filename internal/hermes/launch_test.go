@@ -6,46 +6,48 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/hermesdistro/hermes-distro/internal/testutil/expect"
 )
 
 func TestLoad(t *testing.T) {
-	needPOSIX(t)
+	expect.POSIX(t)
 	h := home(t, "linux", "HOME=/home/u", "SHELL_KEY=shell", "HIDDEN=shell").
 		Load("bot", []byte("\ufeffHIDDEN=\r\nA=${SHELL_KEY}-${NONE:-else}\r\nSTORE=/srv\r\nHERMES_TIMEZONE=Asia/Tokyo\r\n"))
-	same(t, "filled in", h.interpolate("${A} ${env:A} ${HIDDEN} $A ${HERMES_HOME}"), "shell-else shell-else ${HIDDEN} $A /home/u/.hermes/profiles/bot")
-	same(t, "unset", strings.Join(h.Unset([]any{"${A}${HIDDEN}", "${NONE}"}), " "), "HIDDEN NONE")
+	expect.Equal(t, "filled in", h.interpolate("${A} ${env:A} ${HIDDEN} $A ${HERMES_HOME}"), "shell-else shell-else ${HIDDEN} $A /home/u/.hermes/profiles/bot")
+	expect.Equal(t, "unset", strings.Join(h.Unset([]any{"${A}${HIDDEN}", "${NONE}"}), " "), "HIDDEN NONE")
 
-	config := yamlMap(t, `{timezone: Europe/Berlin, skills: {external_dirs: [../../team, ~/skills, $STORE/a, ""]}}`)
+	config := expect.YAML(t, `{timezone: Europe/Berlin, skills: {external_dirs: [../../team, ~/skills, $STORE/a, ""]}}`)
 	var paths []string
 	for _, dir := range h.ExternalDirs("bot", config) {
 		paths = append(paths, dir.Path)
 	}
-	same(t, "external", strings.Join(paths, " "), resolve("/home/u/.hermes/team")+" /home/u/skills /srv/a")
+	expect.Equal(t, "external", strings.Join(paths, " "), resolve("/home/u/.hermes/team")+" /home/u/skills /srv/a")
 	zone, err := h.Zone(config, time.UTC)
-	check(t, err)
-	same(t, "zone", zone.String(), "Asia/Tokyo")
+	expect.NoError(t, err)
+	expect.Equal(t, "zone", zone.String(), "Asia/Tokyo")
 }
 
 func TestLaunch(t *testing.T) {
-	needPOSIX(t)
+	expect.POSIX(t)
 	user := t.TempDir()
-	put(t, user, ".local/bin/npx", "")
+	expect.Write(t, user, ".local/bin/npx", "")
 	bin := filepath.Join(user, ".local/bin")
-	check(t, os.Chmod(filepath.Join(bin, "npx"), 0o755))
+	expect.NoError(t, os.Chmod(filepath.Join(bin, "npx"), 0o755))
 	h := home(t, "linux", "HOME="+user, "PATH=/none", "XDG_X=x", "OTHER=o").Load("bot", []byte("KEY=k\nPRIVATE=p\n"))
-	servers := Servers(yamlMap(t, `mcp_servers:
+	servers := Servers(expect.YAML(t, `mcp_servers:
   node: {command: npx, args: ["${KEY}"], env: {TOKEN: "${KEY}"}, tools: {exclude: [drop]}}
   tilde: {command: ~/.local/bin/npx}
   absent: {command: uvx}
   both: {command: npx, url: "https://example.com/${KEY}", auth: OAuth}`))
 
 	node := h.Launch("bot", servers[0])
-	same(t, "program", node.Program, filepath.Join(bin, "npx"))
-	same(t, "args", node.Args[0], "k")
-	same(t, "environment", strings.Join(node.Environ, " "), "HOME="+user+" PATH=/none XDG_X=x TOKEN=k PATH="+bin+":/none")
-	same(t, "offered", [2]bool{servers[0].Offers("drop"), servers[0].Offers("read")}, [2]bool{false, true})
-	same(t, "tilde", h.Launch("bot", servers[1]).Program, node.Program)
-	same(t, "absent", h.Launch("bot", servers[2]).Program, "")
+	expect.Equal(t, "program", node.Program, filepath.Join(bin, "npx"))
+	expect.Equal(t, "args", node.Args[0], "k")
+	expect.Equal(t, "environment", strings.Join(node.Environ, " "), "HOME="+user+" PATH=/none XDG_X=x TOKEN=k PATH="+bin+":/none")
+	expect.Equal(t, "offered", [2]bool{servers[0].Offers("drop"), servers[0].Offers("read")}, [2]bool{false, true})
+	expect.Equal(t, "tilde", h.Launch("bot", servers[1]).Program, node.Program)
+	expect.Equal(t, "absent", h.Launch("bot", servers[2]).Program, "")
 	both := h.Launch("bot", servers[3])
-	same(t, "remote", both.URL+" "+both.Needs, "https://example.com/k auth: oauth")
+	expect.Equal(t, "remote", both.URL+" "+both.Needs, "https://example.com/k auth: oauth")
 }

@@ -15,8 +15,8 @@ import (
 
 var dotenvReference = lazy.Regexp(`\$\{([^}:]*)(?::-([^}]*))?\}`)
 
-// Load returns h with the environment that Hermes has once it runs a profile
-// and has read dotenv, the profile's .env.
+// Load returns h with the environment of a running profile, whose .env file
+// holds dotenv.
 func (h Home) Load(profile string, dotenv []byte) Home {
 	h.environ = slices.Clone(h.environ)
 	if profile != DefaultProfile || h.Getenv("HERMES_HOME") != "" {
@@ -41,7 +41,7 @@ func (h Home) interpolate(s string) string {
 	})
 }
 
-// Unset returns the variables that a config value refers to in vain.
+// Unset returns the variables that a config value refers to and that have no value.
 func (h Home) Unset(v any) []string {
 	return slices.DeleteFunc(References(v), func(name string) bool { return h.Getenv(name) != "" })
 }
@@ -69,7 +69,7 @@ func (h Home) ExternalDirs(profile string, config *keyed.Map) (dirs []ExternalDi
 	return dirs
 }
 
-// SoulLimit returns the maxChars of ScanSoul.
+// SoulLimit returns the maxChars of soul.Scan.
 func SoulLimit(config *keyed.Map) int { return int(keyed.As[int64](config, "context_file_max_chars")) }
 
 // botVariables hold the identity of a chat bot, which one gateway can use at a time.
@@ -84,7 +84,8 @@ type BotToken struct{ File, Name, Value string }
 func (h Home) BotTokens(dotenv []byte, config *keyed.Map) (tokens []BotToken) {
 	add := func(file, name, values string) {
 		for value := range strings.SplitSeq(values, ",") { // Slack takes one for each workspace
-			if value = strings.TrimSpace(value); value != "" && !Reference().MatchString(value) {
+			value = strings.TrimSpace(value)
+			if value != "" && !Reference().MatchString(value) {
 				tokens = append(tokens, BotToken{file, name, value})
 			}
 		}

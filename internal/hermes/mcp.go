@@ -10,7 +10,7 @@ import (
 // ServersKey is the key of config.yaml that holds MCP servers by name.
 const ServersKey = "mcp_servers"
 
-// Server is an MCP server as configured. Its values can hold secrets: see Mask.
+// Server is an MCP server as configured. Its values can hold secrets: see secrets.Mask.
 type Server struct {
 	Name, Command, URL string
 	Args               []string

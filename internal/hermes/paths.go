@@ -59,7 +59,7 @@ var pathRules = slices.Concat(
 		cron/*.db cron/*.db-wal cron/*.db-shm cron/*.db-journal cron/*.lock cron/*.tmp cron/jobs.json.*`),
 )
 
-// rulesAt spares the files of skills, which can be very many, most of the table.
+// rulesAt gives the files of skills, which can be very many, a shorter table.
 func rulesAt(top string) []pathRule {
 	if top == SkillsDir {
 		return skillRules
@@ -87,7 +87,8 @@ func (r pathRule) covers(names []string) bool {
 
 // FoldedNames splits a path as a file system that ignores case would see it.
 func FoldedNames(p string) []string {
-	if p = path.Clean(p); strings.ContainsFunc(p, func(r rune) bool { return r > unicode.MaxASCII }) {
+	p = path.Clean(p)
+	if strings.ContainsFunc(p, func(r rune) bool { return r > unicode.MaxASCII }) {
 		p = cases.Fold().String(p)
 	}
 	return strings.Split(strings.ToLower(p), "/")

@@ -3,6 +3,8 @@ package hermes
 import (
 	"strings"
 	"testing"
+
+	"github.com/hermesdistro/hermes-distro/internal/testutil/expect"
 )
 
 func TestClassify(t *testing.T) {
@@ -19,7 +21,7 @@ func TestClassify(t *testing.T) {
 			cron/ticker_heartbeat cron/suggestions.json cron/executions.db-wal gateway.pid`,
 	} {
 		for path := range strings.FieldsSeq(paths) {
-			same(t, path, Classify(path).String(), class.String())
+			expect.Equal(t, path, Classify(path).String(), class.String())
 		}
 	}
 }
@@ -29,9 +31,9 @@ func TestPathKinds(t *testing.T) {
 		"skills/a/__pycache__/x": true, "a/b.PYC": true, "a/.DS_Store": true, "a/node_modules": true,
 		"skills/a/cache.md": false, "skills/a/run.py": false,
 	} {
-		same(t, path, IsCache(path), want)
+		expect.Equal(t, path, IsCache(path), want)
 	}
 	for name, want := range map[string]bool{".env.EXAMPLE": true, ".env.template": true, ".env": false, "a/.env.example": false} {
-		same(t, name, IsEnvTemplate(name), want)
+		expect.Equal(t, name, IsEnvTemplate(name), want)
 	}
 }

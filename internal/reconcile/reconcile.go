@@ -33,8 +33,8 @@ type Input struct {
 	Keep map[string]bool
 	// Library says that the directory is a team library, not a profile.
 	Library bool
-	// Undo says that the trees are earlier states of this very directory, not
-	// releases, so that what is local by nature is brought back too.
+	// Undo says that the trees are earlier states of this directory, not releases.
+	// Local state, such as whether a job is paused, is then restored too.
 	Undo bool
 	// Resolve decides conflicts. With nil they become Conflicted steps.
 	Resolve func(Conflict) (Resolution, error)
@@ -79,7 +79,7 @@ type comparison struct {
 	baseSkills, incomingSkills skills
 	movedSkills                map[string]string // new folder to old
 	moves                      map[string]string // new path to old
-	frozen                     map[string]string // skill folder to the link that holds it still
+	frozen                     map[string]string // skill folder to the link that keeps it from moving
 	editedSkills, stockSkills  map[string]bool   // answers so far
 }
 

@@ -22,6 +22,7 @@ type story struct {
 	base, local, incoming files
 	links                 map[string]string
 	side                  merge.Side
+	library               bool
 	want                  map[string]string
 }
 
@@ -38,7 +39,7 @@ func treeOf(contents blob.Memory, f files) blob.Tree {
 func (s story) run(t *testing.T) *Result {
 	t.Helper()
 	contents := blob.Memory{}
-	in := Input{Dir: t.TempDir(), Base: treeOf(contents, s.base), Incoming: treeOf(contents, s.incoming), Blobs: contents}
+	in := Input{Dir: t.TempDir(), Base: treeOf(contents, s.base), Incoming: treeOf(contents, s.incoming), Blobs: contents, Library: s.library}
 	s.local.Write(t, in.Dir)
 	for name, target := range s.links {
 		if err := os.MkdirAll(filepath.Dir(filepath.Join(in.Dir, name)), 0o755); err != nil {
@@ -223,4 +224,15 @@ func TestAnEditedFileConflictsWithoutItsBase(t *testing.T) {
 	if err != nil || len(res.Steps) != 2 || res.Steps[0].Kind != Conflicted || res.Steps[1].Kind != Updated {
 		t.Errorf("Compare = %+v, %v", res, err)
 	}
+}
+
+func TestLibraryHasNoSpecialFiles(t *testing.T) {
+	s := story{
+		base: files{"config.yaml": "a: 1\n"}, local: files{"config.yaml": "a: 2\n"},
+		incoming: files{"config.yaml": "a: 3\n", "cron/jobs.json": "[]"},
+		want:     map[string]string{"config.yaml": "kept: a: 2\n"},
+	}
+	s.run(t)
+	s.library, s.want = true, map[string]string{"config.yaml": "conflict: a: 2\n", "cron/jobs.json": "added: []"}
+	s.run(t)
 }

@@ -82,8 +82,8 @@ func (c *comparison) retiredButEdited(skill string) bool {
 	return edited
 }
 
-// claimStock treats what Hermes itself put where the release now brings
-// something as shipped and unedited, so that it gives way without a conflict.
+// claimStock lets the release replace Hermes's stock SOUL and skills without a
+// conflict, by treating them as shipped and unedited.
 func (c *comparison) claimStock() {
 	if c.Incoming[hermes.SoulFile].Exists() && !c.Base[hermes.SoulFile].Exists() && c.stockSoul() {
 		c.Base[hermes.SoulFile] = c.disk.Look(hermes.SoulFile).File
@@ -97,8 +97,8 @@ func (c *comparison) claimStock() {
 	}
 }
 
-// revertedToStock reports whether Hermes filled the place of a shipped file
-// with its own, which it does once the user has deleted that file.
+// revertedToStock reports whether Hermes put its own file in place of a shipped
+// one, which it does after the user deletes the shipped file.
 func (c *comparison) revertedToStock(f sides) bool {
 	if f.mine.ID == f.base.ID {
 		return false

@@ -119,9 +119,5 @@ func (r Release) Jobs() map[string]cron.Job {
 // JobsByID reads a jobs.json that this program made.
 func JobsByID(data []byte) map[string]cron.Job {
 	jobs, _ := cron.Parse(data)
-	byID := map[string]cron.Job{}
-	for _, job := range jobs {
-		byID[job.ID()] = job
-	}
-	return byID
+	return cron.ByID(jobs)
 }

@@ -26,7 +26,7 @@ var inferenceFields = []string{"model", "provider", "base_url"}
 // Rules says how the results of Job.Authored merge.
 type Rules struct{}
 
-// Whole holds for every mapping inside a job: half a schedule means nothing.
+// Whole is true of every mapping inside a job: half a schedule means nothing.
 func (Rules) Whole(path keyed.Path, _, _, _ *keyed.Map) bool { return len(path) > 0 }
 
 // Set reports whether the list at path is a set of names.
@@ -70,11 +70,13 @@ func (j Job) field(key string) any {
 	case "base_url":
 		v = strings.TrimRight(strings.TrimSpace(keyed.Text(v)), "/")
 	case "no_agent":
-		if v = nil; j.Switch(key, false) {
+		v = nil
+		if j.Switch(key, false) {
 			v = true
 		}
 	case "deliver", "failure_deliver":
-		if v = strings.Join(deliveryTargets(v), ","); key == "deliver" && v == "local" {
+		v = strings.Join(deliveryTargets(v), ",")
+		if key == "deliver" && v == "local" {
 			v = nil
 		}
 	case "schedule":
@@ -108,7 +110,8 @@ func (j Job) firstSkill() any {
 func deliveryTargets(v any) (targets []string) {
 	for _, item := range keyed.List(v) {
 		for target := range strings.SplitSeq(keyed.Text(item), ",") {
-			if target = strings.TrimSpace(target); target != "" {
+			target = strings.TrimSpace(target)
+			if target != "" {
 				targets = append(targets, target)
 			}
 		}

@@ -50,7 +50,8 @@ func readSchedule(v any) (*keyed.Map, error) {
 		// In an object, Hermes's cron library also takes @daily, L, # and years.
 		fields := strings.Fields(object.Text("expr"))
 		expr := strings.Join(fields, " ")
-		if core = cronSchedule(expr); !strings.HasPrefix(expr, "@") && (len(fields) < 5 || len(fields) > 7) {
+		core = cronSchedule(expr)
+		if !strings.HasPrefix(expr, "@") && (len(fields) < 5 || len(fields) > 7) {
 			err = fmt.Errorf("%q is not a cron expression", expr)
 		}
 	default:

@@ -37,7 +37,7 @@ var (
 // frontmatterChars is how much of a SKILL.md Hermes reads to list the skill.
 const frontmatterChars = 4000
 
-// Find finds the skills under root, which is a profile's skills folder or an
+// Find returns the skills under root, which is a profile's skills folder or an
 // external one, in path order. Like Hermes it follows links and passes over
 // folders that it may not read. A root that does not exist holds none.
 func Find(root string) ([]Skill, error) {
