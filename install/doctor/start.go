@@ -20,7 +20,7 @@ const grace = time.Second
 // start lists the tools of a stdio server. When it returns, the server and the
 // processes that it started have been ended.
 func (s server) start(ctx context.Context) (tools []*mcp.Tool, stderr string, err error) {
-	// A pipe of our own, for Wait would close that of StdoutPipe before it is read.
+	// A pipe of our own, because Wait would close that of StdoutPipe before it is read.
 	fromServer, stdout, err := os.Pipe()
 	if err != nil {
 		return nil, "", err
@@ -46,7 +46,7 @@ func (s server) start(ctx context.Context) (tools []*mcp.Tool, stderr string, er
 
 	tools, err = listTools(ctx, &mcp.IOTransport{Reader: messages(fromServer), Writer: toServer})
 	toServer.Close()
-	patience, cancel := context.WithTimeout(ctx, grace)
+	waiting, cancel := context.WithTimeout(ctx, grace)
 	defer cancel()
 	select {
 	case <-ended:
@@ -54,7 +54,7 @@ func (s server) start(ctx context.Context) (tools []*mcp.Tool, stderr string, er
 		if err != nil && !errors.Is(err, errNoAnswer) {
 			err = fmt.Errorf("%w; it ended with %s", err, cmd.ProcessState)
 		}
-	case <-patience.Done():
+	case <-waiting.Done():
 		kill()
 		<-ended
 	}
@@ -80,7 +80,7 @@ func messages(output io.Reader) io.ReadCloser {
 	return r
 }
 
-// tail keeps the last lines written to it. It drops only whole lines, for the
+// tail keeps the last lines written to it. It drops only whole lines, because the
 // rest of one could be the unrecognisable end of a key.
 type tail struct {
 	kept    bytes.Buffer

@@ -47,7 +47,7 @@ func mask(path keyed.Path, previous, v any, hidden func(hit)) any {
 		return masked
 	case []any:
 		masked := make([]any, len(v))
-		previous = nil
+		var previous any
 		for i, child := range v {
 			masked[i] = mask(path.Child(strconv.Itoa(i)), previous, child, hidden)
 			previous = child

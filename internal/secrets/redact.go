@@ -35,7 +35,7 @@ func (s *Scanner) RedactFile(path string, data []byte) []byte {
 	}
 	slices.Sort(values)
 	for _, value := range slices.Compact(values) {
-		for at := 0; strings.Contains(text[at:], value); at += len(value) {
+		for at := 0; value != "" && strings.Contains(text[at:], value); at += len(value) {
 			at += strings.Index(text[at:], value)
 			hits = append(hits, hit{span: span{at, at + len(value)}})
 		}

@@ -134,8 +134,9 @@ func (r *report) chunk(text string, part span, firstLine int) {
 func (r *report) addHits(text string, part span, firstLine int) {
 	hits := r.scanner.search(r.place, text)
 	// Of several hits on one value the first is reported: make it the one of the highest level.
+	rank := map[bool]int{false: 0, true: 1} // a plain value before the same one encoded
 	slices.SortStableFunc(hits, func(a, b hit) int {
-		return cmp.Or(cmp.Compare(b.level, a.level), cmp.Compare(a.rank(), b.rank()), a.start-b.start)
+		return cmp.Or(cmp.Compare(b.level, a.level), rank[a.encoded]-rank[b.encoded], a.start-b.start)
 	})
 	line, at := firstLine, 0
 	for _, h := range hits {
@@ -151,14 +152,6 @@ func (r *report) addHits(text string, part span, firstLine int) {
 		}
 		r.add(h, line)
 	}
-}
-
-// rank puts a value found as it stands before the same one found by decoding.
-func (h hit) rank() int {
-	if h.encoded {
-		return 1
-	}
-	return 0
 }
 
 func (r *report) add(h hit, line int) {

@@ -29,11 +29,15 @@ func IsWebhook(name string) bool { return webhookName().MatchString(name) }
 
 // LastWord returns the last word of a name, in lower case.
 func LastWord(name string) string {
-	words := nameWord().FindAllString(name, -1)
-	if len(words) == 0 {
-		return ""
+	_, last := lastTwoWords(name)
+	return last
+}
+
+func lastTwoWords(name string) (before, last string) {
+	for _, word := range nameWord().FindAllString(name, -1) {
+		before, last = last, strings.ToLower(word)
 	}
-	return strings.ToLower(words[len(words)-1])
+	return before, last
 }
 
 // Is reports whether a variable, key, header or flag of this name
@@ -41,14 +45,7 @@ func LastWord(name string) string {
 // do and max_tokens does not.
 func Is(name string) bool {
 	name = strings.TrimSuffix(strings.TrimSuffix(strings.Trim(name, `"'=: `), "_hash"), "_HASH")
-	words := nameWord().FindAllString(numbered().ReplaceAllString(name, "$1"), -1)
-	if len(words) == 0 {
-		return false
-	}
-	last, before := strings.ToLower(words[len(words)-1]), ""
-	if len(words) > 1 {
-		before = strings.ToLower(words[len(words)-2])
-	}
+	before, last := lastTwoWords(numbered().ReplaceAllString(name, "$1"))
 	return slices.Contains(secretWords, last) && !slices.Contains(harmlessQualifiers, before) ||
 		slices.Contains(secretWords, strings.TrimSuffix(last, "s")) && slices.Contains(listQualifiers, before) ||
 		IsWebhook(name)
