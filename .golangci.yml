@@ -38,7 +38,8 @@ linters:
 
     # The layers, top to bottom; a folder imports only those below it:
     #
-    #   cmd > update > install > distro > internal/review > internal/payload
+    #   cmd > update > install > distro/publish > internal/{capture,check,source}
+    #       > distro > internal/review > internal/payload
     #       > internal/format > manifest > schemas > the rest of internal
     #
     # Each layer's rule lists the folders that may import it and denies it to all
@@ -70,6 +71,21 @@ linters:
           deny:
             - pkg: github.com/hermesdistro/hermes-distro/install
               desc: it is in a higher layer
+        layer-author:
+          files:
+            - "$all"
+            - "!${config-path}/cmd/**"
+            - "!${config-path}/update/**"
+            - "!${config-path}/install/**"
+            - "!${config-path}/distro/publish/**"
+            - "!${config-path}/internal/{capture,check,source}/**"
+          deny:
+            - pkg: github.com/hermesdistro/hermes-distro/internal/capture
+              desc: it is in a higher layer
+            - pkg: github.com/hermesdistro/hermes-distro/internal/check
+              desc: it is in a higher layer
+            - pkg: github.com/hermesdistro/hermes-distro/internal/source
+              desc: it is in a higher layer
         layer-distro:
           files:
             - "$all"
@@ -77,6 +93,7 @@ linters:
             - "!${config-path}/update/**"
             - "!${config-path}/install/**"
             - "!${config-path}/distro/**"
+            - "!${config-path}/internal/{capture,check,source}/**"
           deny:
             - pkg: github.com/hermesdistro/hermes-distro/distro
               desc: it is in a higher layer
@@ -87,6 +104,7 @@ linters:
             - "!${config-path}/update/**"
             - "!${config-path}/install/**"
             - "!${config-path}/distro/**"
+            - "!${config-path}/internal/{capture,check,source}/**"
             - "!${config-path}/internal/review/**"
           deny:
             - pkg: github.com/hermesdistro/hermes-distro/internal/review
@@ -98,6 +116,7 @@ linters:
             - "!${config-path}/update/**"
             - "!${config-path}/install/**"
             - "!${config-path}/distro/**"
+            - "!${config-path}/internal/{capture,check,source}/**"
             - "!${config-path}/internal/review/**"
             - "!${config-path}/internal/payload/**"
           deny:
@@ -110,6 +129,7 @@ linters:
             - "!${config-path}/update/**"
             - "!${config-path}/install/**"
             - "!${config-path}/distro/**"
+            - "!${config-path}/internal/{capture,check,source}/**"
             - "!${config-path}/internal/review/**"
             - "!${config-path}/internal/payload/**"
             - "!${config-path}/internal/format/**"
@@ -124,6 +144,7 @@ linters:
             - "!${config-path}/update/**"
             - "!${config-path}/install/**"
             - "!${config-path}/distro/**"
+            - "!${config-path}/internal/{capture,check,source}/**"
             - "!${config-path}/internal/review/**"
             - "!${config-path}/internal/payload/**"
             - "!${config-path}/manifest/**"
