@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
@@ -13,8 +14,9 @@ import (
 // planFlags are the flags of every command that shows a plan and applies it.
 type planFlags struct {
 	dryRun         bool
-	onConflict     sideFlag
+	onConflict     string // a key of sides, or ""
 	noCapabilities bool
+	unasked        bool   // apply the plan without showing it or asking
 	prefix         string // "NAME: ", before a warning about one of several profiles
 }
 
@@ -25,20 +27,25 @@ func (f *planFlags) register(cmd *cobra.Command) {
 // registerMerge adds the flags of a command whose plan can hold conflicts.
 func (f *planFlags) registerMerge(cmd *cobra.Command) {
 	f.register(cmd)
-	cmd.Flags().Var(&f.onConflict, "on-conflict", "settle conflicting lines for one `side`: mine or theirs")
+	cmd.Flags().Func("on-conflict", "settle conflicting lines for one `side`: mine or theirs", func(value string) error {
+		if _, ok := sides[value]; !ok {
+			return problem.Usage("it must be mine or theirs")
+		}
+		f.onConflict = value
+		return nil
+	})
 	cmd.Flags().BoolVar(&f.noCapabilities, "no-new-capabilities", false, "refuse a plan that lets Hermes run or reach anything new")
 	completeFlag(cmd, "on-conflict", cobra.FixedCompletions([]string{"mine", "theirs"}, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // releaseFlags are the flags of the commands that install a release.
-type releaseFlags struct {
-	forceConfig, keepConfig, acceptMovedTag bool
-}
+type releaseFlags struct{ forceConfig, keepConfig bool }
 
-func (f *releaseFlags) register(cmd *cobra.Command) {
+func (f *releaseFlags) register(cmd *cobra.Command, acceptMovedTag *bool, trust *distro.Trust) {
+	registerTrust(cmd, trust)
 	cmd.Flags().BoolVar(&f.forceConfig, "force-config", false, "replace config.yaml with the release's; yours is saved in history")
 	cmd.Flags().BoolVar(&f.keepConfig, "keep-config", false, "leave config.yaml alone")
-	cmd.Flags().BoolVar(&f.acceptMovedTag, "accept-moved-tag", false, "go on although the installed tag now names another commit")
+	cmd.Flags().BoolVar(acceptMovedTag, "accept-moved-tag", false, "go on although the installed tag now names another commit")
 }
 
 func (f *releaseFlags) config() (install.ConfigPolicy, error) {
@@ -51,6 +58,13 @@ func (f *releaseFlags) config() (install.ConfigPolicy, error) {
 		return install.KeepConfig, nil
 	}
 	return install.MergeConfig, nil
+}
+
+// registerTrust adds the flags of every command that checks a release's signature.
+func registerTrust(cmd *cobra.Command, trust *distro.Trust) {
+	cmd.Flags().StringVar(&trust.AllowedSigners, "allowed-signers", "", "require a signature by a key in this `file`, in git's format")
+	cmd.Flags().BoolVar(&trust.RequireSigned, "require-signed", false, "refuse a release without a verified SSH signature")
+	cmd.Flags().BoolVar(&trust.AcceptSigner, "accept-signer", false, "go on although the release is not signed as before, and remember that")
 }
 
 // outcome is a plan and what came of it, as --json gives it.
@@ -104,6 +118,8 @@ func (a *app) apply(ctx context.Context, plan *install.Plan, flags planFlags) *o
 	case a.json:
 	case o.Status == statusUnchanged:
 		a.printUnchanged(plan)
+	case plan.Action == install.ActionImport:
+		a.printImported(plan)
 	case o.Status == statusApplied:
 		a.printApplied(plan)
 	}
@@ -129,18 +145,4 @@ func (a *app) failed(ctx context.Context, o *outcome, err error) *outcome {
 		o.Error = a.report(err)
 	}
 	return o
-}
-
-// sideFlag is the value of --on-conflict.
-type sideFlag string
-
-func (s *sideFlag) String() string { return string(*s) }
-func (s *sideFlag) Type() string   { return "side" }
-
-func (s *sideFlag) Set(value string) error {
-	if _, ok := sides[value]; !ok {
-		return problem.Usage("it must be mine or theirs")
-	}
-	*s = sideFlag(value)
-	return nil
 }

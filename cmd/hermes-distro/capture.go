@@ -13,7 +13,7 @@ import (
 
 func (a *app) captureCmd() *cobra.Command {
 	var opts publish.CaptureOptions
-	cmd := &cobra.Command{
+	cmd := a.onProfile(&cobra.Command{
 		Use:   "capture NAME DIR",
 		Short: "Copy the shareable part of a profile into a source directory",
 		Long: `Copy a profile's SOUL.md, skills, settings, jobs and scripts into DIR, which is set up as
@@ -27,20 +27,19 @@ the profile's own distribution, git diff then shows just what the profile change
 		Args: takes(2, 2),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 0 {
-				return a.completeProfiles(1)(cmd, args, word)
+				return a.completer(byPosition(profileNames))(cmd, args, word)
 			}
 			return completeDirectory(cmd, args, word)
 		},
-		RunE: a.runOnProfile(func(ctx context.Context, p *install.Profile, rest []string) error {
-			a.busy("scanning " + p.Name)
-			result, err := p.Capture(ctx, rest[0], opts)
-			if err != nil {
-				return err
-			}
-			a.warn(result.Warnings...)
-			return a.show(result, func() { a.printCaptured(p.Name, result) })
-		}),
-	}
+	}, func(ctx context.Context, p *install.Profile, rest []string) error {
+		a.busy("scanning " + p.Name)
+		result, err := p.Capture(ctx, rest[0], opts)
+		if err != nil {
+			return err
+		}
+		a.warn(result.Warnings...)
+		return a.show(result, func() { a.printCaptured(p.Name, result) })
+	})
 	cmd.Flags().StringVar(&opts.Name, "name", "", "the `name` of a new distribution (default: the profile's)")
 	return cmd
 }

@@ -48,7 +48,7 @@ func (a *app) addCompletions(cmd *cobra.Command) {
 	case "sync":
 		cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if cmd.Flags().Changed("upgrade") {
-				return a.completeProfiles(-1)(cmd, args, word)
+				return a.completer(profileNames)(cmd, args, word)
 			}
 			return nil, cobra.ShellCompDirectiveDefault // the team file
 		}
@@ -124,15 +124,14 @@ func described(value, note string) cobra.Completion {
 	return cobra.CompletionWithDesc(value, note)
 }
 
-// completeProfiles offers profile names for the first most arguments, or with
-// -1 for all of them.
-func (a *app) completeProfiles(most int) cobra.CompletionFunc {
-	return a.completer(func(ctx context.Context, q request) []cobra.Completion {
-		if most >= 0 && len(q.args) >= most {
+// byPosition gives each argument its own candidates, and further ones none.
+func byPosition(sources ...candidates) candidates {
+	return func(ctx context.Context, q request) []cobra.Completion {
+		if len(q.args) >= len(sources) {
 			return nil
 		}
-		return profileNames(ctx, q)
-	})
+		return sources[len(q.args)](ctx, q)
+	}
 }
 
 func profileNames(_ context.Context, q request) []cobra.Completion {

@@ -112,3 +112,22 @@ func refsOf(ctx context.Context, home *distro.Home, src distro.Source, installed
 func tagPrefix(tag string) string {
 	return strings.TrimRight(strings.TrimSuffix(tag, distro.TagVersionOf(tag)), "vV")
 }
+
+func knownRegistries(_ context.Context, q request) []cobra.Completion {
+	names, _ := registryNames(registry.Attach(q.home, nil))
+	return names
+}
+
+func furtherRegistries(ctx context.Context, q request) []cobra.Completion {
+	return slices.DeleteFunc(knownRegistries(ctx, q), func(name string) bool { return slices.Contains(q.args, name) })
+}
+
+// listedVersions offers those of the first argument that are not yanked.
+func listedVersions(ctx context.Context, q request) (versions []cobra.Completion) {
+	for _, ref := range refsOfSource(ctx, q) {
+		if version := distro.TagVersionOf(ref); version != "" {
+			versions = append(versions, version)
+		}
+	}
+	return versions
+}

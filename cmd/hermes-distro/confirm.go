@@ -19,9 +19,6 @@ type proposal struct {
 	gates gates          // nil if the plan can hold neither conflicts nor capabilities
 	doing string         // the progress line while apply runs
 	apply func() error
-
-	// unasked applies the plan without showing it or asking.
-	unasked bool
 }
 
 // gates are the checks that can stop a plan once it has been shown.
@@ -37,8 +34,8 @@ func (a *app) carryOut(ctx context.Context, flags planFlags, p proposal) (status
 	if p.empty {
 		return statusUnchanged, nil
 	}
-	asks := !a.yes && !flags.dryRun && !p.unasked
-	if asks || !a.json && !p.unasked {
+	asks := !a.yes && !flags.dryRun && !flags.unasked
+	if asks || !a.json && !flags.unasked {
 		p.print(a.screen())
 	}
 	if p.gates != nil {

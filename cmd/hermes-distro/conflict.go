@@ -27,7 +27,7 @@ var sides = map[string]install.Resolution{"mine": install.Mine(), "theirs": inst
 // settle resolves a plan's conflicts by --on-conflict, or by asking if someone
 // is there. Otherwise it leaves them in the plan.
 func (a *app) settle(ctx context.Context, plan *install.Plan, flags planFlags) (*install.Plan, error) {
-	if side, ok := sides[string(flags.onConflict)]; ok {
+	if side, ok := sides[flags.onConflict]; ok {
 		return plan.Resolve(ctx, func(install.Conflict) (install.Resolution, error) { return side, nil })
 	}
 	if a.yes || flags.dryRun || !isTerminal(a.stdin) {

@@ -12,7 +12,7 @@ import (
 
 func (a *app) diffCmd() *cobra.Command {
 	var opts update.Options
-	cmd := &cobra.Command{
+	cmd := a.onProfile(&cobra.Command{
 		Use:   "diff NAME",
 		Short: "Show your edits, or what an update would do",
 		Long: `Show how a profile differs from its installed release or, with --ref, what an update
@@ -20,24 +20,21 @@ to that ref would do to it. config.yaml and cron jobs are shown by value.
 Secrets are masked in every file.`,
 		Example: `  hermes-distro diff research-bot
   hermes-distro diff research-bot --ref latest`,
-		Args:              takes(1, 1),
-		ValidArgsFunction: a.completeProfiles(1),
-		RunE: a.runOnProfile(func(ctx context.Context, p *install.Profile, _ []string) error {
-			diffs, err := a.diffs(ctx, p, opts)
-			if err != nil {
-				return err
+	}, func(ctx context.Context, p *install.Profile, _ []string) error {
+		diffs, err := a.diffs(ctx, p, opts)
+		if err != nil {
+			return err
+		}
+		return a.show(struct {
+			Profile string         `json:"profile"`
+			Files   []install.Diff `json:"files"`
+		}{p.Name, diffs}, func() {
+			if len(diffs) == 0 {
+				a.log.Info("no differences")
 			}
-			return a.show(struct {
-				Profile string         `json:"profile"`
-				Files   []install.Diff `json:"files"`
-			}{p.Name, diffs}, func() {
-				if len(diffs) == 0 {
-					a.log.Info("no differences")
-				}
-				a.printDiffs(diffs)
-			})
-		}),
-	}
+			a.printDiffs(diffs)
+		})
+	})
 	cmd.Flags().StringVar(&opts.Ref, "ref", "", "show the update to this `REF`: a tag, branch, range, commit or latest")
 	cmd.Flags().BoolVar(&opts.AcceptMovedTag, "accept-moved-tag", false, "show it although the installed tag now names another commit")
 	registerTrust(cmd, &opts.Trust)

@@ -39,7 +39,7 @@ nothing of a profile's is run.`,
 		Example: `  hermes-distro doctor
   hermes-distro doctor --cron
   hermes-distro doctor research-bot --connect`,
-		ValidArgsFunction: a.completeProfiles(-1),
+		ValidArgsFunction: a.completer(profileNames),
 		Args: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("timeout") && (!connect || limit <= 0) {
 				return errors.New("--timeout goes with --connect, and must be above zero")

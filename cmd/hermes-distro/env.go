@@ -28,10 +28,8 @@ line, and changes that one line of the profile's .env.`,
 		Example: `  hermes-distro env research-bot
   hermes-distro env research-bot --set TAVILY_API_KEY
   pass show tavily | hermes-distro env research-bot --set TAVILY_API_KEY`,
-		Args:              takes(1, 1),
-		ValidArgsFunction: a.completeProfiles(1),
 	}
-	cmd.RunE = a.runOnProfile(func(ctx context.Context, p *install.Profile, _ []string) error {
+	a.onProfile(cmd, func(ctx context.Context, p *install.Profile, _ []string) error {
 		setting := cmd.Flags().Changed("set")
 		if setting {
 			if err := a.setVariable(ctx, p, key); err != nil {

@@ -23,7 +23,7 @@ that it replaces is its own earlier archive of the same profile.`,
 		Example: `  hermes-distro export research-bot
   hermes-distro export research-bot --with-memories -o ~/for-my-laptop.tar.gz`,
 		Args:              takes(1, 1),
-		ValidArgsFunction: a.completeProfiles(1),
+		ValidArgsFunction: a.completer(byPosition(profileNames)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			a.busy("scanning and packing " + args[0])
 			done, err := archive.Export(ctx, a.home, args[0], opts)

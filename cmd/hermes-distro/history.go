@@ -10,25 +10,22 @@ import (
 )
 
 func (a *app) historyCmd() *cobra.Command {
-	return &cobra.Command{
+	return a.onProfile(&cobra.Command{
 		Use:   "history NAME",
 		Short: "List the changes that rollback can undo",
 		Long: `List the changes to a profile. The last ten are kept, and so is any that holds
 the only copy of one of your edits.`,
-		Example:           "  hermes-distro history research-bot",
-		Args:              takes(1, 1),
-		ValidArgsFunction: a.completeProfiles(1),
-		RunE: a.runOnProfile(func(_ context.Context, p *install.Profile, _ []string) error {
-			entries, err := p.History()
-			if err != nil {
-				return err
-			}
-			return a.show(struct {
-				Profile string          `json:"profile"`
-				Entries []install.Entry `json:"entries"`
-			}{p.Name, entries}, func() { a.printHistory(p.Name, entries) })
-		}),
-	}
+		Example: "  hermes-distro history research-bot",
+	}, func(_ context.Context, p *install.Profile, _ []string) error {
+		entries, err := p.History()
+		if err != nil {
+			return err
+		}
+		return a.show(struct {
+			Profile string          `json:"profile"`
+			Entries []install.Entry `json:"entries"`
+		}{p.Name, entries}, func() { a.printHistory(p.Name, entries) })
+	})
 }
 
 func (a *app) printHistory(name string, entries []install.Entry) {

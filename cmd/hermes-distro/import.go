@@ -34,20 +34,7 @@ does not ask, and never changes an existing profile.`,
 			if err != nil {
 				return err
 			}
-			a.warn(plan.Warnings...)
-			o := outcome{Profile: plan.Profile, Plan: plan}
-			o.Status, err = a.carryOut(ctx, planFlags{}, proposal{
-				unasked: true,
-				doing:   "unpacking " + args[0],
-				apply: func() (err error) {
-					o.Result, err = plan.Apply(ctx)
-					return err
-				},
-			})
-			if err != nil {
-				return err
-			}
-			return a.show(o, func() { a.printImported(plan) })
+			return a.applyOne(ctx, plan, planFlags{unasked: true})
 		}),
 	}
 	cmd.Flags().StringVar(&name, "name", "", "the profile's `name` (default: the archive's top folder)")
@@ -57,9 +44,6 @@ does not ask, and never changes an existing profile.`,
 func (a *app) printImported(plan *install.Plan) {
 	a.out.line("%s", green("Imported "+plan.Profile+"."))
 	a.out.line("  %s %s", dim("into"), plan.Dir)
-	a.printCapabilities(a.out, plan.Capabilities)
-	a.out.line("\n%s %s", bold("Files:"), tally(plan.Changes))
-	a.printChanges(a.out, plan.Changes)
-	a.printOmissions(a.out, plan.LeftOut)
+	a.printContents(a.out, plan)
 	a.printNext(plan)
 }

@@ -47,20 +47,17 @@ func describe(p *install.Profile) profileJSON {
 }
 
 func (a *app) infoCmd() *cobra.Command {
-	return &cobra.Command{
-		Use:               "info NAME",
-		Short:             "Describe the distribution in a profile",
-		Example:           "  hermes-distro info research-bot",
-		Args:              takes(1, 1),
-		ValidArgsFunction: a.completeProfiles(1),
-		RunE: a.runOnProfile(func(_ context.Context, p *install.Profile, _ []string) (err error) {
-			d := describe(p)
-			if d.Variables, err = p.Variables(); err != nil {
-				return err
-			}
-			return a.show(d, func() { a.printInfo(d) })
-		}),
-	}
+	return a.onProfile(&cobra.Command{
+		Use:     "info NAME",
+		Short:   "Describe the distribution in a profile",
+		Example: "  hermes-distro info research-bot",
+	}, func(_ context.Context, p *install.Profile, _ []string) (err error) {
+		d := describe(p)
+		if d.Variables, err = p.Variables(); err != nil {
+			return err
+		}
+		return a.show(d, func() { a.printInfo(d) })
+	})
 }
 
 func (a *app) printInfo(d profileJSON) {

@@ -36,7 +36,6 @@ Nothing from the release is run, and its cron jobs arrive paused.`,
 			if err != nil {
 				return err
 			}
-			opts.AcceptMovedTag = release.acceptMovedTag
 			if opts.Config, err = release.config(); err != nil {
 				return err
 			}
@@ -52,8 +51,7 @@ Nothing from the release is run, and its cron jobs arrive paused.`,
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "install into an existing profile, keeping its edits and data")
 	cmd.Flags().StringVar(&source.ref, "ref", "", "the tag, branch, range or commit to install, as `REF` after # would say")
 	source.register(cmd)
-	release.register(cmd)
-	registerTrust(cmd, &opts.Trust)
+	release.register(cmd, &opts.AcceptMovedTag, &opts.Trust)
 	plan.registerMerge(cmd)
 	return cmd
 }

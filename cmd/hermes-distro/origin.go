@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
@@ -68,4 +69,46 @@ func follows(o distro.Origin) string {
 		return "branch " + o.Branch
 	}
 	return string(o.Follows)
+}
+
+// listedAs names a release's entry and registry; it is "" if it has none.
+func listedAs(o distro.Origin) string {
+	if o.Entry == "" {
+		return ""
+	}
+	return o.Registry + "/" + o.Entry + " in " + o.RegistryURL
+}
+
+// signatureOf says what a release's signature proves; it is "" if it has none.
+func signatureOf(o distro.Origin) string {
+	switch {
+	case o.Signer != "":
+		return "verified, by SSH key " + o.Signer
+	case o.Signature != "":
+		return o.Signature + ", which is NOT verified: only SSH signatures are"
+	}
+	return ""
+}
+
+// trustedSigners says who has to sign the next release.
+func trustedSigners(o distro.Origin) string { return strings.ReplaceAll(o.Trusted, " ", " or ") }
+
+// printTrust adds a release's registry and signature to a plan.
+func printTrust(p *printer, from *distro.Origin, to distro.Origin) {
+	if listed := listedAs(to); listed != "" {
+		p.line("  %s %s", dim("listed as"), listed)
+	}
+	if from != nil && from.Entry != "" && (from.RegistryURL != to.RegistryURL || from.Entry != to.Entry) {
+		p.line("  %s %s", yellow("no longer follows"), listedAs(*from))
+	}
+	if signature := signatureOf(to); signature != "" {
+		p.line("  %s %s", dim("signature"), signature)
+	}
+	switch {
+	case from == nil || from.Trusted == to.Trusted:
+	case to.Trusted == "":
+		p.line("  %s", yellow("later releases need no signature"))
+	default:
+		p.line("  %s %s", yellow("later releases have to be signed by"), trustedSigners(to))
+	}
 }

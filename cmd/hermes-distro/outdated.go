@@ -19,7 +19,7 @@ func (a *app) outdatedCmd() *cobra.Command {
 		Long: `Ask each profile's source for news, and change nothing. The exit code is 0 whether
 or not there is any.`,
 		Example:           "  hermes-distro outdated",
-		ValidArgsFunction: a.completeProfiles(-1),
+		ValidArgsFunction: a.completer(profileNames),
 		RunE: a.run(func(ctx context.Context, names []string) (err error) {
 			if len(names) == 0 {
 				if names, err = update.Names(ctx, a.home); err != nil {

@@ -185,16 +185,12 @@ func newLogger(p *printer) *log.Logger {
 	return logger
 }
 
-func (a *app) warn(warnings ...string) {
-	for _, w := range warnings {
-		a.log.Warn(escape(w))
-	}
-}
+func (a *app) warn(warnings ...string) { a.warnAfter("", warnings) }
 
 // warnAfter starts each warning with prefix, which names its profile.
 func (a *app) warnAfter(prefix string, warnings []string) {
 	for _, warning := range warnings {
-		a.warn(prefix + warning)
+		a.log.Warn(escape(prefix + warning))
 	}
 }
 

@@ -36,11 +36,7 @@ func (a *app) printPlan(p *printer, plan *install.Plan) {
 		p.line("\n%s", bold("Release notes"))
 		p.paragraph("  ", plan.Notes)
 	}
-	a.printCapabilities(p, plan.Capabilities)
-
-	p.line("\n%s %s", bold("Files:"), tally(plan.Changes))
-	a.printChanges(p, plan.Changes)
-	a.printOmissions(p, plan.LeftOut)
+	a.printContents(p, plan)
 	if plan.Action == install.ActionInstall && len(plan.Variables) > 0 {
 		p.line("\n%s", bold("Variables"))
 		printVariables(p, "  ", plan.Variables)
@@ -49,6 +45,13 @@ func (a *app) printPlan(p *printer, plan *install.Plan) {
 		p.line("\n%s %s", bold("Alias:"), plan.Alias)
 	}
 	p.line("")
+}
+
+func (a *app) printContents(p *printer, plan *install.Plan) {
+	a.printCapabilities(p, plan.Capabilities)
+	p.line("\n%s %s", bold("Files:"), tally(plan.Changes))
+	a.printChanges(p, plan.Changes)
+	a.printOmissions(p, plan.LeftOut)
 }
 
 var verbs = map[install.Action]struct{ will, did string }{
@@ -98,31 +101,25 @@ func (a *app) printCapabilities(p *printer, capabilities []install.Capability) {
 	}
 }
 
-// kinds are the kinds of change, in the order of a tally.
-var kinds = []changeKind{
-	{install.ChangeConflict, "in conflict", red},
-	{install.ChangeEdited, "", yellow},
-	{install.ChangeAdded, "", green},
-	{install.ChangeUpdated, "", green},
-	{install.ChangeMerged, "", cyan},
-	{install.ChangeMoved, "", cyan},
-	{install.ChangeKept, "", yellow},
-	{install.ChangeRemoved, "", red},
-	{install.ChangeDeleted, "left deleted", yellow},
-	{install.ChangeLinked, "", yellow},
+// kindOrder is the order of the kinds of change in a tally.
+var kindOrder = []string{
+	install.ChangeConflict, install.ChangeEdited, install.ChangeAdded, install.ChangeUpdated, install.ChangeMerged,
+	install.ChangeMoved, install.ChangeKept, install.ChangeRemoved, install.ChangeDeleted, install.ChangeLinked,
 }
 
-type changeKind struct {
-	name  string
-	label string // what a tally calls it, if not its name
-	style func(string) styled
-}
+// tallyLabels has the kinds that a tally does not call by their names.
+var tallyLabels = map[string]string{install.ChangeConflict: "in conflict", install.ChangeDeleted: "left deleted"}
 
-func styleKind(name string) styled {
-	if i := slices.IndexFunc(kinds, func(k changeKind) bool { return k.name == name }); i >= 0 {
-		return kinds[i].style(name)
+func styleKind(kind string) styled {
+	switch kind {
+	case install.ChangeConflict, install.ChangeRemoved:
+		return red(kind)
+	case install.ChangeAdded, install.ChangeUpdated:
+		return green(kind)
+	case install.ChangeMerged, install.ChangeMoved:
+		return cyan(kind)
 	}
-	return yellow(name)
+	return yellow(kind)
 }
 
 // tally gives "3 updated, 1 merged".
@@ -132,9 +129,9 @@ func tally(changes []install.Change) string {
 		counts[c.Kind]++
 	}
 	var parts []string
-	for _, k := range kinds {
-		if n := counts[k.name]; n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, cmp.Or(k.label, k.name)))
+	for _, kind := range kindOrder {
+		if n := counts[kind]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, cmp.Or(tallyLabels[kind], kind)))
 		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "no changes")

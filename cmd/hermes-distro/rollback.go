@@ -14,7 +14,7 @@ func (a *app) rollbackCmd() *cobra.Command {
 		to    uint32
 		flags planFlags
 	)
-	cmd := &cobra.Command{
+	cmd := a.planOnProfile(&cobra.Command{
 		Use:   "rollback NAME",
 		Short: "Undo the last change, or go back to an earlier one",
 		Long: `Undo the last change to a profile, without the network.
@@ -24,18 +24,15 @@ is pinned, so that an unattended update does not undo the rollback; "update --re
 latest" releases the pin. A rollback can itself be rolled back.`,
 		Example: `  hermes-distro rollback research-bot
   hermes-distro rollback research-bot --to 3`,
-		Args:              takes(1, 1),
-		ValidArgsFunction: a.completeProfiles(1),
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
 			if to == 0 && cmd.Flags().Changed("to") {
 				return errors.New("--to takes a number from the history, which counts from 1")
 			}
 			return nil
 		},
-		RunE: a.runPlan(&flags, func(ctx context.Context, p *install.Profile, _ []string) (*install.Plan, error) {
-			return p.PlanRollback(ctx, int(to))
-		}),
-	}
+	}, &flags, func(ctx context.Context, p *install.Profile, _ []string) (*install.Plan, error) {
+		return p.PlanRollback(ctx, int(to))
+	})
 	cmd.Flags().Uint32Var(&to, "to", 0, "go back to the state that change `N` of the history left")
 	flags.registerMerge(cmd)
 	return cmd

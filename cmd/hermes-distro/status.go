@@ -11,27 +11,24 @@ import (
 )
 
 func (a *app) statusCmd() *cobra.Command {
-	return &cobra.Command{
+	return a.onProfile(&cobra.Command{
 		Use:   "status NAME",
 		Short: "List what differs from the installed release",
 		Long: `List the shipped files that were edited, deleted or linked, and the files added to
 a shipped skill. For config.yaml and cron jobs only values count. It needs no network.`,
-		Example:           "  hermes-distro status research-bot",
-		Args:              takes(1, 1),
-		ValidArgsFunction: a.completeProfiles(1),
-		RunE: a.runOnProfile(func(ctx context.Context, p *install.Profile, _ []string) error {
-			a.busy("comparing the files of " + p.Name)
-			changes, err := p.Status(ctx)
-			if err != nil {
-				return err
-			}
-			return a.show(struct {
-				Profile string           `json:"profile"`
-				Version string           `json:"version"`
-				Changes []install.Change `json:"changes"`
-			}{p.Name, p.Receipt.Version, changes}, func() { a.printStatus(p, changes) })
-		}),
-	}
+		Example: "  hermes-distro status research-bot",
+	}, func(ctx context.Context, p *install.Profile, _ []string) error {
+		a.busy("comparing the files of " + p.Name)
+		changes, err := p.Status(ctx)
+		if err != nil {
+			return err
+		}
+		return a.show(struct {
+			Profile string           `json:"profile"`
+			Version string           `json:"version"`
+			Changes []install.Change `json:"changes"`
+		}{p.Name, p.Receipt.Version, changes}, func() { a.printStatus(p, changes) })
+	})
 }
 
 func (a *app) printStatus(p *install.Profile, changes []install.Change) {

@@ -45,9 +45,9 @@ in the file is left alone. FILE is the team file or its folder.`,
 		}),
 	}
 	flags := cmd.Flags()
-	upgrade.parsed = flags.NArg
 	flags.BoolVar(&opts.Frozen, "frozen", false, "install exactly the lock, and refuse if the file disagrees with it")
-	flags.VarPF(&upgrade, "upgrade", "", "lock the newest versions that the file allows, of all entries or of those named").NoOptDefVal = "true"
+	flags.BoolFunc("upgrade", "lock the newest versions that the file allows, of all entries or of those named",
+		func(value string) error { return upgrade.set(value, flags.NArg()) })
 	flags.BoolVar(&describe, "init", false, "write the team file and its lock from what is installed")
 	flags.BoolVar(&opts.AcceptMovedTag, "accept-moved-tag", false, "go on although a tag now names another commit")
 	registerTrust(cmd, &opts.Trust)
@@ -61,16 +61,12 @@ in the file is left alone. FILE is the team file or its folder.`,
 type upgradeFlag struct {
 	on     bool
 	names  []string
-	parsed func() int // the number of arguments seen so far
-	before int        // the number that stand before the flag
+	before int // the number of arguments that stand before the flag
 }
 
-func (u *upgradeFlag) String() string { return "" }
-func (u *upgradeFlag) Type() string   { return "bool" }
-
-func (u *upgradeFlag) Set(value string) error {
+func (u *upgradeFlag) set(value string, argumentsSoFar int) error {
 	if !u.on {
-		u.before = u.parsed()
+		u.before = argumentsSoFar
 	}
 	u.on = value != "false"
 	if u.on && value != "true" {

@@ -32,7 +32,7 @@ fails does not stop the others.`,
 		Example: `  hermes-distro update research-bot
   hermes-distro update research-bot --ref '^2'
   hermes-distro update --all -y --no-new-capabilities`,
-		ValidArgsFunction: a.completeProfiles(-1),
+		ValidArgsFunction: a.completer(profileNames),
 		RunE: a.run(func(ctx context.Context, names []string) (err error) {
 			switch {
 			case all == (len(names) > 0):
@@ -45,7 +45,6 @@ fails does not stop the others.`,
 					return err
 				}
 			}
-			opts.AcceptMovedTag = release.acceptMovedTag
 			if opts.Config, err = release.config(); err != nil {
 				return err
 			}
@@ -54,8 +53,7 @@ fails does not stop the others.`,
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "update every profile that has a source")
 	cmd.Flags().StringVar(&opts.Ref, "ref", "", "follow this `REF` from now on: a tag, branch, range, commit or latest")
-	release.register(cmd)
-	registerTrust(cmd, &opts.Trust)
+	release.register(cmd, &opts.AcceptMovedTag, &opts.Trust)
 	plan.registerMerge(cmd)
 	return cmd
 }

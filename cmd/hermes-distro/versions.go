@@ -20,7 +20,7 @@ func (a *app) versionsCmd() *cobra.Command {
 		Example: `  hermes-distro versions github.com/you/research-bot
   hermes-distro versions research-bot`,
 		Args:              takes(1, 1),
-		ValidArgsFunction: a.completeProfiles(1),
+		ValidArgsFunction: a.completer(byPosition(profileNames)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			versions, installed, err := a.versions(ctx, args[0], source)
 			if err != nil {

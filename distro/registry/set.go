@@ -23,15 +23,15 @@ import (
 // Set is the registries of a Home. It is safe for concurrent use.
 type Set struct {
 	home  *distro.Home
-	extra map[string]string
-	next  distro.Registries // asked for a registry that the Set lacks; may be nil
+	extra []map[string]string // a later one wins
+	next  distro.Registries   // asked for a registry that the Set lacks; may be nil
 }
 
 // Attach makes home resolve names through the user's registries and through
 // extra, which maps further names to git URLs or absolute paths and wins a tie.
 // It reads nothing yet, and extra is never saved.
 func Attach(home *distro.Home, extra map[string]string) *Set {
-	s := &Set{home: home, extra: maps.Clone(extra)}
+	s := &Set{home: home, extra: []map[string]string{maps.Clone(extra)}}
 	home.SetRegistries(s)
 	return s
 }
@@ -40,16 +40,11 @@ func Attach(home *distro.Home, extra map[string]string) *Set {
 // over them. Unlike [Attach] it does not change home: give the Set to one call as
 // [distro.ResolveOptions.Registries].
 func Overlay(home *distro.Home, extra map[string]string) *Set {
-	s := &Set{home: home, extra: map[string]string{}, next: home.Registries()}
+	s := &Set{home: home, next: home.Registries()}
 	if attached, ok := s.next.(*Set); ok {
-		s.next = attached.next
-		for name, url := range attached.extra {
-			s.extra[strings.ToLower(name)] = url
-		}
+		s.extra, s.next = slices.Clone(attached.extra), attached.next
 	}
-	for name, url := range extra {
-		s.extra[strings.ToLower(name)] = url
-	}
+	s.extra = append(s.extra, maps.Clone(extra))
 	return s
 }
 
@@ -77,12 +72,14 @@ func (s *Set) members(names ...string) ([]member, error) {
 	if err != nil {
 		return nil, err
 	}
-	for name, url := range s.extra {
-		m, err := s.newMember(name, url)
-		if err != nil {
-			return nil, err
+	for _, extra := range s.extra {
+		for name, url := range extra {
+			m, err := s.newMember(name, url)
+			if err != nil {
+				return nil, err
+			}
+			all = append(slices.DeleteFunc(all, func(own member) bool { return own.Name == m.Name }), m)
 		}
-		all = append(slices.DeleteFunc(all, func(own member) bool { return own.Name == m.Name }), m)
 	}
 	slices.SortFunc(all, func(a, b member) int { return strings.Compare(a.Name, b.Name) })
 	if len(names) == 0 {

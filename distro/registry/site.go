@@ -61,14 +61,10 @@ func Site(home *distro.Home, dir, out string) (*Page, error) {
 	page.Profiles = len(cards)
 
 	add := shell.POSIX("hermes-distro", "registry", "add", c.info.Name, cmp.Or(c.info.URL, "URL"))
-	t, err := template.New("page").Parse(pageTemplate)
-	if err != nil {
-		return nil, err
-	}
 	// A browser hashes these after turning CRLF, as a checkout may have, into LF.
 	style, script := strings.ReplaceAll(pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
 	var html bytes.Buffer
-	err = t.Execute(&html, map[string]any{
+	err = template.Must(template.New("page").Parse(pageTemplate)).Execute(&html, map[string]any{
 		"Info": c.info, "Add": add, "Cards": cards, "Style": template.CSS(style), "Script": template.JS(script),
 		"Policy": fmt.Sprintf("default-src 'none'; base-uri 'none'; style-src %s; script-src %s", hashSource(style), hashSource(script)),
 	})

@@ -97,7 +97,8 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 
 	failures := make([]error, len(entries))
 	err = parallel.Each(ctx, parallel.Network, len(entries), func(i int) error {
-		if err := entries[i].makePlan(ctx, home, at, opts); err != nil {
+		p := planner{entry: entries[i], home: home, at: at, opts: opts}
+		if err := p.makePlan(ctx); err != nil {
 			failures[i] = fmt.Errorf("%s: %w", entries[i].name, explainFlags(err))
 		}
 		return nil

@@ -21,14 +21,12 @@ import (
 // Format is the version of both files that this package reads and writes.
 const Format = 1
 
-// The sections that both files have.
+// The sections of the files.
 const (
-	Shared   = "shared"
-	Profiles = "profiles"
+	Shared     = "shared"
+	Profiles   = "profiles"
+	Registries = "registries" // not in the lock
 )
-
-// Registries is the section that the team file alone has.
-const Registries = "registries"
 
 const (
 	// Root is the folder, in the Hermes root, of all shared files.
