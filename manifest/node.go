@@ -43,7 +43,8 @@ func (r *reader) fields(mapping *yaml.Node, known []string) fields {
 		}
 	}
 	for _, n := range merged {
-		if n = follow(n); n.Kind != yaml.MappingNode {
+		n = follow(n)
+		if n.Kind != yaml.MappingNode {
 			r.fail(n.Line, `"<<" needs a mapping`, "write the keys out")
 			break
 		}

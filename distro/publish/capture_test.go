@@ -185,6 +185,9 @@ func TestCaptureRepeatsAndKeepsWork(t *testing.T) {
 }
 
 func TestCaptureLeaksNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs git many times")
+	}
 	a := newAuthor(t)
 	all := secretstest.All(6)
 	root := a.home.Root()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
@@ -66,7 +67,7 @@ func parts(e source.Release) map[string]part {
 		skills[dir] = "skill " + skill.Name(dir, data)
 	}
 	for _, file := range e.Files.Paths() {
-		if file == hermes.ConfigFile || file == hermes.JobsFile || file == hermes.EnvExample {
+		if format.Profile.Of(file).ByValue() || file == hermes.EnvExample {
 			continue
 		}
 		name, rest, isFolder := strings.Cut(file, "/")

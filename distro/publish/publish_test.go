@@ -54,6 +54,9 @@ func TestBumps(t *testing.T) {
 }
 
 func TestPublishScansAllThatIsPushed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs git many times")
+	}
 	key, own := secretstest.Recognisable(2)[0], secretstest.Shapeless(2)[0]
 	for name, plant := range map[string]func(a *author) (names string){
 		"a removed file": func(a *author) string {
@@ -135,6 +138,9 @@ func TestPublishScansNothingElse(t *testing.T) {
 }
 
 func TestFailureLeavesTheAuthorsWork(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs git many times")
+	}
 	a := newAuthor(t)
 	key := secretstest.Recognisable(4)[0]
 	all := publish.Options{All: true, Bump: "patch"}

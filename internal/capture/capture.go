@@ -71,8 +71,7 @@ func Run(ctx context.Context, home *distro.Home, profile, dir string, opts Optio
 		return nil, err
 	}
 	defer s.Close()
-	c := &capturer{output: newOutput(s), work: map[string]bool{}, had: map[string]bool{}}
-	c.overrides = opts.Overrides
+	c := &capturer{output: newOutput(s), overrides: opts.Overrides, work: map[string]bool{}, had: map[string]bool{}}
 	if err := c.findProfile(profile); err != nil {
 		return nil, err
 	}
@@ -89,10 +88,6 @@ func Run(ctx context.Context, home *distro.Home, profile, dir string, opts Optio
 	slices.SortStableFunc(r.LeftOut, func(a, b problem.Omission) int { return cmp.Compare(a.Path, b.Path) })
 	r.Warnings = c.scanner.RedactAll(r.Warnings)
 	return r, nil
-}
-
-func (c *capturer) leaveOut(name, why string) {
-	c.result.LeftOut = append(c.result.LeftOut, problem.Omission{Path: name, Reason: why})
 }
 
 func (c *capturer) findProfile(name string) error {
@@ -264,9 +259,7 @@ func (c *capturer) readProfile(ctx context.Context, shipped []string) error {
 		return err
 	}
 	delete(c.profile.Files, hermes.ManifestFile) // it holds the installer's stamps, not the author's words
-	if c.rawConfig, _, err = c.profileConfig(); err != nil {
-		c.rawConfig = nil // Clean names the fault
-	}
+	c.rawConfig, _, _ = c.profileConfig()        // Clean reports a fault
 	if err := c.profile.Clean(c.scanner); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/soul"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
@@ -22,7 +23,7 @@ const hasExecBit = runtime.GOOS != "windows"
 // isPlain reports whether a file is copied as it is, rather than value by value
 // or, like the variable template that installers make, not at all.
 func isPlain(name string) bool {
-	return name != hermes.ConfigFile && name != hermes.JobsFile && !hermes.IsEnvTemplate(name)
+	return !format.Profile.Of(name).ByValue() && !hermes.IsEnvTemplate(name)
 }
 
 // takeFiles copies the plain files that the profile changed, and removes those

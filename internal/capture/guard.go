@@ -38,7 +38,7 @@ func (c *capturer) skipUnwanted(ctx context.Context) error {
 	}
 	ignored, err := c.Repo.Ignored(ctx, paths)
 	for _, full := range ignored {
-		c.leaveOut(c.FromFolder(full), "ignored by git in the source")
+		c.result.LeftOut = append(c.result.LeftOut, problem.Omission{Path: c.FromFolder(full), Reason: "ignored by git in the source"})
 		delete(c.files, c.FromFolder(full))
 	}
 	return err

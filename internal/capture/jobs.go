@@ -11,7 +11,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
-	"github.com/hermesdistro/hermes-distro/internal/source"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
@@ -78,13 +77,13 @@ func (c *capturer) takeJobs() error {
 	if err != nil || data == nil {
 		return err
 	}
-	live, base, now := source.JobsByID(data), c.base.Jobs(), c.now.Jobs()
+	inOrder, _ := cron.Parse(data) // Clean encoded it
+	live, base, now := cron.ByID(inOrder), c.base.Jobs(), c.now.Jobs()
 	for _, jobs := range []map[string]cron.Job{base, now} {
 		for _, job := range jobs {
 			c.profile.PortableJob(job)
 		}
 	}
-	inOrder, _ := cron.Parse(data)
 	added := slices.DeleteFunc(inOrder, func(job cron.Job) bool {
 		c.has = append(c.has, "job:"+job.ID())
 		return now[job.ID()].Map != nil || base[job.ID()].Map != nil && len(jobEdits(base[job.ID()], job)) == 0

@@ -70,8 +70,6 @@ func (c *checker) add(rule, path string, line int, message, hint string) {
 	c.Found = append(c.Found, problem.Finding{Rule: rule, Path: path, Line: line, Message: message, Hint: hint})
 }
 
-func (c *checker) addAll(findings []problem.Finding) { c.Found = append(c.Found, findings...) }
-
 // unreadable reports an error that stopped the reading of a file.
 func (c *checker) unreadable(rule string, err error) {
 	at := &problem.Located{Path: hermes.ManifestFile, Err: err}

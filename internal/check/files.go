@@ -21,7 +21,7 @@ func (c *checker) checkManifest() {
 	var data []byte
 	if e, ok := c.Entries[name]; ok && e.Kind != blob.Link {
 		data, c.err = blob.Read(c.Objects, e.ID)
-		c.addAll(manifest.Quirks(name, data))
+		c.Found = append(c.Found, manifest.Quirks(name, data)...)
 	}
 	m, line := c.Manifest, lineFinder(data)
 	if _, err := hermes.NormalName(m.Name); err != nil {
@@ -43,8 +43,8 @@ func (c *checker) checkManifest() {
 }
 
 func (c *checker) checkFiles() {
-	c.addAll(payload.CheckNames(c.Files, "windows"))
-	c.addAll(payload.CheckNames(c.Files, "darwin"))
+	c.Found = append(c.Found, payload.CheckNames(c.Files, "windows")...)
+	c.Found = append(c.Found, payload.CheckNames(c.Files, "darwin")...)
 	for _, o := range c.LeftOut {
 		top, _, _ := strings.Cut(o.Path, "/")
 		switch class := hermes.Classify(o.Path); {

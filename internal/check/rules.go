@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/soul"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
@@ -49,8 +50,8 @@ func SeverityOf(f problem.Finding) Severity {
 // applyRules applies every rule but those of the secret scan.
 func (c *checker) applyRules() {
 	for _, f := range c.Findings {
-		if f.Rule != "cron-dropped" { // checkJobs knows the job's line
-			c.add(f.Rule, f.Path, f.Line, f.Message, f.Hint)
+		if f.Rule != cron.DroppedField { // checkJobs knows the job's line
+			c.Found = append(c.Found, f)
 		}
 	}
 	c.checkManifest()
@@ -58,6 +59,6 @@ func (c *checker) applyRules() {
 	c.checkConfig()
 	c.checkJobs(c.checkSkills())
 	if data := c.text(c.Payload, hermes.SoulFile); data != nil {
-		c.addAll(soul.Scan(data, hermes.SoulLimit(c.Config())))
+		c.Found = append(c.Found, soul.Scan(data, hermes.SoulLimit(c.Config()))...)
 	}
 }

@@ -17,7 +17,7 @@ func (c *checker) checkSkills() map[string]bool {
 		data := c.text(c.Payload, file)
 		name := skill.Name(dir, data)
 		findings, line := skill.Check(file, data)
-		c.addAll(findings)
+		c.Found = append(c.Found, findings...)
 		if other, ok := first[name]; ok {
 			c.add("skill-duplicate", file, line, fmt.Sprintf("%s is also called %q, so Hermes can load neither by name", other, name), "rename one of them")
 		} else {

@@ -63,7 +63,8 @@ func (p *Payload) takeJobs(file string, size *int64) ([]cron.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	if *size += int64(len(data)); *size > maxParsed {
+	*size += int64(len(data))
+	if *size > maxParsed {
 		return nil, problem.At(hermes.CronDir, 0, "its job files come to more than 8 MiB").
 			AuthorCan("move data files out of cron/")
 	}

@@ -26,12 +26,12 @@ var leftovers = []string{".log", ".pid", ".tmp", ".swp"}
 
 type walker struct {
 	*Profile
-	root     string   // the profile's folder, without links
-	guarded  []string // folders in which a link's target is classified
-	memories bool
-	bundled  skill.Bundled
-	listed   pathSet
-	skills   pathSet
+	root        string   // the profile's folder, without links
+	profileDirs []string // folders in which a link's target is classified
+	memories    bool
+	bundled     skill.Bundled
+	listed      pathSet
+	skills      pathSet
 }
 
 // pathSet maps its members to true, and the folders on the way to them to false.
@@ -51,12 +51,12 @@ func (s pathSet) reaches(name string) bool {
 
 // place is a file or folder that the walk has come to.
 type place struct {
-	path, real string
-	parent     *place
-	bounds     string // links may lead anywhere in this folder, besides the profile
-	listed     bool   // it is on the allow-list, or in a folder that is
-	inSkill    bool
-	borrowed   bool // it lies in a linked collection of skills, but in none of them
+	path, real   string
+	parent       *place
+	linkRoot     string // links may lead anywhere in this folder, besides the profile
+	listed       bool   // it is on the allow-list, or in a folder that is
+	inSkill      bool
+	besideSkills bool // it is in a linked folder of skills, outside any skill
 }
 
 func newWalker(p *Profile, opts Options) (*walker, error) {
@@ -67,8 +67,8 @@ func newWalker(p *Profile, opts Options) (*walker, error) {
 	w := &walker{Profile: p, root: root, memories: opts.Memories, bundled: skill.ReadBundled(p.ProfileDir), listed: pathSet{}, skills: pathSet{}}
 	for _, name := range slices.Concat(hermes.AgentPaths(), documents, opts.Also) {
 		// The rest of cron/ is not cleaned, so only files that are named are taken.
-		if name = path.Clean(name); name != hermes.CronDir {
-			w.listed.add(name)
+		if clean := path.Clean(name); clean != hermes.CronDir {
+			w.listed.add(clean)
 		}
 	}
 	if opts.Memories {
@@ -82,10 +82,10 @@ func newWalker(p *Profile, opts Options) (*walker, error) {
 		w.skills.add(path.Join(hermes.SkillsDir, skill.Dir))
 	}
 	profiles, err := p.home.Profiles()
-	w.guarded = []string{root}
+	w.profileDirs = []string{root}
 	for _, name := range slices.Backward(profiles) { // the root, which holds the others, comes last
 		if dir, err := filepath.EvalSymlinks(p.home.ProfileDir(name)); err == nil {
-			w.guarded = append(w.guarded, dir)
+			w.profileDirs = append(w.profileDirs, dir)
 		}
 	}
 	return w, err
@@ -107,7 +107,7 @@ func (w *walker) walk(ctx context.Context, folder place) error {
 		at := folder
 		at.parent, at.path, at.real = &folder, path.Join(folder.path, entry.Name()), filepath.Join(folder.real, entry.Name())
 		at.listed = at.listed || w.listed[at.path] || hermes.IsEnvTemplate(at.path)
-		if reason := w.withheld(at); reason != "" {
+		if reason := w.exclusion(at); reason != "" {
 			if inside, err := os.ReadDir(at.real); err != nil || len(inside) > 0 { // an empty folder is no loss
 				w.omit(at.path, reason)
 			}
@@ -118,8 +118,8 @@ func (w *walker) walk(ctx context.Context, folder place) error {
 	return nil
 }
 
-// withheld says why a path stays behind, going by its name, or returns "".
-func (w *walker) withheld(at place) string {
+// exclusion says why a path stays behind, going by its name, or returns "".
+func (w *walker) exclusion(at place) string {
 	name := path.Base(at.path)
 	isMemory := w.memories && strings.HasPrefix(at.path+"/", hermes.MemoriesDir+"/")
 	switch class := hermes.Classify(at.path); {
@@ -131,7 +131,7 @@ func (w *walker) withheld(at place) string {
 		return reasonCache
 	case !w.listed[at.path] && slices.Contains(leftovers, path.Ext(name)), isMemory && path.Ext(name) == ".lock":
 		return hermes.Runtime.String()
-	case !at.listed && !w.listed.reaches(at.path), at.borrowed && !w.skills.reaches(at.path) && name != hermes.CategoryFile:
+	case !at.listed && !w.listed.reaches(at.path), at.besideSkills && !w.skills.reaches(at.path) && name != hermes.CategoryFile:
 		return reasonNotListed
 	case w.skills[at.path] && w.bundled.Unedited(at.path):
 		return reasonBundled
@@ -160,7 +160,7 @@ func (w *walker) visit(ctx context.Context, at place) error {
 		w.omit(at.path, reasonSpecial)
 		return nil
 	case w.skills[at.path]:
-		at.inSkill, at.borrowed = true, false
+		at.inSkill, at.besideSkills = true, false
 	}
 	before := len(w.Files)
 	if err := w.walk(ctx, at); err != nil {
@@ -190,13 +190,13 @@ func (w *walker) follow(at *place) bool {
 	}
 	at.real = real
 	_, inProfile := below(w.root, real)
-	_, inBounds := below(at.bounds, real)
+	_, inLinkRoot := below(at.linkRoot, real)
 	switch {
-	case inProfile || inBounds:
+	case inProfile || inLinkRoot:
 	case w.skills.reaches(at.path):
-		at.bounds, at.borrowed = real, !at.inSkill
+		at.linkRoot, at.besideSkills = real, !at.inSkill
 	case w.listed.reaches(at.path), w.skills[at.parent.path] && path.Base(at.path) == hermes.SkillFile:
-		at.bounds = real
+		at.linkRoot = real
 	default:
 		return false
 	}
@@ -206,7 +206,7 @@ func (w *walker) follow(at *place) bool {
 // private reports whether a link's target is among the keys or data of a
 // profile, or the user's own keys.
 func (w *walker) private(real string) bool {
-	for _, dir := range w.guarded {
+	for _, dir := range w.profileDirs {
 		if rel, ok := below(dir, real); ok {
 			isProgram := strings.HasPrefix(rel, hermes.ProgramDir+"/") // its optional skills are often linked
 			return hermes.Classify(rel) != hermes.Shippable && !isProgram

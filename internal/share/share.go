@@ -68,7 +68,7 @@ func Select(ctx context.Context, home hermes.Home, dir string, opts Options) (*P
 	if err != nil {
 		return nil, err
 	}
-	return p, w.walk(ctx, place{real: w.root, bounds: w.root})
+	return p, w.walk(ctx, place{real: w.root, linkRoot: w.root})
 }
 
 // Open implements blob.Source. Reading fails at the end of a file that has

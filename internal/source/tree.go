@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
-	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
 // Tree is a distribution's folder in a git tree, whether that comes from the
@@ -91,11 +91,8 @@ func (t Tree) Render(ctx context.Context) (Release, error) {
 
 // Config returns the values of the installed config.yaml: none if it does not parse.
 func (r Release) Config() *keyed.Map {
-	doc, err := yamldoc.Parse(r.Rendered[r.Files[hermes.ConfigFile].ID])
-	if err != nil {
-		return &keyed.Map{}
-	}
-	return doc.Root()
+	values, _ := format.Profile.Of(hermes.ConfigFile).Parse(r.Rendered[r.Files[hermes.ConfigFile].ID])
+	return values
 }
 
 // JobFiles returns the files whose jobs install, cron/jobs.json first.
@@ -113,11 +110,6 @@ func (r Release) JobFiles() (files []string) {
 
 // Jobs returns the jobs that install, by id.
 func (r Release) Jobs() map[string]cron.Job {
-	return JobsByID(r.Rendered[r.Files[hermes.JobsFile].ID])
-}
-
-// JobsByID reads a jobs.json that this program made.
-func JobsByID(data []byte) map[string]cron.Job {
-	jobs, _ := cron.Parse(data)
+	jobs, _ := cron.Parse(r.Rendered[r.Files[hermes.JobsFile].ID]) // Render encoded it
 	return cron.ByID(jobs)
 }
