@@ -38,9 +38,10 @@ linters:
 
     # The layers, top to bottom; a folder imports only those below it:
     #
-    #   cmd > update > install > distro/publish > internal/{capture,check,source}
-    #       > distro > internal/review > internal/payload
-    #       > internal/format > manifest > schemas > the rest of internal
+    #   cmd > update > install > distro/{publish,registry}
+    #       > internal/{capture,check,source} > distro > internal/review
+    #       > internal/{payload,reconcile,adopt,share} > internal/format
+    #       > manifest, schemas > the rest of internal
     #
     # Each layer's rule lists the folders that may import it and denies it to all
     # others, so a new folder starts at the bottom.
@@ -51,107 +52,75 @@ linters:
             - "$all"
             - "!${config-path}/cmd/**"
           deny:
-            - pkg: github.com/hermesdistro/hermes-distro/cmd
-              desc: it is in a higher layer
+            - {pkg: github.com/hermesdistro/hermes-distro/cmd, desc: it is in a higher layer}
         layer-update:
           files:
             - "$all"
-            - "!${config-path}/cmd/**"
-            - "!${config-path}/update/**"
+            - "!${config-path}/{cmd,update}/**"
             - "!${config-path}/install/*_test.go" # they drive plans through update
           deny:
-            - pkg: github.com/hermesdistro/hermes-distro/update
-              desc: it is in a higher layer
+            - {pkg: github.com/hermesdistro/hermes-distro/update, desc: it is in a higher layer}
         layer-install:
           files:
             - "$all"
-            - "!${config-path}/cmd/**"
-            - "!${config-path}/update/**"
-            - "!${config-path}/install/**"
+            - "!${config-path}/{cmd,update,install}/**"
           deny:
-            - pkg: github.com/hermesdistro/hermes-distro/install
-              desc: it is in a higher layer
-        layer-author:
+            - {pkg: github.com/hermesdistro/hermes-distro/install, desc: it is in a higher layer}
+        layer-publish:
           files:
             - "$all"
-            - "!${config-path}/cmd/**"
-            - "!${config-path}/update/**"
-            - "!${config-path}/install/**"
-            - "!${config-path}/distro/publish/**"
+            - "!${config-path}/{cmd,update,install,distro/publish,distro/registry}/**"
+          deny:
+            - {pkg: github.com/hermesdistro/hermes-distro/distro/publish, desc: it is in a higher layer}
+            - {pkg: github.com/hermesdistro/hermes-distro/distro/registry, desc: it is in a higher layer}
+        layer-authoring:
+          files:
+            - "$all"
+            - "!${config-path}/{cmd,update,install,distro/publish,distro/registry}/**"
             - "!${config-path}/internal/{capture,check,source}/**"
           deny:
-            - pkg: github.com/hermesdistro/hermes-distro/internal/capture
-              desc: it is in a higher layer
-            - pkg: github.com/hermesdistro/hermes-distro/internal/check
-              desc: it is in a higher layer
-            - pkg: github.com/hermesdistro/hermes-distro/internal/source
-              desc: it is in a higher layer
+            - {pkg: github.com/hermesdistro/hermes-distro/internal/capture, desc: it is in a higher layer}
+            - {pkg: github.com/hermesdistro/hermes-distro/internal/check, desc: it is in a higher layer}
+            - {pkg: github.com/hermesdistro/hermes-distro/internal/source, desc: it is in a higher layer}
         layer-distro:
           files:
             - "$all"
-            - "!${config-path}/cmd/**"
-            - "!${config-path}/update/**"
-            - "!${config-path}/install/**"
-            - "!${config-path}/distro/**"
+            - "!${config-path}/{cmd,update,install,distro}/**"
             - "!${config-path}/internal/{capture,check,source}/**"
           deny:
-            - pkg: github.com/hermesdistro/hermes-distro/distro
-              desc: it is in a higher layer
+            - {pkg: github.com/hermesdistro/hermes-distro/distro, desc: it is in a higher layer}
         layer-review:
           files:
             - "$all"
-            - "!${config-path}/cmd/**"
-            - "!${config-path}/update/**"
-            - "!${config-path}/install/**"
-            - "!${config-path}/distro/**"
-            - "!${config-path}/internal/{capture,check,source}/**"
-            - "!${config-path}/internal/review/**"
+            - "!${config-path}/{cmd,update,install,distro}/**"
+            - "!${config-path}/internal/{capture,check,source,review}/**"
           deny:
-            - pkg: github.com/hermesdistro/hermes-distro/internal/review
-              desc: it is in a higher layer
-        layer-payload:
+            - {pkg: github.com/hermesdistro/hermes-distro/internal/review, desc: it is in a higher layer}
+        layer-files:
           files:
             - "$all"
-            - "!${config-path}/cmd/**"
-            - "!${config-path}/update/**"
-            - "!${config-path}/install/**"
-            - "!${config-path}/distro/**"
-            - "!${config-path}/internal/{capture,check,source}/**"
-            - "!${config-path}/internal/review/**"
-            - "!${config-path}/internal/payload/**"
+            - "!${config-path}/{cmd,update,install,distro}/**"
+            - "!${config-path}/internal/{capture,check,source,review,payload,reconcile,adopt,share}/**"
           deny:
-            - pkg: github.com/hermesdistro/hermes-distro/internal/payload
-              desc: it is in a higher layer
+            - {pkg: github.com/hermesdistro/hermes-distro/internal/payload, desc: it is in a higher layer}
+            - {pkg: github.com/hermesdistro/hermes-distro/internal/reconcile, desc: it is in a higher layer}
+            - {pkg: github.com/hermesdistro/hermes-distro/internal/adopt, desc: it is in a higher layer}
+            - {pkg: github.com/hermesdistro/hermes-distro/internal/share, desc: it is in a higher layer}
+        layer-format:
+          files:
+            - "$all"
+            - "!${config-path}/{cmd,update,install,distro}/**"
+            - "!${config-path}/internal/{capture,check,source,review,payload,reconcile,adopt,share,format}/**"
+          deny:
+            - {pkg: github.com/hermesdistro/hermes-distro/internal/format, desc: it is in a higher layer}
         layer-manifest:
           files:
             - "$all"
-            - "!${config-path}/cmd/**"
-            - "!${config-path}/update/**"
-            - "!${config-path}/install/**"
-            - "!${config-path}/distro/**"
-            - "!${config-path}/internal/{capture,check,source}/**"
-            - "!${config-path}/internal/review/**"
-            - "!${config-path}/internal/payload/**"
-            - "!${config-path}/internal/format/**"
-            - "!${config-path}/manifest/**"
+            - "!${config-path}/{cmd,update,install,distro,manifest,schemas}/**"
+            - "!${config-path}/internal/{capture,check,source,review,payload,reconcile,adopt,share,format}/**"
           deny:
-            - pkg: github.com/hermesdistro/hermes-distro/manifest
-              desc: it is in a higher layer
-        layer-schemas:
-          files:
-            - "$all"
-            - "!${config-path}/cmd/**"
-            - "!${config-path}/update/**"
-            - "!${config-path}/install/**"
-            - "!${config-path}/distro/**"
-            - "!${config-path}/internal/{capture,check,source}/**"
-            - "!${config-path}/internal/review/**"
-            - "!${config-path}/internal/payload/**"
-            - "!${config-path}/manifest/**"
-            - "!${config-path}/schemas/**"
-          deny:
-            - pkg: github.com/hermesdistro/hermes-distro/schemas
-              desc: it is in a higher layer
+            - {pkg: github.com/hermesdistro/hermes-distro/manifest, desc: it is in a higher layer}
+            - {pkg: github.com/hermesdistro/hermes-distro/schemas, desc: it is in a higher layer}
 
         # Tests are exempt, so that a parent's external tests can use its sub-packages.
         parent-update:
@@ -167,13 +136,6 @@ linters:
             - "!$test"
           deny:
             - pkg: github.com/hermesdistro/hermes-distro/install/
-              desc: a parent never imports its sub-packages
-        parent-distro:
-          files:
-            - "${config-path}/distro/*.go"
-            - "!$test"
-          deny:
-            - pkg: github.com/hermesdistro/hermes-distro/distro/
               desc: a parent never imports its sub-packages
 
         git:
