@@ -22,11 +22,9 @@ func isConfig(file string) bool {
 	return slices.Contains([]string{hermes.ConfigFile, hermes.MCPFile, "." + hermes.MCPFile}, strings.ToLower(path.Base(file)))
 }
 
-func isJSON(name string) bool { return strings.HasSuffix(strings.ToLower(name), ".json") }
-
 // parseConfig returns a config file's values and, for YAML, its document.
 func parseConfig(name string, data []byte) (any, *yamldoc.Doc, error) {
-	if isJSON(name) {
+	if strings.HasSuffix(strings.ToLower(name), ".json") {
 		root, err := keyed.ParseJSON(data)
 		return root, nil, err
 	}
@@ -74,7 +72,7 @@ func flagBefore(root any, key keyed.Path) string {
 	for _, name := range key[:len(key)-1].Child(strconv.Itoa(i - 1)) {
 		switch parent := root.(type) {
 		case *keyed.Map:
-			root, _ = parent.Get(name)
+			root = parent.At(name)
 		case []any:
 			n, _ := keyed.Index(name)
 			root = parent[n]

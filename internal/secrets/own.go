@@ -145,7 +145,7 @@ func (o *ownValues) warn(file string, err error) {
 func (o *ownValues) addNamed(value, source string, secret bool) {
 	for _, at := range urlSecrets(value) {
 		o.add(value[at.start:at.end], source, forbid)
-		o.add(unescape(value[at.start:at.end]), source, forbid)
+		o.add(percentDecode(value[at.start:at.end]), source, forbid)
 	}
 	if !secret {
 		return
@@ -197,10 +197,10 @@ func (o *ownValues) search(text string) (hits []hit) {
 	if o == nil || len(o.hits) == 0 {
 		return nil
 	}
-	for at, form := range o.forms.in(text) {
+	o.forms.each(text, func(at, form int) {
 		h := o.hits[form]
 		h.span = span{at, at + len(o.forms.words[form])}
 		hits = append(hits, h)
-	}
+	})
 	return hits
 }

@@ -18,7 +18,7 @@ type ruleSet struct {
 var patterns = sync.OnceValue(func() *ruleSet {
 	c := &ruleSet{rules: slices.Concat(agentRules(), importedRules())}
 	for i, r := range c.rules {
-		for _, keyword := range r.keywords {
+		for _, keyword := range r.Keywords {
 			if keyword == discordKeyword {
 				c.discord = i
 				continue
@@ -36,7 +36,7 @@ type span struct{ start, end int }
 // hundreds of expressions affordable.
 func (c *ruleSet) search(path, text string) []hit {
 	// In a JSON string a key can follow \n, which would hide the start of its word.
-	text = escapes().Replace(text)
+	text = escapes.Replace(text)
 	windows := map[int][]span{}
 	mark := func(rule, at int) {
 		list := windows[rule]
@@ -55,14 +55,12 @@ func (c *ruleSet) search(path, text string) []hit {
 			mark(c.discord, i)
 		}
 	}
-	for at, keyword := range c.keywords.in(string(lower)) {
-		mark(c.owner[keyword], at)
-	}
+	c.keywords.each(string(lower), func(at, keyword int) { mark(c.owner[keyword], at) })
 
 	var hits []hit
 	for _, i := range slices.Sorted(maps.Keys(windows)) {
 		r := c.rules[i]
-		if r.path != nil && !r.path().MatchString(path) {
+		if r.Path != nil && !r.Path().MatchString(path) {
 			continue
 		}
 		var found []span
@@ -72,23 +70,21 @@ func (c *ruleSet) search(path, text string) []hit {
 		if found == nil {
 			continue
 		}
-		level := r.level
-		if slices.ContainsFunc(r.needs, func(part *rule) bool { return !part.expr().MatchString(text) }) {
+		level := block
+		if r.Warn || slices.ContainsFunc(r.Needs, func(part *rule) bool { return !part.Expr().MatchString(text) }) {
 			level = warn
 		}
 		for _, at := range found {
 			hits = append(hits, hit{
-				span: at, value: text[at.start:at.end], level: level, rule: "secret-" + r.name,
-				what: "a value that looks like a secret (" + strings.ReplaceAll(r.name, "-", " ") + ")",
+				span: at, value: text[at.start:at.end], level: level, rule: "secret-" + r.Name,
+				what: "a value that looks like a secret (" + strings.ReplaceAll(r.Name, "-", " ") + ")",
 			})
 		}
 	}
 	return hits
 }
 
-var escapes = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer(`\n`, "  ", `\r`, "  ", `\t`, "  ", `\"`, ` "`)
-})
+var escapes = strings.NewReplacer(`\n`, "  ", `\r`, "  ", `\t`, "  ", `\"`, ` "`)
 
 // A window reaches this far around a keyword, and then on to the end of a word
 // that it would cut, up to longestKey.
@@ -118,8 +114,8 @@ func windowEnd(text string, at int) int {
 
 // find returns where the rule's values are within one window of text.
 func (r *rule) find(text string, window span) (found []span) {
-	for _, m := range r.expr().FindAllStringSubmatchIndex(text[window.start:window.end], -1) {
-		group := r.group
+	for _, m := range r.Expr().FindAllStringSubmatchIndex(text[window.start:window.end], -1) {
+		group := r.Group
 		for g := 1; group == 0 && 2*g < len(m); g++ {
 			if m[2*g] < m[2*g+1] {
 				group = g
@@ -137,6 +133,37 @@ func (r *rule) find(text string, window span) (found []span) {
 }
 
 func (r *rule) accepts(value string) bool {
-	return entropy(value) > r.entropy && !isWordy(value) && !isPlaceholder(value) &&
-		!slices.ContainsFunc(r.exempt, func(exempt func(string) bool) bool { return exempt(value) })
+	matches := func(e expression) bool { return e().MatchString(value) }
+	misses := func(e expression) bool { return !matches(e) }
+	return entropy(value) > r.Entropy && !isWordy(value) && !isPlaceholder(value) && (!r.password || !isHarmless(value)) &&
+		!slices.ContainsFunc(r.Except, matches) && !slices.ContainsFunc(r.Require, misses)
+}
+
+// literals finds many strings of three bytes or more in one pass over a text.
+type literals struct {
+	words []string
+	next  []int32        // the word before this one in its bucket, plus one
+	heads [1 << 15]int32 // the last word of each bucket, plus one
+}
+
+func bucket(s string) uint32 {
+	return (uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16) * 2654435761 >> 17
+}
+
+// add gives word the next index, counting from zero.
+func (l *literals) add(word string) {
+	head := &l.heads[bucket(word)]
+	l.words, l.next = append(l.words, word), append(l.next, *head)
+	*head = int32(len(l.words))
+}
+
+// each calls visit with the offset and the word's index of each occurrence, in text order.
+func (l *literals) each(text string, visit func(at, word int)) {
+	for at := 0; at+3 <= len(text); at++ {
+		for n := l.heads[bucket(text[at:])]; n > 0; n = l.next[n-1] {
+			if strings.HasPrefix(text[at:], l.words[n-1]) {
+				visit(at, int(n-1))
+			}
+		}
+	}
 }

@@ -82,7 +82,7 @@ func (w *Rewriter) Rewrite(name string, data []byte) ([]byte, []Variable, error)
 
 	// Replacing the text itself keeps every other byte, and reaches copies in
 	// comments. Where that would change the meaning, the values are edited first.
-	wanted, _ := want.Get("")
+	wanted := want.At("")
 	if out, ok := w.substitute(name, data, values, wanted); ok {
 		return out, vars, nil
 	}

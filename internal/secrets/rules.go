@@ -10,28 +10,38 @@ import (
 )
 
 // rule is the shape of one kind of key. The value is the expression's first
-// group that matched, or else the whole match.
+// group that matched, or else the whole match. The generator writes the exported fields.
 type rule struct {
-	name     string
-	keywords []string // in lower case; the expression is tried only near one
-	expr     func() *regexp.Regexp
-	group    int // if not 0, the group that holds the value
-	level    level
-	entropy  float64               // values at or below this are no keys
-	exempt   []func(string) bool   // each can say that a value is no key
-	path     func() *regexp.Regexp // may be nil; the files that the rule is for
-	needs    []*rule               // without these in the same text the rule only warns
+	Name     string
+	Keywords []string // in lower case; the expression is tried only near one
+	Expr     expression
+	Group    int          // if not 0, the group that holds the value
+	Warn     bool         // a match does not block
+	Entropy  float64      // values at or below this are no keys
+	Except   []expression // a key matches none of these
+	Require  []expression // and all of these
+	Path     expression   // may be nil; the files that the rule is for
+	Needs    []*rule      // without these in the same text the rule only warns
+	password bool         // the value has no shape of its own, so isHarmless can exempt it
+}
+
+// expression is a regular expression that is compiled at its first use.
+type expression func() *regexp.Regexp
+
+func (e *expression) UnmarshalText(source []byte) error {
+	*e = lazy.Regexp(string(source))
+	return nil
 }
 
 // agentRules covers the model providers and chat bots that agents use, also in
 // prose, where betterleaks wants an assignment or lacks the kind.
 func agentRules() []*rule {
 	key := func(name, keywords, expr string) *rule {
-		return &rule{name: name, keywords: strings.Split(keywords, "|"), expr: lazy.Regexp(expr), level: block, entropy: 3}
+		return &rule{Name: name, Keywords: strings.Split(keywords, "|"), Expr: lazy.Regexp(expr), Entropy: 3}
 	}
 	password := func(name, keywords, expr string, l level) *rule {
 		r := key(name, keywords, expr)
-		r.level, r.entropy, r.exempt = l, 2.5, []func(string) bool{isHarmless}
+		r.Warn, r.Entropy, r.password = l == warn, 2.5, true
 		return r
 	}
 	return []*rule{
@@ -74,43 +84,9 @@ const discordKeyword = "\x00discord"
 //go:embed betterleaks.json
 var betterleaksRules []byte
 
-// importedRule is a rule as the generator stores it.
-type importedRule struct {
-	Name, Expr, Path string
-	Keywords         []string
-	Group            int
-	Warn             bool
-	Entropy          float64
-	Except, Require  []string // a key matches none of the first, and all of the second
-	Needs            []importedRule
-}
-
-func importedRules() []*rule {
-	var stored []importedRule
-	if err := json.Unmarshal(betterleaksRules, &stored); err != nil {
+func importedRules() (rules []*rule) {
+	if err := json.Unmarshal(betterleaksRules, &rules); err != nil {
 		panic(err) // the file is part of the program, and the tests load it
-	}
-	return toRules(stored)
-}
-
-func toRules(stored []importedRule) (rules []*rule) {
-	for _, s := range stored {
-		r := &rule{name: s.Name, keywords: s.Keywords, expr: lazy.Regexp(s.Expr), group: s.Group, level: block, entropy: s.Entropy, needs: toRules(s.Needs)}
-		if s.Warn {
-			r.level = warn
-		}
-		if s.Path != "" {
-			r.path = lazy.Regexp(s.Path)
-		}
-		for _, expr := range s.Except {
-			except := lazy.Regexp(expr)
-			r.exempt = append(r.exempt, func(value string) bool { return except().MatchString(value) })
-		}
-		for _, expr := range s.Require {
-			require := lazy.Regexp(expr)
-			r.exempt = append(r.exempt, func(value string) bool { return !require().MatchString(value) })
-		}
-		rules = append(rules, r)
 	}
 	return rules
 }

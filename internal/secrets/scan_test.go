@@ -135,11 +135,11 @@ func TestEveryRuleCompiles(t *testing.T) {
 		t.Fatalf("only %d rules", len(rules))
 	}
 	for _, r := range slices.Clone(rules) {
-		rules = append(slices.Clip(rules), r.needs...)
+		rules = append(slices.Clip(rules), r.Needs...)
 	}
 	for _, r := range rules {
-		if r.group > r.expr().NumSubexp() || len(r.keywords) == 0 {
-			t.Errorf("%s has no such group, or no keyword", r.name)
+		if r.Group > r.Expr().NumSubexp() || len(r.Keywords) == 0 {
+			t.Errorf("%s has no such group, or no keyword", r.Name)
 		}
 	}
 }

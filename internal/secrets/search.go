@@ -2,7 +2,6 @@ package secrets
 
 import (
 	"encoding/base64"
-	"iter"
 	"net/url"
 	"slices"
 	"strings"
@@ -38,7 +37,8 @@ func (h hit) blocksInConfig() bool {
 // search finds own values and patterns in text, and in what its base64 and
 // URL-encoded stretches stand for.
 func (s *Scanner) search(path, text string) []hit {
-	hits := append(s.own.search(text), patterns().search(path, text)...)
+	find := func(text string) []hit { return append(s.own.search(text), patterns().search(path, text)...) }
+	hits := find(text)
 	inside := func(at span, found []hit) {
 		for _, h := range found {
 			if h.level > warn {
@@ -47,23 +47,21 @@ func (s *Scanner) search(path, text string) []hit {
 			}
 		}
 	}
-	for at, run := range base64Runs(text) {
+	eachBase64Run(text, func(at span, run string) {
 		inside(at, s.own.search(run))
 		if plain, ok := decodeText(run); ok {
-			inside(at, append(s.own.search(plain), patterns().search(path, plain)...))
+			inside(at, find(plain))
 		}
-	}
-	for at, run := range escapedRuns(text) {
-		inside(at, append(s.own.search(run), patterns().search(path, run)...))
-	}
+	})
+	eachEscapedWord(text, func(at span, plain string) { inside(at, find(plain)) })
 	return hits
 }
 
 func inBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' || c == '-' || c == '_' }
 
-// base64Runs yields the long stretches of base64 in text, with the line breaks
+// eachBase64Run visits the long stretches of base64 in text, with the line breaks
 // that encoders put in taken out.
-func base64Runs(text string) iter.Seq2[span, string] {
+func eachBase64Run(text string, visit func(span, string)) {
 	const shortest = 24
 	skip := func(at int) int {
 		for at < len(text) && inBase64(text[at]) {
@@ -71,26 +69,22 @@ func base64Runs(text string) iter.Seq2[span, string] {
 		}
 		return at
 	}
-	return func(yield func(span, string) bool) {
-		for start := 0; start < len(text); start++ {
-			end := skip(start)
-			if end-start >= shortest {
-				lines := []string{text[start:end]}
-				for len(lines[len(lines)-1]) >= shortest {
-					rest := strings.TrimPrefix(strings.TrimLeft(text[end:], " \t\r\n"), `\n`)
-					next := len(text) - len(rest)
-					if gap := text[end:next]; !strings.ContainsAny(gap, "\nn") || skip(next) == next {
-						break
-					}
-					end = skip(next)
-					lines = append(lines, text[next:end])
+	for start := 0; start < len(text); start++ {
+		end := skip(start)
+		if end-start >= shortest {
+			lines := []string{text[start:end]}
+			for len(lines[len(lines)-1]) >= shortest {
+				rest := strings.TrimPrefix(strings.TrimLeft(text[end:], " \t\r\n"), `\n`)
+				next := len(text) - len(rest)
+				if gap := text[end:next]; !strings.ContainsAny(gap, "\nn") || skip(next) == next {
+					break
 				}
-				if !yield(span{start, end}, strings.Join(lines, "")) {
-					return
-				}
+				end = skip(next)
+				lines = append(lines, text[next:end])
 			}
-			start = end
+			visit(span{start, end}, strings.Join(lines, ""))
 		}
+		start = end
 	}
 }
 
@@ -103,32 +97,29 @@ func decodeText(run string) (string, bool) {
 	return string(data), !binary
 }
 
-// escapedRuns yields the words of text that hold %XX, decoded.
-func escapedRuns(text string) iter.Seq2[span, string] {
-	return func(yield func(span, string) bool) {
-		for at := 0; ; {
-			i := strings.IndexByte(text[at:], '%')
-			if i < 0 {
-				return
-			}
-			run := span{windowStart(text, at+i), windowEnd(text, at+i)}
-			at = run.end
-			if run.end-run.start < minOwnLength {
-				continue
-			}
-			word := text[run.start:run.end]
-			plain := percent().ReplaceAllStringFunc(word, unescape)
-			if plain != word && !yield(run, plain) {
-				return
-			}
+// eachEscapedWord visits the words of text that hold %XX, decoded.
+func eachEscapedWord(text string, visit func(span, string)) {
+	for at := 0; ; {
+		i := strings.IndexByte(text[at:], '%')
+		if i < 0 {
+			return
+		}
+		run := span{windowStart(text, at+i), windowEnd(text, at+i)}
+		at = run.end
+		if run.end-run.start < minOwnLength {
+			continue
+		}
+		word := text[run.start:run.end]
+		if plain := percent().ReplaceAllStringFunc(word, percentDecode); plain != word {
+			visit(run, plain)
 		}
 	}
 }
 
 var percent = lazy.Regexp(`(?:%[0-9A-Fa-f]{2})+`)
 
-// unescape undoes URL encoding, or returns s if it is not so encoded.
-func unescape(s string) string {
+// percentDecode undoes URL encoding, or returns s if it is not so encoded.
+func percentDecode(s string) string {
 	if plain, err := url.PathUnescape(s); err == nil {
 		return plain
 	}

@@ -32,32 +32,24 @@ const (
 // Refusal returns a problem.ErrRefused error that lists the findings that
 // block, or nil if none does.
 func Refusal(findings []problem.Finding) error {
-	var details, hints []string
+	var details []string
+	err := problem.Refused("the secret scan found something that must not be shared")
 	for _, f := range findings {
 		if !f.Blocks {
 			continue
 		}
 		detail := f.String() + " [" + f.Rule + "]"
-		advice := []string{f.Hint}
+		err = err.Hint("%s", f.Hint) // problem.Advice drops the repeats
 		if f.Fingerprint != "" {
 			detail += " fingerprint " + f.Fingerprint
-			advice = append(advice, "for a false alarm, add its fingerprint to "+WaiverFile)
+			err = err.Hint("for a false alarm, add its fingerprint to %s", WaiverFile)
 		}
 		details = append(details, detail)
-		for _, hint := range advice {
-			if !slices.Contains(hints, hint) {
-				hints = append(hints, hint)
-			}
-		}
 	}
 	if details == nil {
 		return nil
 	}
-	err := problem.Refused("the secret scan found something that must not be shared").Detail(details...)
-	for _, hint := range hints {
-		err = err.Hint("%s", hint)
-	}
-	return err
+	return err.Detail(details...)
 }
 
 // Options says whose secrets to look for, and what is known to be harmless.

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"math/rand/v2"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -125,11 +126,8 @@ func Leaked(output string, secrets []Secret) (kinds []string) {
 			whole := s.Value[skip:]
 			forms = append(forms, base64.StdEncoding.EncodeToString([]byte(whole[:len(whole)/3*3])))
 		}
-		for _, form := range forms {
-			if strings.Contains(output, form) {
-				kinds = append(kinds, s.Kind)
-				break
-			}
+		if slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(output, form) }) {
+			kinds = append(kinds, s.Kind)
 		}
 	}
 	return kinds
