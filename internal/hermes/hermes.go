@@ -7,8 +7,13 @@
 package hermes
 
 import (
+	"bytes"
 	"slices"
 	"time"
+
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // The entries of a profile that Hermes knows, relative to it and in slash form.
@@ -48,3 +53,22 @@ func StampTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05-
 // DistroState is this program's folder in a profile. Hermes never overwrites
 // local/ and reads nothing from it, and it follows a profile that is renamed.
 const DistroState = "local/hermes-distro"
+
+// ParseJSON reads the JSON file at path, and takes an empty one for null.
+// Errors name the file.
+func ParseJSON(path string, data []byte) (any, error) {
+	if len(bytes.TrimSpace(text.Decode(data))) == 0 {
+		return nil, nil
+	}
+	root, err := keyed.ParseJSON(data)
+	if err != nil {
+		return nil, InFile(path, err)
+	}
+	return root, nil
+}
+
+// InFile gives a parser's error the name of its file.
+func InFile(path string, err error) error {
+	line, message := keyed.Explain(err)
+	return problem.At(path, line, "%s", message)
+}

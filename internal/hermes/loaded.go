@@ -69,7 +69,7 @@ func (h Home) ExternalDirs(profile string, config *keyed.Map) (dirs []ExternalDi
 	return dirs
 }
 
-// SoulLimit returns the maxChars of soul.Scan.
+// SoulLimit returns how many characters of SOUL.md a config lets Hermes load, or 0 if it does not say.
 func SoulLimit(config *keyed.Map) int { return int(keyed.As[int64](config, "context_file_max_chars")) }
 
 // botVariables hold the identity of a chat bot, which one gateway can use at a time.
@@ -116,4 +116,23 @@ func (h Home) Zone(config *keyed.Map, local *time.Location) (*time.Location, err
 		return local, errors.New("the time zone in HERMES_TIMEZONE or config.yaml is not a known one")
 	}
 	return zone, nil
+}
+
+// Reference matches ${NAME} and ${env:NAME}; its group is the name.
+var Reference = lazy.Regexp(`\$\{(?:env:)?(` + envName + `)\}`)
+
+// References returns the variables that the strings in v name as ${NAME} or
+// ${env:NAME}, each once, in order of appearance.
+func References(v any) (names []string) {
+	seen := map[string]bool{}
+	keyed.Walk(v, func(_ keyed.Path, v any) bool {
+		for _, m := range Reference().FindAllStringSubmatch(keyed.Text(v), -1) {
+			if !seen[m[1]] {
+				seen[m[1]] = true
+				names = append(names, m[1])
+			}
+		}
+		return true
+	})
+	return names
 }

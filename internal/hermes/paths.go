@@ -59,14 +59,7 @@ var pathRules = slices.Concat(
 		cron/*.db cron/*.db-wal cron/*.db-shm cron/*.db-journal cron/*.lock cron/*.tmp cron/jobs.json.*`),
 )
 
-// rulesAt gives the files of skills, which can be very many, a shorter table.
-func rulesAt(top string) []pathRule {
-	if top == SkillsDir {
-		return skillRules
-	}
-	return pathRules
-}
-
+// skillRules give the files of skills, which can be very many, a shorter table.
 var skillRules = slices.DeleteFunc(slices.Clone(pathRules), func(r pathRule) bool { return !keyed.MatchName(r.names[0], SkillsDir) })
 
 type pathRule struct {
@@ -102,7 +95,11 @@ func Classify(path string) Class {
 	if slices.Contains(names, EnvFile) || slices.Contains(names, "auth.json") {
 		return Credential
 	}
-	for _, rule := range rulesAt(names[0]) {
+	table := pathRules
+	if names[0] == SkillsDir {
+		table = skillRules
+	}
+	for _, rule := range table {
 		if rule.covers(names) {
 			return rule.class
 		}

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
@@ -65,7 +65,7 @@ func installDirs(exe string) (dirs []string) {
 	dirs = []string{filepath.Dir(prefix), filepath.Join(prefix, "Lib", "site-packages")}
 	pythons, _ := os.ReadDir(filepath.Join(prefix, "lib"))
 	for _, python := range pythons {
-		if keyed.MatchName("python*", python.Name()) {
+		if strings.HasPrefix(python.Name(), "python") {
 			dirs = append(dirs, filepath.Join(prefix, "lib", python.Name(), "site-packages"))
 		}
 	}

@@ -44,8 +44,7 @@ func (e *editor) patchBlock(c *change) {
 
 // remove cuts a member's lines out of the block at path.
 func (e *editor) remove(path keyed.Path, m member, at span) {
-	e.dropAnchors(m.first())
-	e.dropAnchors(m.value)
+	e.dropAnchors(m.first(), m.value)
 	p := patch{start: at.start, end: e.nextLine(at.end), path: path, pullUp: true}
 	if e.startsLine(at.start) { // and not a dash, as in `- a: 1`
 		p.start, p.pullUp = e.lineStart(at.start), false

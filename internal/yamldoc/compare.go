@@ -95,13 +95,13 @@ func (e *editor) isStale(n *yaml.Node) bool {
 	return changed || len(e.anchors) > 0 && slices.ContainsFunc(n.Content, e.isStale)
 }
 
-// dropAnchors notes that the anchors in n leave the text.
-func (e *editor) dropAnchors(n *yaml.Node) {
-	if n.Anchor != "" {
-		e.anchors[n] = gone{}
-	}
-	for _, child := range n.Content {
-		e.dropAnchors(child)
+// dropAnchors notes that the anchors in the nodes leave the text.
+func (e *editor) dropAnchors(nodes ...*yaml.Node) {
+	for _, n := range nodes {
+		if n.Anchor != "" {
+			e.anchors[n] = gone{}
+		}
+		e.dropAnchors(n.Content...)
 	}
 }
 

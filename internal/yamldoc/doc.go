@@ -6,6 +6,7 @@
 package yamldoc
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -93,12 +94,7 @@ type member struct {
 	key, value *yaml.Node // an item has no key
 }
 
-func (m member) first() *yaml.Node {
-	if m.key != nil {
-		return m.key
-	}
-	return m.value
-}
+func (m member) first() *yaml.Node { return cmp.Or(m.key, m.value) }
 
 // isMerge reports whether the entry is a `<<`.
 func (m member) isMerge() bool { return m.key != nil && m.key.Tag == "!!merge" }

@@ -21,8 +21,7 @@ func (e *editor) patchFlow(c *change) {
 		pending = append(pending, e.flowMembers(c, i)...)
 		s, at := c.kept[i], spans[i]
 		if s == nil {
-			e.dropAnchors(m.first())
-			e.dropAnchors(m.value)
+			e.dropAnchors(m.first(), m.value)
 			e.removeFlow(c, spans, i, lastKept)
 			continue
 		}

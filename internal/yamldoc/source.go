@@ -98,7 +98,7 @@ func (s *source) isBracketed(n *yaml.Node) bool {
 func (s *source) afterWords(i int, value string) int {
 	const white = " \t\r\n\u0085\u2028\u2029"
 	for word := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(white, r) }) {
-		i = s.after(len(s.text)-len(strings.TrimLeft(s.text[i:], white)), len(word))
+		i = s.after(s.over(i, white), len(word))
 	}
 	return i
 }

@@ -143,21 +143,19 @@ func (j Job) SetAuthored(a *keyed.Map) {
 		if keyed.Equal(v, j.field(key)) && !j.needsWriting(key) {
 			continue
 		}
-		switch key {
-		case "schedule":
+		switch {
+		case key == "schedule":
 			j.setSchedule(v)
 			j.reschedule()
-		case "repeat":
+		case key == "repeat":
 			j.setRepeat(v)
-		case "skills":
+		case key == "skills":
 			j.Set(key, want.skills())
 			j.Set("skill", want.firstSkill())
+		case v == nil:
+			j.Delete(key)
 		default:
-			if v == nil {
-				j.Delete(key)
-			} else {
-				j.Set(key, v)
-			}
+			j.Set(key, v)
 		}
 	}
 }

@@ -103,8 +103,8 @@ func cronTimes(expr string, from, until time.Time) (times []time.Time, err error
 		return nil, err
 	}
 	segments = append(segments, "*") // the year, unless one is given
-	for at, bounds := range map[int][2]int{atMinute: {0, 59}, atHour: {0, 23}, atDay: {1, 31}, atMonth: {1, 12}, atWeekday: {0, 7}} {
-		segments[at] = unwrap(segments[at], bounds[0], bounds[1])
+	for i, field := range cronFields[:5] {
+		segments[atMinute+i] = unwrap(segments[atMinute+i], int(field.low), int(field.high))
 	}
 	segments[atWeekday] = lastWeekday().ReplaceAllString(segments[atWeekday], "${1}L")
 	var checker gronx.SegmentChecker

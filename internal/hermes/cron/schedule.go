@@ -1,6 +1,7 @@
 package cron
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,22 +17,22 @@ import (
 const maxInterval = 100 * 365 * 24 * 60 // in minutes; far more overflows Hermes's dates
 
 var (
-	duration      = lazy.Regexp(`^(\d*) ?(?:(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?)$`)
-	daysAndTime   = lazy.Regexp(`^(?:every )?([a-z, ]+?) (?:at )?(noon|midday|midnight|\d.*)$`)
-	timeOfDay     = lazy.Regexp(`^(\d\d?)(?::([0-5]\d))? ?([ap]m)?$`)
-	startsAsDate  = lazy.Regexp(`^\d{4}-\d\d-\d\d`)
-	cronItem      = lazy.Regexp(`^(?:\*|(\w+)(?:-(\w+))?)(?:/0*[1-9]\d{0,3})?$`)
-	dayNames      = strings.Fields("sun mon tue wed thu fri sat")
-	monthNames    = strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec")
-	dayGroups     = map[string]string{"day": "*", "daily": "*", "everyday": "*", "weekday": "1-5", "weekend": "0,6"}
-	errNoSchedule = errors.New("it has no schedule")
+	duration     = lazy.Regexp(`^(\d*) ?(?:(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?)$`)
+	daysAndTime  = lazy.Regexp(`^(?:every )?([a-z, ]+?) (?:at )?(noon|midday|midnight|\d.*)$`)
+	timeOfDay    = lazy.Regexp(`^(\d\d?)(?::([0-5]\d))? ?([ap]m)?$`)
+	startsAsDate = lazy.Regexp(`^\d{4}-\d\d-\d\d`)
+	cronItem     = lazy.Regexp(`^(?:\*|(\w+)(?:-(\w+))?)(?:/0*[1-9]\d{0,3})?$`)
+	dayNames     = strings.Fields("sun mon tue wed thu fri sat")
+	monthNames   = strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec")
+	dayGroups    = map[string]string{"day": "*", "daily": "*", "everyday": "*", "weekday": "1-5", "weekend": "0,6"}
+	namedTimes   = map[string]string{"noon": "12", "midday": "12", "midnight": "0"}
 )
 
 // readSchedule turns a schedule, as text or as an object, into the object that
 // every Hermes reads, less its display text. It never looks at the clock.
 func readSchedule(v any) (*keyed.Map, error) {
 	if keyed.IsBlank(v) {
-		return nil, errNoSchedule
+		return nil, errors.New("it has no schedule")
 	}
 	object, ok := v.(*keyed.Map)
 	if !ok {
@@ -100,10 +101,7 @@ func parseSchedule(s string) (*keyed.Map, error) {
 func cronSchedule(expr string) *keyed.Map { return keyed.Of("kind", "cron", "expr", expr) }
 
 func intervalSchedule(count, unit string) (*keyed.Map, error) {
-	n := int64(1)
-	if count != "" {
-		n, _ = strconv.ParseInt(count, 10, 32) // too many digits give the largest value
-	}
+	n, _ := strconv.ParseInt(cmp.Or(count, "1"), 10, 32) // too many digits give the largest value
 	minutes := n * map[string]int64{"m": 1, "h": 60, "d": 24 * 60}[unit]
 	if minutes > maxInterval {
 		return nil, errors.New("its interval is longer than a century")
@@ -154,13 +152,7 @@ func cronDays(s string) (field string, ok bool) {
 }
 
 func clockTime(s string) (hour, minute int, ok bool) {
-	switch s {
-	case "noon", "midday":
-		return 12, 0, true
-	case "midnight":
-		return 0, 0, true
-	}
-	m := timeOfDay().FindStringSubmatch(s)
+	m := timeOfDay().FindStringSubmatch(cmp.Or(namedTimes[s], s))
 	if m == nil {
 		return 0, 0, false
 	}
