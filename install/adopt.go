@@ -52,16 +52,35 @@ func (p *Profile) adoptOwnSource(ctx context.Context) error {
 	}
 	// Hermes can install a repository's sub-folder only by its path. The history
 	// is then that of the checkout around it, provided that this tracks the folder.
-	if within, ok := inCheckout(src); ok && p.adopt(ctx, within, true) == nil && !p.state.Snapshot {
-		return nil
+	if within, ok := inCheckout(src); ok {
+		if err := p.adopt(ctx, within, true); err == nil && !p.state.Snapshot {
+			return nil
+		}
 	}
 	return p.adopt(ctx, src, true)
 }
 
-// adoptFrom adopts the profile from a source that the user names.
-func (p *Profile) adoptFrom(ctx context.Context, src distro.Source) error {
-	stamped, err := p.home.ParseSource(p.Manifest.Source)
-	return p.adopt(ctx, src, err == nil && stamped.Location == src.Location)
+// previousOrigin returns the release that one from src would replace, and adopts
+// the profile from src if need be. After an uninstall the result holds only the
+// signer that was trusted. It is nil if there is neither a release nor a signer.
+func (p *Profile) previousOrigin(ctx context.Context, src distro.Source) (*distro.Origin, error) {
+	if p.adoptable() {
+		stamped, err := p.home.ParseSource(p.Manifest.Source)
+		if err := p.adopt(ctx, src, err == nil && stamped.Location == src.Location); err != nil {
+			return nil, err
+		}
+	}
+	if p.state != nil {
+		return p.state.origin(), nil
+	}
+	entries, err := p.entries()
+	if len(entries) == 0 {
+		return nil, err
+	}
+	if before := entries[len(entries)-1].Before; before != nil && before.Trusted != "" {
+		return new(distro.Origin{}.KeepingTrust(before.Origin)), nil
+	}
+	return nil, nil
 }
 
 // inCheckout names a directory as a folder of the git work tree above it.

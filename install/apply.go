@@ -38,7 +38,7 @@ func (p *Plan) Apply(ctx context.Context) (*Result, error) {
 	case !p.profile.exists:
 		res, err = p.create(ctx)
 	case p.changesProfile():
-		res, err = p.change(ctx)
+		res, err = p.modify(ctx)
 	}
 	if errors.Is(err, txn.ErrUnfinished) {
 		err = problem.New("%w", err).Hint("remove the cause; the next command that opens %s finishes the change", p.profile.Name)
@@ -74,8 +74,8 @@ func (p *Plan) create(ctx context.Context) (*Result, error) {
 	return &Result{Change: 1}, err
 }
 
-// change alters an existing profile in one transaction.
-func (p *Plan) change(ctx context.Context) (*Result, error) {
+// modify changes an existing profile in one transaction.
+func (p *Plan) modify(ctx context.Context) (*Result, error) {
 	if err := p.checkFolders(); err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func (p *Plan) change(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if current.change() != p.profile.stored.change() {
+	if current.changeNumber() != p.profile.stored.changeNumber() {
 		if p.installsRelease && current != nil && current.Origin == p.after.Origin && current.Overrides.Equal(p.after.Overrides) {
 			return &Result{}, nil // another process has just made this update
 		}
@@ -99,7 +99,7 @@ func (p *Plan) change(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := p.newChange(ctx, slices.Max(append(numbers, current.change()))+1)
+	c := p.newChange(ctx, slices.Max(append(numbers, current.changeNumber()))+1)
 
 	skipped, err := c.commit(ctx, dir)
 	if err != nil {

@@ -221,7 +221,7 @@ func (c *change) blankEnv() []txn.Op {
 }
 
 // completeReceipt gives the new receipt its bases, and returns the contents that
-// must be saved with the entry.
+// must be saved with the entry. The transaction saves a repeated one only once.
 func (c *change) completeReceipt() []blob.ID {
 	before, after := c.entry.Before, c.entry.After
 	keep := slices.Clone(c.entry.Objects)
@@ -241,16 +241,7 @@ func (c *change) completeReceipt() []blob.ID {
 		after.Bases = c.made.Add(encodeBases(c.bases)).ID
 		keep = append(keep, after.Bases)
 	}
-	return unique(keep)
-}
-
-func unique(ids []blob.ID) []blob.ID {
-	seen := map[blob.ID]bool{}
-	return slices.DeleteFunc(ids, func(id blob.ID) bool {
-		again := seen[id]
-		seen[id] = true
-		return again
-	})
+	return keep
 }
 
 // finish returns the state files to write once a change's files are in place.
@@ -283,7 +274,8 @@ func (p *Profile) finish(note []byte, skipped []string) ([]txn.Record, error) {
 	list := encodeBases(bases)
 	e.After.Bases, e.After.Unsettled = blob.Sum(list), true
 	if e.Before != nil {
-		e.After.Objects = unique(append(e.After.Objects, e.Before.Objects...))
+		dropped := slices.DeleteFunc(slices.Clone(e.Before.Objects), func(id blob.ID) bool { return slices.Contains(e.After.Objects, id) })
+		e.After.Objects = append(e.After.Objects, dropped...)
 	}
 	return append([]txn.Record{{Name: txn.ObjectName(e.After.Bases), Data: list}}, e.records()...), nil
 }

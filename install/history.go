@@ -1,6 +1,7 @@
 package install
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -155,18 +156,40 @@ func (e *entry) needs() []blob.ID {
 	return ids
 }
 
-// previousOrigin returns the release that a new one would replace. After an
-// uninstall it holds only the signer that was trusted. It is nil if there is neither.
-func (p *Profile) previousOrigin() (*distro.Origin, error) {
-	if p.state != nil {
-		return p.state.origin(), nil
+// pruneStore drops, from time to time, the fetched releases that no profile,
+// library or history entry names. It drops nothing unless it can read them all.
+func pruneStore(ctx context.Context, home *distro.Home, source string) error {
+	if !home.Store().PruneIsDue(source) {
+		return nil
 	}
-	entries, err := p.entries()
-	if len(entries) == 0 {
-		return nil, err
+	names, err := Names(home)
+	if err != nil {
+		return err
 	}
-	if before := entries[len(entries)-1].Before; before != nil && before.Trusted != "" {
-		return new(distro.Origin{}.KeepingTrust(before.Origin)), nil
+	libraries, err := Libraries(home)
+	if err != nil {
+		return err
 	}
-	return nil, nil
+	needed := map[string][]blob.ID{}
+	for _, name := range append(names, libraries...) {
+		p := locate(home, name)
+		current, errReceipt := p.readReceipt()
+		entries, errHistory := p.entries()
+		if err := errors.Join(errReceipt, errHistory); err != nil {
+			return err
+		}
+		receipts := []*receipt{current}
+		for _, e := range entries {
+			receipts = append(receipts, e.Before, e.After)
+		}
+		for _, r := range receipts {
+			if r == nil {
+				continue
+			}
+			if id, err := blob.ParseID(r.Commit); err == nil {
+				needed[r.Source] = append(needed[r.Source], id)
+			}
+		}
+	}
+	return home.Store().Prune(ctx, needed)
 }

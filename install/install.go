@@ -98,12 +98,7 @@ func (p *Profile) reinstall(ctx context.Context, src distro.Source, release *dis
 		return nil, err.Hint("choose another --name, or install into it with --force, which keeps your edits and data")
 	}
 
-	if p.adoptable() {
-		if err := p.adoptFrom(ctx, src); err != nil {
-			return nil, err
-		}
-	}
-	replaced, err := p.previousOrigin()
+	replaced, err := p.previousOrigin(ctx, src)
 	if err != nil {
 		return nil, err
 	}

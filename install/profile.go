@@ -112,8 +112,7 @@ func (p *Profile) load() (err error) {
 	}
 	p.stored, err = p.readReceipt()
 	if p.stored != nil && !p.reinstalledByHermes() {
-		public := p.stored.Receipt
-		p.state, p.Receipt = p.stored, &public
+		p.state, p.Receipt = p.stored, new(p.stored.Receipt)
 	}
 	return err
 }
@@ -214,3 +213,17 @@ func (p *Profile) fetching(ctx context.Context, r *receipt) blob.Source {
 }
 
 func (p *Profile) formats() format.Table { return format.For(p.IsLibrary()) }
+
+// Inspect joins this module's packages and is not API. It reads a profile of
+// [Names] without taking a lock or finishing a change, and says whether one is
+// pending and where rescued files would be. With an error there is still a
+// profile, but it has no receipt.
+func Inspect(home *distro.Home, in hermes.Home, name string) (p *Profile, pending bool, rescued string, err error) {
+	p = &Profile{Name: name, Dir: in.ProfileDir(name), home: home, exists: true}
+	pending = txn.Pending(p.Dir, stateDir)
+	err = p.load()
+	if pending { // halfway through a change, the receipt says nothing about the files
+		p.state, p.Receipt = nil, nil
+	}
+	return p, pending, stateDir + "/" + txn.RescuedDir, err
+}

@@ -50,17 +50,16 @@ type receipt struct {
 	Adopted bool `json:"adopted,omitempty"`
 }
 
-// origin and change read a receipt that may be nil.
+// origin and changeNumber read a receipt that may be nil.
 
 func (r *receipt) origin() *distro.Origin {
 	if r == nil {
 		return nil
 	}
-	origin := r.Origin
-	return &origin
+	return new(r.Origin)
 }
 
-func (r *receipt) change() int {
+func (r *receipt) changeNumber() int {
 	if r == nil {
 		return 0
 	}

@@ -19,7 +19,7 @@ func (p *Profile) PlanRestore(ctx context.Context, paths ...string) (*Plan, erro
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := p.choose(bases, paths)
+	chosen, err := p.filesUnder(bases, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -72,8 +72,8 @@ func (p *Profile) shipped() (*receipt, blob.Tree, error) {
 	return r, bases, err
 }
 
-// choose returns the files at or under the given paths.
-func (p *Profile) choose(files blob.Tree, paths []string) (blob.Tree, error) {
+// filesUnder returns the files at or under the given paths.
+func (p *Profile) filesUnder(files blob.Tree, paths []string) (blob.Tree, error) {
 	chosen := blob.Tree{}
 	for _, given := range paths {
 		want := given

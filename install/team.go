@@ -26,12 +26,7 @@ func Converge(ctx context.Context, home *distro.Home, name string, src distro.So
 	if err != nil {
 		return nil, err
 	}
-	if p.adoptable() {
-		if err := p.adoptFrom(ctx, src); err != nil {
-			return nil, err
-		}
-	}
-	replaced, err := p.previousOrigin()
+	replaced, err := p.previousOrigin(ctx, src)
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
@@ -96,25 +97,25 @@ func (a *Archive) Import(ctx context.Context, home *distro.Home, name string) (*
 		return nil, problem.New("%w", err).Hint("choose a name for the profile with --name")
 	}
 
-	var arriving *arrival
+	var found *contents
 	plan, err := install.PlanImport(ctx, home, normal, func() (blob.Tree, blob.Source, map[string]fs.FileMode, error) {
 		unpacked, err := newSpool(home.Hermes().ProfileDir(normal))
 		if err != nil {
 			return nil, nil, nil, err
 		}
 		a.spools = append(a.spools, unpacked)
-		found, err := a.read(ctx, unpacked.add)
+		found, err = a.read(ctx, unpacked.add)
 		if err != nil {
 			return nil, nil, nil, err
 		}
-		arriving = &arrival{contents: found, name: normal, unpacked: unpacked, made: blob.Memory{}}
-		return found.files, blob.Sources{arriving.made, unpacked}, found.perms, arriving.disarm()
+		made := blob.Memory{}
+		return found.files, blob.Sources{made, unpacked}, found.perms, found.disarm(normal, unpacked, made)
 	})
 	if err != nil {
 		return nil, err
 	}
-	plan.Warnings = append(plan.Warnings, arriving.warnings...)
-	for path, reason := range arriving.leftOut {
+	plan.Warnings = append(plan.Warnings, found.warnings...)
+	for path, reason := range found.leftOut {
 		plan.LeftOut = append(plan.LeftOut, install.Omission{Path: path, Reason: reason})
 	}
 	slices.SortFunc(plan.LeftOut, func(a, b install.Omission) int { return cmp.Compare(a.Path, b.Path) })
@@ -128,4 +129,35 @@ func (a *Archive) Close() error {
 		err = errors.Join(err, s.close())
 	}
 	return err
+}
+
+// isParsed reports whether an import reads a file whole.
+func isParsed(path string) bool {
+	file := format.Profile.Of(path)
+	return file.ByValue() || file.Import != nil
+}
+
+// disarm puts edited settings into made. A file that does not parse is left out,
+// since Hermes might still find a running job or a role in it.
+func (c *contents) disarm(profile string, unpacked blob.Source, made blob.Memory) error {
+	for _, name := range c.files.Paths() {
+		edit := format.Profile.Of(name).Import
+		if edit == nil {
+			continue
+		}
+		data, err := blob.Read(unpacked, c.files[name].ID)
+		if err != nil {
+			return err
+		}
+		data, warnings, err := edit(data, profile)
+		c.warnings = append(c.warnings, warnings...)
+		if err != nil {
+			delete(c.files, name)
+			c.leftOut[name] = reasonUnparsed
+			c.warnings = append(c.warnings, err.Error()+"; the file is not imported")
+			continue
+		}
+		c.files[name] = made.Add(data)
+	}
+	return nil
 }

@@ -24,10 +24,11 @@ import (
 
 // contents is what an archive holds. Paths are relative to its top folder.
 type contents struct {
-	top     string
-	files   blob.Tree
-	perms   map[string]fs.FileMode // of the files that only their owner could read
-	leftOut map[string]string      // path to reason; a folder stands for all in it
+	top      string
+	files    blob.Tree
+	perms    map[string]fs.FileMode // of the files that only their owner could read
+	leftOut  map[string]string      // path to reason; a folder stands for all in it
+	warnings []string
 }
 
 // keeper takes the content of a file that is imported, and names it.

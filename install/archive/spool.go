@@ -17,10 +17,8 @@ type spool struct {
 	file  *os.File
 	named bool // the file is still in its folder
 	end   int64
-	spans map[blob.ID]span
+	spans map[blob.ID]*io.SectionReader
 }
-
-type span struct{ start, size int64 }
 
 // newSpool makes the file on the disk where dir will be, since the system's
 // temporary folder may be held in memory. Where an open file can lose its name
@@ -33,7 +31,7 @@ func newSpool(dir string) (*spool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot unpack the archive: %w", err)
 	}
-	return &spool{file: f, named: os.Remove(f.Name()) != nil, spans: map[blob.ID]span{}}, nil
+	return &spool{file: f, named: os.Remove(f.Name()) != nil, spans: map[blob.ID]*io.SectionReader{}}, nil
 }
 
 // add is a keeper.
@@ -43,18 +41,18 @@ func (s *spool) add(content io.Reader, size int64) (blob.ID, error) {
 		return blob.ID{}, err
 	}
 	id := blob.ID(sum.Sum(nil))
-	s.spans[id] = span{s.end, size}
+	s.spans[id] = io.NewSectionReader(s.file, s.end, size)
 	s.end += size
 	return id, nil
 }
 
 // Open implements blob.Source.
 func (s *spool) Open(id blob.ID) (io.ReadCloser, error) {
-	at, ok := s.spans[id]
+	span, ok := s.spans[id]
 	if !ok {
 		return nil, fmt.Errorf("object %s: %w", id, fs.ErrNotExist)
 	}
-	return io.NopCloser(io.NewSectionReader(s.file, at.start, at.size)), nil
+	return io.NopCloser(io.NewSectionReader(span.Outer())), nil
 }
 
 func (s *spool) close() error {

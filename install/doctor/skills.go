@@ -23,12 +23,10 @@ import (
 type foundSkill struct {
 	skill.Skill
 	owner *profile
-	root  string // the folder that was searched
-	local bool   // root is the profile's own
-	real  string // its folder, with links resolved
+	local bool   // it is in the profile's own skills folder
+	path  string // its folder
+	real  string // path, with links resolved
 }
-
-func (s foundSkill) path() string { return filepath.Join(s.root, filepath.FromSlash(s.Dir)) }
 
 // skillCache holds what is known of each real folder, since profiles share them.
 type skillCache struct {
@@ -79,8 +77,8 @@ func (p *profile) skills(r *report) map[string][]foundSkill {
 			r.add(p.unreadable(hermes.SkillsDir, root, err))
 		}
 		for _, f := range found {
-			s := foundSkill{Skill: f, owner: p, root: root, local: i == 0}
-			s.real, err = filepath.EvalSymlinks(s.path())
+			s := foundSkill{Skill: f, owner: p, local: i == 0, path: filepath.Join(root, filepath.FromSlash(f.Dir))}
+			s.real, err = filepath.EvalSymlinks(s.path)
 			if err != nil {
 				continue // it was removed just now
 			}
@@ -110,20 +108,20 @@ func (cache skillCache) checkDuplicates(copies []foundSkill, r *report) foundSki
 		f := Finding{
 			Rule: "skill-duplicate", Severity: Warning,
 			Message: fmt.Sprintf("two skills are called %q, so Hermes lists one and loads neither by that name", s.Name),
-			Details: []string{fmt.Sprintf("%s and %s; %s", s.path(), keep.path(), likeness)},
+			Details: []string{fmt.Sprintf("%s and %s; %s", s.path, keep.path, likeness)},
 			Hint:    "compare them, then rename one or set it aside",
 			Remedy:  []string{diffCommand(keep, s)},
 		}
 		if s.local && !keep.local {
 			f.Rule, f.Hint = "skill-hidden", "compare them, then set the local one aside"
 			f.Message = fmt.Sprintf("a local skill %q hides the shared one", s.Name)
-			f.Details = []string{fmt.Sprintf("%s hides %s; %s", s.path(), keep.path(), likeness)}
+			f.Details = []string{fmt.Sprintf("%s hides %s; %s", s.path, keep.path, likeness)}
 		}
 		// Other profiles may use what lies behind a link, and a skill can hold another.
 		if s.local && !s.Linked && s.Dir != "." && !strings.HasPrefix(keep.real, s.real+string(filepath.Separator)) {
 			aside := s.owner.path("local/skills-set-aside")
 			f.Remedy = append(f.Remedy, shell.Line("mkdir", "-p", aside),
-				shell.Line("mv", s.path(), filepath.Join(aside, strings.ReplaceAll(s.Dir, "/", "-"))))
+				shell.Line("mv", s.path, filepath.Join(aside, strings.ReplaceAll(s.Dir, "/", "-"))))
 		}
 		r.add(s.owner.finding(f))
 	}

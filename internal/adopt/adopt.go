@@ -157,7 +157,7 @@ func comparedText(p string, data []byte) []byte {
 
 func flatten(text []byte, prefix string, m *keyed.Map) []byte {
 	for _, key := range slices.Sorted(slices.Values(m.Keys())) {
-		value, _ := m.Get(key)
+		value := m.At(key)
 		if inner, ok := value.(*keyed.Map); ok {
 			text = flatten(text, prefix+key+".", inner)
 		} else {

@@ -30,13 +30,13 @@ func (c *comparison) clearBlockedPaths() {
 		if c.disk.Look(at).Folder {
 			blockers = c.disk.under(at, func(string) bool { return false })
 		}
-		c.clear(at, slices.DeleteFunc(blockers, func(p string) bool { return vacated[p] }), blocked[at])
+		c.unblock(at, slices.DeleteFunc(blockers, func(p string) bool { return vacated[p] }), blocked[at])
 	}
 }
 
-// clear removes the blocking files at one place, or holds back the steps that wait
-// for it.
-func (c *comparison) clear(at string, blockers []string, waiting []*Step) {
+// unblock removes the blocking files at one place, or holds back the steps that
+// wait for it.
+func (c *comparison) unblock(at string, blockers []string, waiting []*Step) {
 	holdBack := func(kind Kind, note string) {
 		for _, s := range waiting {
 			s.New, s.Within = blob.File{}, at

@@ -58,13 +58,6 @@ func copyChecked(ctx context.Context, w io.Writer, r io.Reader, want blob.File) 
 
 func mismatch(id blob.ID) error { return fmt.Errorf("the contents do not match object %s", id) }
 
-func copyFrom(ctx context.Context, r io.Reader) func(*output) error {
-	return func(w *output) error {
-		_, err := blob.Copy(w, input{ctx, r})
-		return err
-	}
-}
-
 func writeBytes(data []byte) func(*output) error {
 	return func(w *output) error {
 		_, err := w.Write(data)

@@ -62,3 +62,10 @@ func syncName(*folder, string) error { return nil }
 func syncFS(*folder) error { return errors.ErrUnsupported }
 
 func flushDrive(*folder) error { return nil }
+
+// On Windows a new file takes its folder's access rights.
+
+func (*folder) handOver(string) {}
+
+// HandOver does nothing on Windows.
+func HandOver(_, _ string) {}

@@ -104,8 +104,11 @@ func (t *Tx) Keep(ctx context.Context, ids []blob.ID, src blob.Source) error {
 	return t.prepare(func() error {
 		first := len(t.journal.Keep)
 		for _, id := range ids {
-			if _, err := t.dir.state.Lstat(ObjectName(id)); err != nil && !t.kept[id] {
-				t.kept[id] = true
+			if t.kept[id] {
+				continue
+			}
+			t.kept[id] = true
+			if _, err := t.dir.state.Lstat(ObjectName(id)); err != nil {
 				t.journal.Keep = append(t.journal.Keep, id)
 			}
 		}
@@ -124,7 +127,11 @@ func (t *Tx) keep(ctx context.Context, id blob.ID, src blob.Source, bulk bool) e
 		return err
 	}
 	defer r.Close()
-	if err := t.dir.disk.create(t.staging, keptName(id), 0o600, bulk, copyFrom(ctx, r)); err != nil {
+	err = t.dir.disk.create(t.staging, keptName(id), 0o600, bulk, func(w *output) error {
+		_, err := blob.Copy(w, input{ctx, r})
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	// An id covers the length, which is known only now.
