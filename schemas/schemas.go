@@ -3,7 +3,7 @@
 // form of each file, which editors can check and complete.
 package schemas
 
-//go:generate go run ../cmd/genschemas ..
+//go:generate go run ../cmd/genschemas
 
 import (
 	"embed"

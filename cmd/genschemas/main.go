@@ -3,10 +3,8 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -37,29 +35,18 @@ var table = map[string]reflect.Type{
 func typeOf[T any](T) reflect.Type { return reflect.TypeFor[T]() }
 
 func main() {
-	if err := run(os.Args[1:]); err != nil {
-		fmt.Fprintln(os.Stderr, "genschemas:", err)
-		os.Exit(1)
-	}
-}
-
-func run(args []string) error {
-	if len(args) != 1 {
-		return errors.New("usage: genschemas MODULE-ROOT")
-	}
-	if err := os.Chdir(args[0]); err != nil {
-		return err
+	if err := os.Chdir(".."); err != nil { // go generate runs this in schemas/
+		log.Fatal(err)
 	}
 	for name, t := range table {
 		data, err := generate(t)
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+		if err == nil {
+			err = os.WriteFile(filepath.Join("schemas", name+".schema.json"), data, 0o666)
 		}
-		if err := os.WriteFile(filepath.Join("schemas", name+".schema.json"), data, 0o666); err != nil {
-			return err
+		if err != nil {
+			log.Fatalf("%s: %v", name, err)
 		}
 	}
-	return nil
 }
 
 // openMapping lets keyed data, such as a piece of config.yaml, have any keys.
@@ -83,9 +70,6 @@ func generate(t reflect.Type) ([]byte, error) {
 	}
 	r.CommentMap = comments
 
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(r.ReflectFromType(t))
-	return out.Bytes(), err
+	data, err := json.MarshalIndent(r.ReflectFromType(t), "", "  ")
+	return append(data, '\n'), err
 }
