@@ -8,7 +8,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
-	"github.com/hermesdistro/hermes-distro/internal/strict"
 )
 
 // Change is a commit to a registry that is yet to be pushed.
@@ -39,7 +38,7 @@ func (c *Change) Apply(ctx context.Context) error {
 
 // plan completes c. The entry given to revise is nil if there is none yet, and
 // revise returns nil if there is nothing to do.
-func (s *Set) plan(ctx context.Context, m member, c *Change, revise func(*Entry, *strict.File) ([]byte, error)) (*Change, error) {
+func (s *Set) plan(ctx context.Context, m member, c *Change, revise func(*Entry) ([]byte, error)) (*Change, error) {
 	c.Registry, c.URL, c.repo = m.Name, m.URL, s.repo(m)
 	c.edit.Branch, c.edit.Path = c.Branch, entryFile(c.Name)
 	c.edit.Content = func(tip gitstore.Commit) ([]byte, error) {
@@ -47,13 +46,13 @@ func (s *Set) plan(ctx context.Context, m member, c *Change, revise func(*Entry,
 		if err != nil {
 			return nil, err
 		}
-		e, d, err := now.entry(c.Name)
+		e, err := now.entry(c.Name)
 		if err != nil {
 			return nil, m.failed(err)
 		}
-		data, err := revise(e, d)
+		data, err := revise(e)
 		if err == nil && data != nil {
-			_, _, err = parseEntry(s.home, c.Name, data)
+			_, err = parseEntry(s.home, c.Name, data)
 		}
 		return data, err
 	}
@@ -82,7 +81,7 @@ func (s *Set) PlanYank(ctx context.Context, profile, version, branch string) (*C
 	}
 	c := &Change{Name: name, Version: v.String(), Branch: branch}
 	c.edit.Message = "Yank " + name + " " + c.Version
-	return s.plan(ctx, members[0], c, func(e *Entry, d *strict.File) ([]byte, error) {
+	return s.plan(ctx, members[0], c, func(e *Entry) ([]byte, error) {
 		if e == nil {
 			return nil, notListed(registry, name)
 		}
@@ -92,8 +91,8 @@ func (s *Set) PlanYank(ctx context.Context, profile, version, branch string) (*C
 		case e.Releases[i].Yanked:
 			return nil, nil
 		default:
-			return d.Edit(func(*keyed.Map) []keyed.Edit {
-				return []keyed.Edit{{Path: d.Typed(releasePath(i).Child("yanked")...), Value: true}}
+			return e.file.Edit(func(*keyed.Map) []keyed.Edit {
+				return []keyed.Edit{{Path: e.file.Typed(releasePath(i).Child("yanked")...), Value: true}}
 			})
 		}
 	})

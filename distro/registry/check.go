@@ -12,7 +12,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/signing"
-	"github.com/hermesdistro/hermes-distro/internal/strict"
 )
 
 // Report is the outcome of [Check].
@@ -56,7 +55,7 @@ func Check(ctx context.Context, home *distro.Home, dir string, offline bool) (*R
 		return report, nil
 	}
 	var audits []*audit
-	for _, fault := range c.each(func(e *Entry, d *strict.File) { audits = append(audits, &audit{entry: e, doc: d}) }) {
+	for _, fault := range c.each(func(e *Entry) { audits = append(audits, &audit{entry: e}) }) {
 		f, _ := findingOf(fault)
 		report.Errors = append(report.Errors, f)
 	}
@@ -84,12 +83,11 @@ func Check(ctx context.Context, home *distro.Home, dir string, offline bool) (*R
 // audit is the check of one entry.
 type audit struct {
 	entry            *Entry
-	doc              *strict.File
 	errors, warnings []Finding
 }
 
 func (a *audit) note(isError bool, path keyed.Path, message string) {
-	f := Finding{a.doc.Name, a.doc.Line(path), message}
+	f := Finding{a.entry.file.Name, a.entry.file.Line(path), message}
 	if isError {
 		a.errors = append(a.errors, f)
 	} else {
@@ -126,13 +124,10 @@ func (e *Entry) verify(repo *gitstore.Repo, r Release, ref gitstore.Ref) error {
 		return fmt.Errorf("tag %s names commit %.12s, not %.12s", r.Tag, ref.Commit, r.Commit)
 	}
 	key, _, err := signerOf(repo, ref)
-	if err != nil {
-		return err
+	if err == nil && !e.admits(key) {
+		return e.refusal(r.Tag, key)
 	}
-	if refusal := e.admits(r.Tag, key); refusal != nil { // a nil *problem.Error is not a nil error
-		return refusal
-	}
-	return nil
+	return err
 }
 
 // signerOf reads a fetched tag. The key is zero if it has no SSH signature.

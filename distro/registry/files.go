@@ -14,7 +14,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
-	"github.com/hermesdistro/hermes-distro/internal/strict"
 )
 
 // contents is a registry as one commit or one directory has it.
@@ -114,12 +113,12 @@ func read(files []file, name string) ([]byte, error) {
 }
 
 // entry returns nil, and no error, for a name that is not listed.
-func (c *contents) entry(name string) (*Entry, *strict.File, error) {
+func (c *contents) entry(name string) (*Entry, error) {
 	data, err := read(c.entries, name+entrySuffix)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, nil
+		return nil, nil
 	} else if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	return parseEntry(c.home, name, data)
 }
@@ -133,25 +132,25 @@ func (c *contents) yamlFiles() []file {
 }
 
 // each visits every valid entry, and returns what is wrong with the others.
-func (c *contents) each(visit func(*Entry, *strict.File)) (faults []error) {
+func (c *contents) each(visit func(*Entry)) (faults []error) {
 	for _, f := range c.yamlFiles() {
-		if e, d, err := c.parse(f); err != nil {
+		if e, err := c.parse(f); err != nil {
 			faults = append(faults, err)
 		} else {
-			visit(e, d)
+			visit(e)
 		}
 	}
 	return faults
 }
 
-func (c *contents) parse(f file) (*Entry, *strict.File, error) {
+func (c *contents) parse(f file) (*Entry, error) {
 	name, ok := strings.CutSuffix(f.name, entrySuffix)
 	if !ok || !hermes.ValidName(name) {
-		return nil, nil, problem.At(entriesDir+"/"+f.name, 0, "an entry's file has to be called NAME%s, in lower case; a name is %s", entrySuffix, nameRule)
+		return nil, problem.At(entriesDir+"/"+f.name, 0, "an entry's file has to be called NAME%s, in lower case; a name is %s", entrySuffix, nameRule)
 	}
 	data, err := f.read()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	return parseEntry(c.home, name, data)
 }

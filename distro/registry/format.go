@@ -65,6 +65,7 @@ type Entry struct {
 	// Every version that can be installed through the registry.
 	Releases []Release `json:"releases,omitempty"`
 
+	file         *strict.File // gives the lines of its parts, and edits it
 	src          distro.Source
 	fingerprints []string
 }
@@ -107,31 +108,24 @@ func parseInfo(home *distro.Home, data []byte) (*Info, error) {
 	return info, nil
 }
 
-// parseEntry reads the entry of a name. The File gives the lines of its parts.
-func parseEntry(home *distro.Home, name string, data []byte) (*Entry, *strict.File, error) {
+// parseEntry reads and validates the entry of a name.
+func parseEntry(home *distro.Home, name string, data []byte) (*Entry, error) {
 	e := &Entry{}
 	d, err := fileKind.Decode(entryFile(name), data, e)
-	if err == nil {
-		err = e.validate(home, name, d)
-	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return e, d, nil
-}
-
-func (e *Entry) validate(home *distro.Home, name string, d *strict.File) (err error) {
-	e.Name = strings.ToLower(e.Name)
+	e.file, e.Name = d, strings.ToLower(e.Name)
 	if e.Name != name {
-		return d.At(keyed.Path{"name"}, `"name" has to be %s, like the file's`, name)
+		return nil, d.At(keyed.Path{"name"}, `"name" has to be %s, like the file's`, name)
 	}
 	if e.src, err = home.ListedSource(e.Source, e.Path); err != nil {
-		return d.At(keyed.Path{"source"}, "%s", err.Error())
+		return nil, d.At(keyed.Path{"source"}, "%s", err.Error())
 	}
 	for i, line := range e.Signers {
 		key, err := signing.ParseKey(line)
 		if err != nil {
-			return d.At(keyed.Path{"signers", strconv.Itoa(i)}, "signer %d: %w", i+1, err)
+			return nil, d.At(keyed.Path{"signers", strconv.Itoa(i)}, "signer %d: %w", i+1, err)
 		}
 		e.fingerprints = append(e.fingerprints, key.Fingerprint)
 	}
@@ -139,22 +133,22 @@ func (e *Entry) validate(home *distro.Home, name string, d *strict.File) (err er
 	for i := range e.Releases {
 		r, at := &e.Releases[i], releasePath(i)
 		if r.version, err = parseVersion(r.Version); err != nil {
-			return d.At(at.Child("version"), "%w", err)
+			return nil, d.At(at.Child("version"), "%w", err)
 		}
 		r.Version, r.Commit = r.version.String(), strings.ToLower(r.Commit)
 		if tagged := distro.TagVersionOf(r.Tag); tagged != r.Version {
-			return d.At(at.Child("tag"), "tag %q does not name version %s", r.Tag, r.Version)
+			return nil, d.At(at.Child("tag"), "tag %q does not name version %s", r.Tag, r.Version)
 		}
 		if id, err := blob.ParseID(r.Commit); err != nil || id.IsZero() {
-			return d.At(at.Child("commit"), "the commit of %s has to be a full id of 40 digits", r.Version)
+			return nil, d.At(at.Child("commit"), "the commit of %s has to be a full id of 40 digits", r.Version)
 		}
 		precedence, _, _ := strings.Cut(r.Version, "+")
 		if seen[precedence] {
-			return d.At(at, "version %s is listed twice", precedence)
+			return nil, d.At(at, "version %s is listed twice", precedence)
 		}
 		seen[precedence] = true
 	}
-	return nil
+	return e, nil
 }
 
 func releasePath(i int) keyed.Path { return keyed.Path{"releases", strconv.Itoa(i)} }
@@ -187,11 +181,12 @@ func (e *Entry) latest() string {
 	return ""
 }
 
-// admits returns an error unless the entry lets the key sign tag. The zero key
-// stands for no verified signature.
-func (e *Entry) admits(tag string, key signing.Key) *problem.Error {
-	if len(e.fingerprints) == 0 || slices.Contains(e.fingerprints, key.Fingerprint) {
-		return nil
-	}
+// admits reports whether the key may sign a release. The zero key stands for no
+// verified signature.
+func (e *Entry) admits(key signing.Key) bool {
+	return len(e.fingerprints) == 0 || slices.Contains(e.fingerprints, key.Fingerprint)
+}
+
+func (e *Entry) refusal(tag string, key signing.Key) *problem.Error {
 	return problem.Refused("tag %s needs the signature of one of the signers of %s, and has %s", tag, e.Name, cmp.Or(key.Fingerprint, "none that can be verified"))
 }

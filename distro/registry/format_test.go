@@ -31,7 +31,7 @@ func TestEntriesAsPeopleSaveThem(t *testing.T) {
 		sample, "\ufeff" + sample, utf16, strings.ReplaceAll(sample, "\n", " \r\n\r\n"), "---\n" + sample + "signers:\n",
 		strings.NewReplacer("format: 1", `Format: "1"`, "name: bot", "NAME: Bot", "true", "Yes", "version: ", "Version: v").Replace(sample),
 	} {
-		e, _, err := parseEntry(home, "bot", []byte(text))
+		e, err := parseEntry(home, "bot", []byte(text))
 		w.ok(err)
 		r := e.Releases[0]
 		w.equal([]any{e.Name, e.src.Location, e.Keywords, r.Version, r.Commit, r.Yanked},
@@ -43,7 +43,7 @@ func TestValuesAreTextAndOneIsAList(t *testing.T) {
 	w := newWorld(t)
 	home := w.set().home
 	for typed, want := range map[string][]string{"alerts": {"alerts"}, "1.10": {"1.10"}, "[=, !x y]": {"=", "y"}} {
-		e, _, err := parseEntry(home, "bot", []byte(strings.Replace(sample, "[review, 2026]", typed, 1)))
+		e, err := parseEntry(home, "bot", []byte(strings.Replace(sample, "[review, 2026]", typed, 1)))
 		w.ok(err)
 		w.equal(e.Keywords, want)
 	}
@@ -71,7 +71,7 @@ func TestFaultsInAnEntryAreNamedWithTheirLine(t *testing.T) {
 		{"true", "maybe", ":9: releases.0.yanked has to be true or false"},
 		{"true\n", "true\n  - {version: 1.0.0+b, tag: 1.0.0+b, commit: " + strings.Repeat("a", 40) + "}", ":10: version 1.0.0 is listed twice"},
 	} {
-		_, _, err := parseEntry(home, "bot", []byte(strings.Replace(sample, tc[0], tc[1], 1)))
+		_, err := parseEntry(home, "bot", []byte(strings.Replace(sample, tc[0], tc[1], 1)))
 		if w.fails(err, tc[2]); strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("a password is shown: %v", err)
 		}

@@ -18,7 +18,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/signing"
-	"github.com/hermesdistro/hermes-distro/internal/strict"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
@@ -79,7 +78,7 @@ func (s *Set) Admit(ctx context.Context, p Publication, signed, resumed bool) er
 	if err != nil {
 		return err
 	}
-	_, err = s.plan(ctx, r.registry, r.change(), func(e *Entry, _ *strict.File) ([]byte, error) {
+	_, err = s.plan(ctx, r.registry, r.change(), func(e *Entry) ([]byte, error) {
 		if e == nil {
 			return nil, nil
 		}
@@ -109,15 +108,15 @@ func (s *Set) PlanRelease(ctx context.Context, p Publication) (*Change, error) {
 	if c.edit.By, err = r.read(ctx, s.home.Repo(p.Source)); err != nil {
 		return nil, err
 	}
-	return s.plan(ctx, r.registry, c, func(e *Entry, d *strict.File) ([]byte, error) {
+	return s.plan(ctx, r.registry, c, func(e *Entry) ([]byte, error) {
 		if e == nil {
 			return r.newEntry(), nil
 		}
 		c.Warnings = nil // the edit is made again if another push comes first
 		if len(e.Signers) == 0 && r.key.Text != "" {
-			c.Warnings = []string{fmt.Sprintf("%s names no signers; to have every release checked, list this under \"signers\": %s", d.Name, r.key.Text)}
+			c.Warnings = []string{fmt.Sprintf("%s names no signers; to have every release checked, list this under \"signers\": %s", e.file.Name, r.key.Text)}
 		}
-		return r.addTo(e, d)
+		return r.addTo(e)
 	})
 }
 
@@ -203,7 +202,7 @@ func (r *record) newEntry() []byte {
 	return yamldoc.Encode(entry)
 }
 
-func (r *record) addTo(e *Entry, d *strict.File) ([]byte, error) {
+func (r *record) addTo(e *Entry) ([]byte, error) {
 	if err := r.checkSameSource(e); err != nil {
 		return nil, err
 	}
@@ -213,21 +212,22 @@ func (r *record) addTo(e *Entry, d *strict.File) ([]byte, error) {
 		}
 		return nil, nil
 	}
-	if err := e.admits(r.release.Tag, r.key); err != nil {
+	if !e.admits(r.key) {
+		err := e.refusal(r.release.Tag, r.key)
 		if r.key.Text != "" {
-			return nil, err.Hint("have the registry's keeper add this to the signers in %s: %s", d.Name, r.key.Text)
+			return nil, err.Hint("have the registry's keeper add this to the signers in %s: %s", e.file.Name, r.key.Text)
 		}
 		return nil, err.Hint("publish a new version with --sign and one of those keys")
 	}
 	var edits []keyed.Edit
 	if r.isHighest(e) {
 		for _, edit := range r.details() {
-			edit.Path = d.Typed(edit.Path[0])
+			edit.Path = e.file.Typed(edit.Path[0])
 			edits = append(edits, edit)
 		}
 	}
-	return d.Edit(func(root *keyed.Map) []keyed.Edit {
-		return append(edits, keyed.Edit{Path: d.Typed("releases"), Value: append(keyed.As[[]any](root, d.Typed("releases")...), r.item())})
+	return e.file.Edit(func(root *keyed.Map) []keyed.Edit {
+		return append(edits, keyed.Edit{Path: e.file.Typed("releases"), Value: append(keyed.As[[]any](root, e.file.Typed("releases")...), r.item())})
 	})
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
-	"github.com/hermesdistro/hermes-distro/internal/strict"
 )
 
 // searchTimeout is how long a search waits for a registry of which it has a copy.
@@ -82,7 +81,7 @@ func (s *Set) Search(ctx context.Context, q Query) (*Results, error) {
 		if c.stale != "" {
 			r.Offline, r.Warnings = append(r.Offline, m.Name), append(r.Warnings, c.stale)
 		}
-		for _, fault := range c.each(func(e *Entry, _ *strict.File) {
+		for _, fault := range c.each(func(e *Entry) {
 			if score, ok := e.score(m.Name, words); ok {
 				r.Profiles = append(r.Profiles, Match{m.Name, e.Name, e.latest(), e.Description, e.Keywords, e.Skills, score})
 			}

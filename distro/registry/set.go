@@ -194,7 +194,7 @@ func (s *Set) listing(ctx context.Context, m member, name string) (*distro.Listi
 	if err != nil {
 		return nil, err
 	}
-	e, _, err := c.entry(name)
+	e, err := c.entry(name)
 	if err != nil {
 		return nil, problem.New("%w", m.failed(err)).Hint("tell the registry's keeper")
 	} else if e == nil {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
-	"github.com/hermesdistro/hermes-distro/internal/strict"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
@@ -55,7 +54,7 @@ func Site(home *distro.Home, dir, out string) (*Page, error) {
 		page.File = filepath.Join(out, "index.html")
 	}
 	var cards []card
-	for _, fault := range c.each(func(e *Entry, _ *strict.File) { cards = append(cards, newCard(c.info.Name, e)) }) {
+	for _, fault := range c.each(func(e *Entry) { cards = append(cards, newCard(c.info.Name, e)) }) {
 		page.Warnings = append(page.Warnings, "skipped "+fault.Error())
 	}
 	page.Profiles = len(cards)
