@@ -23,7 +23,6 @@ import (
 type sourceReader struct {
 	home *distro.Home
 	file *strict.File
-	dir  string
 
 	registries *registry.Set
 	locations  map[string]string // of the file's own registries, without a login
@@ -80,7 +79,7 @@ func (r *sourceReader) read(e *entry, source, ref string) error {
 
 // parse also gives the source as the lock records it, with a path as it was typed.
 func (r *sourceReader) parse(text string) (src, asked distro.Source, err error) {
-	if isPath(text) {
+	if strings.HasPrefix(text, ".") || strings.HasPrefix(text, "/") || filepath.IsAbs(text) {
 		text, asked.Ref, _ = strings.Cut(strings.ReplaceAll(text, `\`, "/"), "#")
 		rest, dir, _ := strings.Cut(text[1:], "//")
 		asked.Location, asked.Dir = text[:1]+rest, strings.Trim(dir, "/")
@@ -101,15 +100,11 @@ func (r *sourceReader) parse(text string) (src, asked distro.Source, err error) 
 	return src, src, err
 }
 
-func isPath(text string) bool {
-	return strings.HasPrefix(text, ".") || strings.HasPrefix(text, "/") || filepath.IsAbs(text)
-}
-
 func (r *sourceReader) absolute(name string) string {
 	if filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}
-	return filepath.Join(r.dir, name)
+	return filepath.Join(filepath.Dir(r.file.Name), name)
 }
 
 // relative spells a clean relative path so that it is taken for one.

@@ -178,8 +178,8 @@ func (p *Plan) Apply(ctx context.Context) ([]*install.Result, error) {
 // lock are generated. It is not API.
 func Formats() (teamfile.Team, teamfile.Lock) { return teamfile.Team{}, teamfile.Lock{} }
 
-// paths are the absolute paths of a team file, its lock and their folder.
-type paths struct{ file, lock, dir string }
+// paths are the absolute paths of a team file and its lock.
+type paths struct{ file, lock string }
 
 func locate(home *distro.Home, file string) (paths, error) {
 	file, _ = home.Locate(file)
@@ -189,7 +189,7 @@ func locate(home *distro.Home, file string) (paths, error) {
 	if strings.EqualFold(filepath.Ext(file), lockSuffix) {
 		return paths{}, problem.Usage("%s is a lock", file).Hint("name the team file; its lock is found beside it")
 	}
-	return paths{file, strings.TrimSuffix(file, filepath.Ext(file)) + lockSuffix, filepath.Dir(file)}, nil
+	return paths{file, strings.TrimSuffix(file, filepath.Ext(file)) + lockSuffix}, nil
 }
 
 // readLock returns nil if there is none.
