@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/distro/registry"
+	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/progress"
 )
@@ -106,4 +107,31 @@ func (a *app) runWithoutHome(do action) func(*cobra.Command, []string) error {
 		}
 		return do(cmd.Context(), args)
 	}
+}
+
+// onProfile finishes a command whose first argument names a profile. Unless cmd
+// says otherwise, that is its only argument.
+func (a *app) onProfile(cmd *cobra.Command, do func(ctx context.Context, p *install.Profile, rest []string) error) *cobra.Command {
+	if cmd.Args == nil {
+		cmd.Args, cmd.ValidArgsFunction = takes(1, 1), a.completer(byPosition(profileNames))
+	}
+	cmd.RunE = a.run(func(ctx context.Context, args []string) error {
+		p, err := install.Open(ctx, a.home, args[0])
+		if err != nil {
+			return err
+		}
+		return do(ctx, p, args[1:])
+	})
+	return cmd
+}
+
+// planOnProfile is onProfile for a command that makes a plan and applies it.
+func (a *app) planOnProfile(cmd *cobra.Command, flags *planFlags, plan func(context.Context, *install.Profile, []string) (*install.Plan, error)) *cobra.Command {
+	return a.onProfile(cmd, func(ctx context.Context, p *install.Profile, rest []string) error {
+		made, err := plan(ctx, p, rest)
+		if err != nil {
+			return err
+		}
+		return a.applyOne(ctx, made, *flags)
+	})
 }

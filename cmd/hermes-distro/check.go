@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 
@@ -32,15 +33,13 @@ changes nothing. The exit code is 1 for an error, 4 for a secret and 0 for warni
 			report, err := publish.Check(ctx, a.home, dir)
 			switch {
 			case err != nil:
+				return err
 			case sarif:
 				_, err = a.out.w.Write(report.SARIF())
 			default:
 				err = a.show(report, func() { a.printCheck(dir, report) })
 			}
-			if err != nil {
-				return err
-			}
-			return report.Err()
+			return cmp.Or(err, report.Err())
 		}),
 	}
 	cmd.Flags().BoolVar(&sarif, "sarif", false, "write the findings to stdout as SARIF 2.1.0")

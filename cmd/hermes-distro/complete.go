@@ -18,6 +18,8 @@ import (
 // completionLimit is how long a press of Tab waits for a remote or a lock.
 const completionLimit = 2 * time.Second
 
+var completeDirectory = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+
 // request is one press of Tab.
 type request struct {
 	home *distro.Home
@@ -140,7 +142,11 @@ func profileNames(_ context.Context, q request) []cobra.Completion {
 		libraries, _ := install.Libraries(q.home)
 		names = append(names, libraries...)
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(q.args, name) })
+	return without(names, q.args)
+}
+
+func without(names, given []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(given, name) })
 }
 
 // ofProfile calls give with the profile that the first argument names.
@@ -188,8 +194,5 @@ func shippedPaths(_ context.Context, q request, p *install.Profile) []cobra.Comp
 		}
 		paths[name] = true
 	}
-	for _, given := range q.args[1:] {
-		delete(paths, given)
-	}
-	return slices.Sorted(maps.Keys(paths))
+	return without(slices.Sorted(maps.Keys(paths)), q.args[1:])
 }

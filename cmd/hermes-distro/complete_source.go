@@ -119,7 +119,7 @@ func knownRegistries(_ context.Context, q request) []cobra.Completion {
 }
 
 func furtherRegistries(ctx context.Context, q request) []cobra.Completion {
-	return slices.DeleteFunc(knownRegistries(ctx, q), func(name string) bool { return slices.Contains(q.args, name) })
+	return without(knownRegistries(ctx, q), q.args)
 }
 
 // listedVersions offers those of the first argument that are not yanked.

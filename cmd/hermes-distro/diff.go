@@ -32,7 +32,12 @@ Secrets are masked in every file.`,
 			if len(diffs) == 0 {
 				a.log.Info("no differences")
 			}
-			a.printDiffs(diffs)
+			for _, d := range diffs {
+				if d.Kind == install.ChangeConflict {
+					a.out.line("%s", yellow("conflict in "+d.Path+": "+strings.Join(d.Notes, "; ")))
+				}
+				printPatch(a.out, "", d.Patch)
+			}
 		})
 	})
 	cmd.Flags().StringVar(&opts.Ref, "ref", "", "show the update to this `REF`: a tag, branch, range, commit or latest")
@@ -53,20 +58,11 @@ func (a *app) diffs(ctx context.Context, p *install.Profile, opts update.Options
 	return plan.Diff()
 }
 
-func (a *app) printDiffs(diffs []install.Diff) {
-	for _, d := range diffs {
-		if d.Kind == install.ChangeConflict {
-			a.out.line("%s", yellow("conflict in "+d.Path+": "+strings.Join(d.Notes, "; ")))
-		}
-		printPatch(a.out, "", d.Patch)
-	}
-}
-
 func printPatch(p *printer, indent, patch string) {
 	inHunks := false
 	for line := range strings.Lines(patch) {
-		text := strings.TrimSuffix(line, "\n")
-		text, crlf := strings.CutSuffix(text, "\r")
+		line = strings.TrimSuffix(line, "\n")
+		text := strings.TrimSuffix(line, "\r")
 		var shown any = text
 		switch {
 		case strings.HasPrefix(text, "@@"):
@@ -78,10 +74,7 @@ func printPatch(p *printer, indent, patch string) {
 		case strings.HasPrefix(text, "-"):
 			shown = red(text)
 		}
-		if crlf { // harmless before a line feed, and a patch needs it
-			p.line("%s%s\r", indent, shown)
-		} else {
-			p.line("%s%s", indent, shown)
-		}
+		// A carriage return is harmless before a line feed, and a patch needs it.
+		p.write(indent + p.text(shown) + line[len(text):] + "\n")
 	}
 }

@@ -47,12 +47,7 @@ func (a *app) printRoadToRelease(r *publish.Result, first row) {
 	if r.Tagged {
 		release = append(release, "--bump", "minor")
 	}
-	a.out.line("\n%s", bold("Next"))
-	a.out.table("  ", append(next, row{"release it", shell.Line(release...)}))
-}
-
-func completeDirectory(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return nil, cobra.ShellCompDirectiveFilterDirs
+	a.printSteps(append(next, row{"release it", shell.Line(release...)}))
 }
 
 // printWritten lists what happened to the files of a source directory.

@@ -134,10 +134,15 @@ func (p *printer) table(indent string, rows []row) {
 // escape spells out what a terminal would obey rather than show: control
 // characters, line breaks, and the marks that reorder text.
 func escape(text string) string {
+	return spellControls(text, '\t', func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
+}
+
+// spellControls replaces each control character, other than keep, by its spelling.
+func spellControls(text string, keep rune, spell func(rune) string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if r != '\t' && isControl(r) {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		if r != keep && isControl(r) {
+			out.WriteString(spell(r))
 		} else {
 			out.WriteRune(r)
 		}
@@ -216,15 +221,8 @@ func (a *app) emit(result any, failed *failure) error {
 	if err := json.Indent(&doc, bytes.Replace(objects.Bytes(), []byte("}\n{"), []byte(","), 1), "", "  "); err != nil {
 		return err
 	}
-	var out strings.Builder
-	for _, r := range doc.String() {
-		if r != '\n' && isControl(r) { // the encoder spells out only those below the space
-			fmt.Fprintf(&out, `\u%04x`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	a.out.write(out.String())
+	// The encoder spells out only the control characters below the space.
+	a.out.write(spellControls(doc.String(), '\n', func(r rune) string { return fmt.Sprintf(`\u%04x`, r) }))
 	return a.out.err
 }
 

@@ -59,18 +59,16 @@ func (a *app) askHidden(ctx context.Context, question string) (string, error) {
 
 // interruptible waits for a read that cannot be cancelled, or for ctx to end.
 func interruptible(ctx context.Context, read func() (string, error)) (string, error) {
-	type result struct {
-		text string
-		err  error
-	}
-	done := make(chan result, 1)
+	var text string
+	done := make(chan error, 1)
 	go func() {
-		text, err := read()
-		done <- result{text, err}
+		var err error
+		text, err = read()
+		done <- err
 	}()
 	select {
-	case r := <-done:
-		return r.text, r.err
+	case err := <-done:
+		return text, err
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}

@@ -159,9 +159,9 @@ func (a *app) printPublished(done status, r *publish.Release, listed *registry.C
 		a.out.line("To install it%s: hermes-distro install %s/%s", onceMerged(listed.Branch), listed.Registry, listed.Name)
 		return
 	case done == statusUnchanged:
-		a.out.line("%s %s is published already, as %s on %s.", bold(r.Name), r.Version, r.Tag, r.Commit[:7])
+		a.out.line("%s %s is published already, as %s on %s.", bold(r.Name), r.Version, r.Tag, short(r.Commit))
 	default:
-		a.out.line("Published %s %s as %s on %s.", bold(r.Name), r.Version, r.Tag, r.Commit[:7])
+		a.out.line("Published %s %s as %s on %s.", bold(r.Name), r.Version, r.Tag, short(r.Commit))
 	}
 	a.out.line("To install it: hermes-distro install %s", distro.Source{Location: r.Source, Dir: r.Path})
 }

@@ -111,9 +111,8 @@ func (a *app) registryRefreshCmd() *cobra.Command {
 		Long:              "The copies serve a search that is offline. Other commands always ask the registry itself.",
 		Example:           "  hermes-distro registry refresh",
 		ValidArgsFunction: a.completer(furtherRegistries),
-		RunE: a.run(func(ctx context.Context, names []string) error {
+		RunE: a.run(func(ctx context.Context, names []string) (err error) {
 			if len(names) == 0 {
-				var err error
 				if names, err = registryNames(a.registries); err != nil {
 					return err
 				}

@@ -96,17 +96,15 @@ func summary(outcomes []*outcome) string {
 		names[o.Status] = append(names[o.Status], o.Profile)
 	}
 	var parts []string
-	for _, s := range []struct {
-		status status
-		label  string
-	}{{statusApplied, "updated"}, {statusPlanned, "to update"}, {statusUnchanged, "up to date"}} {
-		if n := len(names[s.status]); n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, s.label))
+	add := func(s status, label string) {
+		if n := len(names[s]); n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, label))
 		}
 	}
-	if failed := names[statusFailed]; len(failed) > 0 {
-		parts = append(parts, fmt.Sprintf("%d failed (%s)", len(failed), strings.Join(failed, ", ")))
-	}
+	add(statusApplied, "updated")
+	add(statusPlanned, "to update")
+	add(statusUnchanged, "up to date")
+	add(statusFailed, "failed ("+strings.Join(names[statusFailed], ", ")+")")
 	return count(len(outcomes), "profile") + ": " + strings.Join(parts, ", ") + "."
 }
 
