@@ -32,46 +32,19 @@ type request struct {
 // nowhere to report an error, and returns no completion instead.
 type candidates func(ctx context.Context, q request) []cobra.Completion
 
-// addCompletions gives cmd and the commands below it the completions that they
-// do not bring themselves.
-func (a *app) addCompletions(cmd *cobra.Command) {
-	flags := map[string]cobra.CompletionFunc{
-		"name": cobra.NoFileCompletions, "path": cobra.NoFileCompletions, "hermes-version": cobra.NoFileCompletions,
-	}
-	switch strings.TrimPrefix(cmd.CommandPath(), cmd.Root().Name()+" ") {
-	case "install":
-		cmd.ValidArgsFunction, flags["ref"] = a.completeSource, a.completer(refsOfSource)
-	case "update", "diff":
-		flags["ref"] = a.completer(ofProfile(refsOfProfile))
-	case "rollback":
-		flags["to"] = a.completer(ofProfile(historyNumbers))
-	case "env":
-		flags["set"] = a.completer(ofProfile(variableNames))
-	case "sync":
-		cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			if cmd.Flags().Changed("upgrade") {
-				return a.completer(profileNames)(cmd, args, word)
-			}
-			return nil, cobra.ShellCompDirectiveDefault // the team file
-		}
-	case "restore":
-		cmd.ValidArgsFunction = a.completer(func(ctx context.Context, q request) []cobra.Completion {
-			if len(q.args) == 0 {
-				return profileNames(ctx, q)
-			}
-			return ofProfile(shippedPaths)(ctx, q)
-		})
-	}
+// omitFileNames stops the shell from offering file names where they make no
+// sense, in cmd and the commands below it.
+func omitFileNames(cmd *cobra.Command) {
 	if cmd.Use == cmd.Name() && cmd.ValidArgsFunction == nil { // it takes no argument
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
-	for name, complete := range flags {
+	for _, name := range []string{"name", "path", "branch", "hermes-version"} {
 		if _, has := cmd.GetFlagCompletionFunc(name); !has && cmd.Flag(name) != nil {
-			completeFlag(cmd, name, complete)
+			completeFlag(cmd, name, cobra.NoFileCompletions)
 		}
 	}
 	for _, sub := range cmd.Commands() {
-		a.addCompletions(sub)
+		omitFileNames(sub)
 	}
 }
 

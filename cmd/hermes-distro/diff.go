@@ -43,6 +43,7 @@ Secrets are masked in every file.`,
 	cmd.Flags().StringVar(&opts.Ref, "ref", "", "show the update to this `REF`: a tag, branch, range, commit or latest")
 	cmd.Flags().BoolVar(&opts.AcceptMovedTag, "accept-moved-tag", false, "show it although the installed tag now names another commit")
 	registerTrust(cmd, &opts.Trust)
+	completeFlag(cmd, "ref", a.completer(ofProfile(refsOfProfile)))
 	return cmd
 }
 

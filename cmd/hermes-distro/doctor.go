@@ -67,13 +67,11 @@ nothing of a profile's is run.`,
 			if err != nil {
 				return err
 			}
-			if err := a.show(d, func() { a.printDiagnosis(d) }); err != nil {
-				return err
-			}
-			if n := d.tally(doctor.Error); n > 0 {
+			err = a.show(d, func() { a.printDiagnosis(d) })
+			if n := d.tally(doctor.Error); err == nil && n > 0 {
 				return problem.New("found %s", count(n, "error"))
 			}
-			return nil
+			return err
 		}),
 	}
 	cmd.Flags().BoolVar(&cron, "cron", false, "draw the coming week's cron jobs as a timeline")

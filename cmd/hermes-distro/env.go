@@ -59,6 +59,7 @@ line, and changes that one line of the profile's .env.`,
 		})
 	})
 	cmd.Flags().StringVar(&key, "set", "", "set the variable `KEY`")
+	completeFlag(cmd, "set", a.completer(ofProfile(variableNames)))
 	return cmd
 }
 

@@ -30,7 +30,8 @@ Nothing from the release is run, and its cron jobs arrive paused.`,
 		Example: `  hermes-distro install github.com/you/research-bot --alias
   hermes-distro install 'git@git.example.com:team/agents.git//writer#^1.2'
   hermes-distro install ./my-bot --name trial --dry-run`,
-		Args: takes(1, 1),
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.completeSource,
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			src, err := source.parse(a.home, args[0])
 			if err != nil {
@@ -53,6 +54,7 @@ Nothing from the release is run, and its cron jobs arrive paused.`,
 	source.register(cmd)
 	release.register(cmd, &opts.AcceptMovedTag, &opts.Trust)
 	plan.registerMerge(cmd)
+	completeFlag(cmd, "ref", a.completer(refsOfSource))
 	return cmd
 }
 

@@ -58,7 +58,6 @@ If the last commit carries the manifest's tag already, only what is missing is p
 	cmd.Flags().StringVarP(&opts.Message, "message", "m", "", "put `text` above the list of changes in the release notes")
 	cmd.Flags().BoolVar(&opts.Sign, "sign", false, "sign the tag, as your git is configured to")
 	completeFlag(cmd, "registry", a.completer(knownRegistries))
-	completeFlag(cmd, "branch", cobra.NoFileCompletions)
 	completeFlag(cmd, "bump", cobra.FixedCompletions([]string{"major", "minor", "patch"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }

@@ -113,7 +113,6 @@ have it are told. The tag stays, and the exact version can still be installed.`,
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVar(&branch, "branch", "", "push the change to this `branch` of the registry, for review")
-	completeFlag(cmd, "branch", cobra.NoFileCompletions)
 	return cmd
 }
 

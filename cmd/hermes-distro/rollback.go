@@ -35,5 +35,6 @@ latest" releases the pin. A rollback can itself be rolled back.`,
 	})
 	cmd.Flags().Uint32Var(&to, "to", 0, "go back to the state that change `N` of the history left")
 	flags.registerMerge(cmd)
+	completeFlag(cmd, "to", a.completer(ofProfile(historyNumbers)))
 	return cmd
 }

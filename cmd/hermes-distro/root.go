@@ -60,7 +60,7 @@ It merges your edits, and never touches memories, sessions or keys.`,
 		cmd, rest, _ := root.Find(topic)
 		return unknownCommand(cmd, rest)
 	}
-	a.addCompletions(root)
+	omitFileNames(root)
 	return root
 }
 

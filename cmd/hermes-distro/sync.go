@@ -33,6 +33,12 @@ in the file is left alone. FILE is the team file or its folder.`,
   hermes-distro sync
   hermes-distro sync --upgrade researcher
   hermes-distro sync /etc/agents/hermes-team.yaml --frozen -y --json`,
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			if cmd.Flags().Changed("upgrade") {
+				return a.completer(profileNames)(cmd, args, word)
+			}
+			return nil, cobra.ShellCompDirectiveDefault // the team file
+		},
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			file, err := upgrade.split(args, &opts)
 			switch {

@@ -55,6 +55,7 @@ fails does not stop the others.`,
 	cmd.Flags().StringVar(&opts.Ref, "ref", "", "follow this `REF` from now on: a tag, branch, range, commit or latest")
 	release.register(cmd, &opts.AcceptMovedTag, &opts.Trust)
 	plan.registerMerge(cmd)
+	completeFlag(cmd, "ref", a.completer(ofProfile(refsOfProfile)))
 	return cmd
 }
 
