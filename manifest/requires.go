@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,6 +37,8 @@ type requirement func(*semver.Version) bool
 
 var (
 	comparator = lazy.Regexp(`^(>=|<=|==|!=|>|<)?\s*([^\s,|]+)$`)
+	// orders holds the results of Compare that each operator accepts.
+	orders = map[string][]int{"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">": {1}, ">=": {0, 1}, "": {0, 1}}
 	// Python's "compatible release": the last part given may grow.
 	compatible = lazy.Regexp(`~=\s*v?((?:\d+\.){1,2})(\d+)`)
 )
@@ -62,22 +65,7 @@ func parseComparator(spec string) requirement {
 	if target == nil {
 		return nil
 	}
-	return func(v *semver.Version) bool {
-		order := v.Compare(target)
-		switch match[1] {
-		case "<":
-			return order < 0
-		case "<=":
-			return order <= 0
-		case "==":
-			return order == 0
-		case "!=":
-			return order != 0
-		case ">":
-			return order > 0
-		}
-		return order >= 0
-	}
+	return func(v *semver.Version) bool { return slices.Contains(orders[match[1]], v.Compare(target)) }
 }
 
 // parseNumber returns the first three numbers of a version, or nil.

@@ -44,21 +44,20 @@ func (p *Plan) Apply(ctx context.Context) (*Release, error) {
 }
 
 func (r *releaser) releaseOrUndo(ctx context.Context) error {
-	var undo []func(context.Context) error
-	err := r.release(ctx, func(step func(context.Context) error) { undo = append(undo, step) })
+	err := r.release(ctx)
 
 	// What follows must happen even after an interrupt.
 	ctx = context.WithoutCancel(ctx)
 	if err != nil {
 		told := problem.New("%w", err)
 		var failures []string
-		for _, step := range slices.Backward(undo) {
+		for _, step := range slices.Backward(r.undo) {
 			if failed := step(ctx); failed != nil {
 				failures = append(failures, "it could not be undone in full: "+failed.Error())
 			}
 		}
 		told = told.Detail(failures...)
-		if undo != nil && failures == nil {
+		if r.undo != nil && failures == nil {
 			told = told.Hint("the release was undone, and your repository is as it was")
 		}
 		return r.scanner.RedactError(told)
@@ -72,13 +71,13 @@ func (r *releaser) releaseOrUndo(ctx context.Context) error {
 	return nil
 }
 
-// release takes the steps, and tells onFailure how to undo each.
-func (r *releaser) release(ctx context.Context, onFailure func(func(context.Context) error)) error {
+// release takes the steps, and adds to r.undo how to take each back.
+func (r *releaser) release(ctx context.Context) error {
 	if err := r.unchanged(ctx); err != nil {
 		return err
 	}
 	if r.bump {
-		if err := r.setVersion(onFailure); err != nil {
+		if err := r.setVersion(); err != nil {
 			return err
 		}
 	}
@@ -86,7 +85,7 @@ func (r *releaser) release(ctx context.Context, onFailure func(func(context.Cont
 	if r.commit {
 		// The author may commit in another window during a slow push, and that must stay.
 		var made blob.ID
-		onFailure(func(ctx context.Context) error { return r.repo.MoveBranch(ctx, r.branch, made, r.head) })
+		r.undo = append(r.undo, func(ctx context.Context) error { return r.repo.MoveBranch(ctx, r.branch, made, r.head) })
 		err := r.repo.Commit(ctx, fmt.Sprintf("Release %s %s\n\n%s\n", r.Name, r.Version, r.notes))
 		if err == nil {
 			made, err = r.repo.Resolve(ctx, "refs/heads/"+r.branch)
@@ -98,9 +97,12 @@ func (r *releaser) release(ctx context.Context, onFailure func(func(context.Cont
 	}
 	if !r.tag.Exists() {
 		// An interrupted git may have made the tag all the same.
-		onFailure(func(ctx context.Context) error { return r.repo.DeleteTag(ctx, r.Tag) })
-		if err := r.repo.Tag(ctx, r.Tag, tip, r.notes+"\n", r.sign); err != nil {
-			return r.explainTagging(err)
+		r.undo = append(r.undo, func(ctx context.Context) error { return r.repo.DeleteTag(ctx, r.Tag) })
+		if err := r.repo.Tag(ctx, r.Tag, tip, r.notes+"\n", r.sign); err != nil && r.sign {
+			return problem.New("%w", err).Hint("to sign with an SSH key, run: %s; %s ~/.ssh/id_ed25519.pub",
+				r.repo.Typed("config", "gpg.format", "ssh"), r.repo.Typed("config", "user.signingKey"))
+		} else if err != nil {
+			return err
 		}
 		id, err := r.repo.Resolve(ctx, "refs/tags/"+r.Tag)
 		if err != nil {
@@ -113,14 +115,6 @@ func (r *releaser) release(ctx context.Context, onFailure func(func(context.Cont
 	}
 	r.Commit = tip.String()
 	return r.push(ctx, tip)
-}
-
-func (r *releaser) explainTagging(err error) error {
-	if r.sign {
-		return problem.New("%w", err).Hint("to sign with an SSH key, run: %s; %s ~/.ssh/id_ed25519.pub",
-			r.repo.Typed("config", "gpg.format", "ssh"), r.repo.Typed("config", "user.signingKey"))
-	}
-	return err
 }
 
 // unchanged makes sure that what is released is what the plan showed.
@@ -140,7 +134,7 @@ func (r *releaser) unchanged(ctx context.Context) error {
 	return err
 }
 
-func (r *releaser) setVersion(onFailure func(func(context.Context) error)) error {
+func (r *releaser) setVersion() error {
 	file := filepath.Join(r.dir, hermes.ManifestFile)
 	info, err := os.Stat(file)
 	if err != nil {
@@ -158,7 +152,7 @@ func (r *releaser) setVersion(onFailure func(func(context.Context) error)) error
 	if err != nil {
 		return err
 	}
-	onFailure(func(context.Context) error { return txn.WriteFile(file, old, info.Mode().Perm()) })
+	r.undo = append(r.undo, func(context.Context) error { return txn.WriteFile(file, old, info.Mode().Perm()) })
 	return txn.WriteFile(file, edited, info.Mode().Perm())
 }
 

@@ -89,6 +89,7 @@ type releaser struct {
 	scanner *secrets.Scanner
 	seen    check.Scanned
 	listing *listing // nil without ListIn
+	undo    []func(context.Context) error
 
 	head, tree blob.ID
 	tag        gitstore.Ref // zero if it is to be made

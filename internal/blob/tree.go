@@ -44,6 +44,16 @@ func Describe(f *os.File) (File, error) {
 	return File{ID: ID(h.Sum(nil)), Size: info.Size(), Exec: info.Mode()&0o100 != 0}, nil
 }
 
+// DescribePath is Describe for a file that is not open yet.
+func DescribePath(name string) (File, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return File{}, err
+	}
+	defer f.Close()
+	return Describe(f)
+}
+
 // Tree maps clean, relative, slash-separated paths to files.
 type Tree map[string]File
 

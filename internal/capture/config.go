@@ -10,16 +10,13 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
-func (c *capturer) profileConfig() (*keyed.Map, *yamldoc.Doc, error) {
-	data, err := c.profile.Read(hermes.ConfigFile)
+// readConfig parses the config.yaml of a profile or a release.
+func readConfig(read func(path string) ([]byte, error)) (*yamldoc.Doc, error) {
+	data, err := read(hermes.ConfigFile)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	doc, err := yamldoc.Parse(data)
-	if err != nil {
-		return nil, nil, err
-	}
-	return doc.Root(), doc, nil
+	return yamldoc.Parse(data)
 }
 
 // changes returns the edits that turn before into after. A list is one value.
@@ -47,10 +44,11 @@ func (c *capturer) takeConfig() error {
 	if !c.profile.Files[hermes.ConfigFile].Exists() {
 		return nil
 	}
-	live, liveDoc, err := c.profileConfig()
+	liveDoc, err := readConfig(c.profile.Read)
 	if err != nil {
 		return err
 	}
+	live := liveDoc.Root()
 	for _, server := range hermes.Servers(live) {
 		c.has = append(c.has, "server:"+server.Name)
 	}
@@ -61,11 +59,7 @@ func (c *capturer) takeConfig() error {
 	if c.now.BadConfig {
 		return problem.At(c.OnDisk(hermes.ConfigFile), 0, "does not parse, so the profile's changes cannot be made in it").Hint("correct it, or remove it")
 	}
-	text, err := c.now.Written.Read(hermes.ConfigFile)
-	if err != nil {
-		return err
-	}
-	doc, err := yamldoc.Parse(text)
+	doc, err := readConfig(c.now.Written.Read)
 	if err != nil {
 		return err
 	}
@@ -75,9 +69,7 @@ func (c *capturer) takeConfig() error {
 	}
 	mcpServers, _ := hermes.ParseMCP(serverText) // a file that cannot be read installs no server
 	for name := range keyed.As[*keyed.Map](doc.Root(), hermes.ServersKey).All() {
-		if mcpServers.Len() > 0 {
-			mcpServers.Delete(name)
-		}
+		mcpServers.Delete(name)
 	}
 
 	var inConfig, inServers []keyed.Edit
@@ -95,13 +87,12 @@ func (c *capturer) takeConfig() error {
 		}
 		c.put(c.spelling(hermes.MCPFile), serverText)
 	}
-	if len(inConfig) > 0 {
-		if text, err = doc.Edit(liveDoc, inConfig...); err != nil {
-			return err
-		}
-		c.put(c.spelling(hermes.ConfigFile), text)
+	if len(inConfig) == 0 {
+		return nil
 	}
-	return nil
+	text, err := doc.Edit(liveDoc, inConfig...)
+	c.put(c.spelling(hermes.ConfigFile), text)
+	return err
 }
 
 // serverOf names the MCP server that an edit is in.
@@ -155,8 +146,7 @@ func editServers(text []byte, servers *keyed.Map, edits []keyed.Edit) ([]byte, e
 		file.Apply(keyed.Edit{Path: slices.Concat(serverPath(file, edit.Path[0]), edit.Path[1:]), Value: edit.Value, Delete: edit.Delete})
 		edited[edit.Path[0]] = true
 	}
-	root, _ = file.Get("")
-	got, err := hermes.ParseMCP(keyed.JSON(root))
+	got, err := hermes.ParseMCP(keyed.JSON(file.At("")))
 	if err != nil {
 		return nil, err
 	}
@@ -170,8 +160,7 @@ func editServers(text []byte, servers *keyed.Map, edits []keyed.Edit) ([]byte, e
 			file.Apply(keyed.Edit{Path: at, Value: server})
 		}
 	}
-	root, _ = file.Get("")
-	return restyle(text, root), nil
+	return restyle(text, file.At("")), nil
 }
 
 // serverPath finds a server in an mcp.json that is wrapped under the key "".
@@ -181,9 +170,9 @@ func serverPath(file *keyed.Map, name string) keyed.Path {
 		groups = append(groups, keyed.Path{"", key})
 	}
 	for _, group := range slices.Backward(groups) {
-		servers, _ := file.Get(group...)
-		for key, server := range members(servers) {
-			_, inList := servers.([]any)
+		_, inList := file.At(group...).([]any)
+		for key, value := range children(file.At(group...)) {
+			server, _ := value.(*keyed.Map)
 			if inList && keyed.As[string](server, "name") == name || !inList && key == name {
 				return group.Child(key)
 			}

@@ -45,10 +45,8 @@ func (c *capturer) skipUnwanted(ctx context.Context) error {
 }
 
 func (c *capturer) scan(ctx context.Context, src blob.Source) error {
-	written := blob.Tree{}
-	for name, f := range c.files {
-		written.Set(name, f)
-	}
+	written := maps.Clone(c.files)
+	maps.DeleteFunc(written, func(_ string, f blob.File) bool { return !f.Exists() })
 	found, err := c.scanner.Tree(ctx, written, src)
 	if err != nil {
 		return err

@@ -49,8 +49,9 @@ func (c *capturer) readJobFile(name string) (*jobFile, error) {
 		f.list = keyed.Path{""}
 	}
 	var all []jobRecord
-	if list, _ := f.values.Get(f.list...); f.list != nil {
-		for key, fields := range members(list) {
+	if f.list != nil {
+		for key, value := range children(f.values.At(f.list...)) {
+			fields, _ := value.(*keyed.Map)
 			all = append(all, jobRecord{path: f.list.Child(key), fields: fields})
 		}
 	} else {
@@ -130,15 +131,15 @@ func (c *capturer) editJobs(f *jobFile, base, now, live map[string]cron.Job) (re
 		}
 		for _, edit := range jobEdits(was, job) {
 			key := edit.Path[0]
-			if current, _ := is.Get(key); keyed.Equal(current, edit.Value) {
+			if keyed.Equal(is.At(key), edit.Value) {
 				continue
 			}
-			_, asText := valueOf(r.fields, key).(string)
+			_, asText := r.fields.At(key).(string)
 			if key == "schedule" && asText && keyed.As[string](job.Map, key, "kind") != "once" {
 				edit.Value = job.ScheduleText()
 			}
 			f.edits = append(f.edits, keyed.Edit{Path: r.path.Child(key), Value: edit.Value, Delete: edit.Delete})
-			if mirror := mirrors[key]; valueOf(r.fields, mirror) != nil {
+			if mirror := mirrors[key]; r.fields.At(mirror) != nil {
 				f.edits = append(f.edits, keyed.Edit{Path: r.path.Child(mirror), Delete: true})
 			}
 			renamed = renamed || key == "name"
@@ -154,11 +155,6 @@ func (c *capturer) editJobs(f *jobFile, base, now, live map[string]cron.Job) (re
 // mirrors are the fields that repeat another, and go when that one changes.
 var mirrors = map[string]string{"skills": "skill", "schedule": "schedule_display"}
 
-func valueOf(m *keyed.Map, key string) any {
-	v, _ := m.Get(key)
-	return v
-}
-
 // jobEdits returns the authored fields in which job differs from was, both as
 // cron.Shipped gives them.
 func jobEdits(was, job cron.Job) (edits []keyed.Edit) {
@@ -172,7 +168,7 @@ func jobEdits(was, job cron.Job) (edits []keyed.Edit) {
 			value, has := job.Get(key)
 			// These are missing where they named the recipient's chat or folder.
 			cleanedAway := !has && (strings.HasSuffix(key, "deliver") || key == "workdir")
-			if !seen[key] && !cleanedAway && !keyed.Equal(value, valueOf(was.Map, key)) {
+			if !seen[key] && !cleanedAway && !keyed.Equal(value, was.At(key)) {
 				edits = append(edits, keyed.Edit{Path: keyed.Path{key}, Value: value, Delete: !has})
 			}
 			seen[key] = true
@@ -183,7 +179,7 @@ func jobEdits(was, job cron.Job) (edits []keyed.Edit) {
 
 func (f *jobFile) pinIDs() {
 	for _, r := range f.records {
-		if valueOf(r.fields, "id") == nil {
+		if r.fields.At("id") == nil {
 			f.edits = append(f.edits, keyed.Edit{Path: r.path.Child("id"), Value: r.id})
 		}
 	}
@@ -195,7 +191,7 @@ func (f *jobFile) add(jobs []cron.Job) {
 	}
 	f.pinIDs()
 	f.values.Apply(f.edits...)
-	list, _ := f.values.Get(f.list...)
+	list := f.values.At(f.list...)
 	if byID, ok := list.(*keyed.Map); ok {
 		for _, job := range jobs {
 			byID.Set(job.ID(), job.Map)
@@ -224,7 +220,7 @@ func (c *capturer) putJobs(f *jobFile, removed []jobRecord) error {
 		return nil
 	}
 	f.values.Apply(f.edits...)
-	root := valueOf(f.values, "")
+	root := f.values.At("")
 	if f.isJSON() {
 		c.put(name, restyle(f.text, root))
 		return nil

@@ -38,9 +38,6 @@ func (o *output) recordFile() string {
 }
 
 func (o *output) readRecord() (r record, err error) {
-	if o.Repo == nil {
-		return r, nil
-	}
 	data, err := os.ReadFile(o.recordFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return r, nil
@@ -75,12 +72,7 @@ func (o *output) current(name string) blob.File {
 	if info, err := os.Lstat(o.OnDisk(name)); err != nil || !info.Mode().IsRegular() {
 		return blob.File{}
 	}
-	f, err := os.Open(o.OnDisk(name))
-	if err != nil {
-		return blob.File{}
-	}
-	defer f.Close()
-	file, _ := blob.Describe(f) // writing to it will name the fault
+	file, _ := blob.DescribePath(o.OnDisk(name)) // writing to it will name the fault
 	return file
 }
 
@@ -104,7 +96,6 @@ func (o *output) write(ctx context.Context, src blob.Source, r record) (err erro
 	}
 	defer root.Close()
 
-	var changes []Change
 	r.Format, r.Wrote = recordFormat, maps.Collect(maps.All(r.Wrote))
 	// Removals go first, as a file may give way to a folder.
 	for _, removing := range []bool{true, false} {
@@ -117,16 +108,15 @@ func (o *output) write(ctx context.Context, src blob.Source, r record) (err erro
 				if err = errors.Join(ctx.Err(), replace(root, name, want, blob.Sources{o.made, src})); err != nil {
 					continue
 				}
-				changes = append(changes, Change{name, verb(have, want)})
+				o.result.Files = append(o.result.Files, Change{name, verb(have, want)})
 			}
 			if name != hermes.ManifestFile && name != ignoreFile { // these are the author's from the start
 				r.Wrote[name] = want.ID
 			}
 		}
 	}
-	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(o.result.Files, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
 	data, _ := json.Marshal(r) // strings and numbers cannot fail
-	o.result.Files = changes
 	return errors.Join(err, txn.WriteFile(o.recordFile(), data, 0o666))
 }
 

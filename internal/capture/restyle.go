@@ -26,17 +26,6 @@ func children(v any) iter.Seq2[string, any] {
 	}
 }
 
-// members is children for mappings. Any other child is yielded as nil.
-func members(v any) iter.Seq2[string, *keyed.Map] {
-	return func(yield func(string, *keyed.Map) bool) {
-		for key, child := range children(v) {
-			if m, _ := child.(*keyed.Map); !yield(key, m) {
-				return
-			}
-		}
-	}
-}
-
 // restyle writes v as JSON, and keeps the text of old wherever that has the same
 // value, so that a diff shows only what changed.
 func restyle(old []byte, v any) []byte {
@@ -99,8 +88,8 @@ func sameItem(a, b any) bool {
 	x, _ := a.(*keyed.Map)
 	y, _ := b.(*keyed.Map)
 	for _, key := range []string{"id", "name", "prompt", "schedule"} {
-		if id := valueOf(x, key); id != nil {
-			return keyed.Equal(id, valueOf(y, key))
+		if id := x.At(key); id != nil {
+			return keyed.Equal(id, y.At(key))
 		}
 	}
 	return keyed.Equal(a, b)

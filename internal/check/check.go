@@ -16,7 +16,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/source"
-	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
 // Result is a release with its findings.
@@ -89,17 +88,66 @@ func (c *checker) text(p *payload.Payload, name string) []byte {
 	return data
 }
 
-// lineFinder returns the line of a key in a YAML or JSON file, or 0.
-func lineFinder(data []byte) func(key ...string) int {
-	if doc, err := yamldoc.Parse(data); err == nil {
-		return doc.Line
-	}
-	return func(...string) int { return 0 }
-}
-
 // lineOf returns the first line that holds text and is no comment, or 0.
 func lineOf(data []byte, text string) int {
 	return 1 + slices.IndexFunc(strings.Split(string(data), "\n"), func(line string) bool {
 		return strings.Contains(line, text) && !strings.HasPrefix(strings.TrimSpace(line), "#")
 	})
+}
+
+// newScanner goes on without the waivers if they cannot be read.
+func (c *checker) newScanner(opts secrets.Options) (err error) {
+	if opts.Waivers, err = c.Waivers(c.Entries); err != nil {
+		return err
+	}
+	if c.Scanner, err = secrets.New(opts); err != nil {
+		c.unreadable("waiver-syntax", err)
+		opts.Waivers = nil
+		c.Scanner, err = secrets.New(opts)
+	}
+	return err
+}
+
+// scan covers every file of the folder, installed or not, since all are pushed;
+// and those that links bring in from elsewhere in the repository.
+func (c *checker) scan(ctx context.Context, seen Scanned) error {
+	files := blob.Tree{}
+	if c.Payload != nil {
+		for name, f := range c.Written.Files {
+			files[c.FromTop(name)] = f
+		}
+	}
+	for name, e := range c.Entries {
+		if e.Kind != blob.Submodule && (e.Kind != blob.Link || !files[c.FromTop(name)].Exists()) {
+			files[c.FromTop(name)] = blob.File{ID: e.ID}
+		}
+	}
+	found, err := seen.Scan(ctx, c.Scanner, files, c.Objects)
+	for _, f := range append(found, c.Scanner.Warnings()...) {
+		f.Path = c.FromFolder(f.Path)
+		c.Found = append(c.Found, f)
+	}
+	return err
+}
+
+// Scanned holds the files that have passed the secret scan.
+type Scanned map[placedFile]bool
+
+type placedFile struct {
+	path string
+	id   blob.ID
+}
+
+// Scan scans the files that it has not seen yet. Paths start at the repository's top.
+func (seen Scanned) Scan(ctx context.Context, scanner *secrets.Scanner, files blob.Tree, src blob.Source) ([]problem.Finding, error) {
+	fresh, empty := blob.Tree{}, blob.Memory{}
+	for name, f := range files {
+		if f.ID.IsZero() {
+			f = empty.Add(nil)
+		}
+		if key := (placedFile{name, f.ID}); !seen[key] {
+			seen[key], fresh[name] = true, f
+		}
+	}
+	return scanner.Tree(ctx, fresh, blob.Sources{empty, src})
 }

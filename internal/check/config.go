@@ -34,7 +34,7 @@ func (c *checker) checkConfig() {
 		if _, ok := config.Get("mcpServers"); ok {
 			c.add("mcp-server", hermes.ConfigFile, doc.Line("mcpServers"), "Hermes ignores mcpServers", "rename it to "+hermes.ServersKey)
 		}
-		servers, _ := config.Get(hermes.ServersKey)
+		servers := config.At(hermes.ServersKey)
 		if byName, ok := servers.(*keyed.Map); ok {
 			c.checkServers(hermes.ConfigFile, byName, func(name string) int { return doc.Line(hermes.ServersKey, name) })
 		} else if servers != nil && !keyed.Equal(servers, []any{}) {
@@ -60,11 +60,9 @@ func (c *checker) checkConfig() {
 func (c *checker) checkServers(file string, servers *keyed.Map, line func(name string) int) {
 	for name, v := range servers.All() {
 		entry, _ := v.(*keyed.Map)
-		enabled, _ := entry.Get("enabled")
-		args, _ := entry.Get("args")
-		_, argsAsText := args.(string)
+		_, argsAsText := entry.At("args").(string)
 		switch {
-		case enabled == false:
+		case entry.At("enabled") == false:
 		case keyed.As[string](entry, "command") == "" && keyed.As[string](entry, "url") == "":
 			c.add("mcp-server", file, line(name), fmt.Sprintf("server %q has neither a command nor a url", name), "give it one, or remove it")
 		case argsAsText:

@@ -8,9 +8,11 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/source"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
@@ -18,12 +20,15 @@ var datedRequirement = lazy.Regexp(`^(?:>=?|==)?\s*v?20\d\d\b`)
 
 func (c *checker) checkManifest() {
 	name := hermes.ManifestFile
-	var data []byte
+	m, line := c.Manifest, func(...string) int { return 0 }
 	if e, ok := c.Entries[name]; ok && e.Kind != blob.Link {
+		var data []byte
 		data, c.err = blob.Read(c.Objects, e.ID)
 		c.Found = append(c.Found, manifest.Quirks(name, data)...)
+		if doc, err := yamldoc.Parse(data); err == nil {
+			line = doc.Line
+		}
 	}
-	m, line := c.Manifest, lineFinder(data)
 	if _, err := hermes.NormalName(m.Name); err != nil {
 		c.add("manifest-name", name, line("name"), err.Error(), "choose a name such as research-bot; with this one, every recipient needs --name")
 	}
@@ -77,4 +82,29 @@ func (c *checker) holdsContent(folder string) bool {
 		}
 	}
 	return false
+}
+
+// checkSkills returns the names by which a job can load a shipped skill.
+func (c *checker) checkSkills() map[string]bool {
+	known, first := map[string]bool{}, map[string]string{}
+	for _, dir := range skill.Dirs(c.Files) {
+		file := dir + "/" + hermes.SkillFile
+		data := c.text(c.Payload, file)
+		name := skill.Name(dir, data)
+		findings, line := skill.Check(file, data)
+		c.Found = append(c.Found, findings...)
+		if other, ok := first[name]; ok {
+			c.add("skill-duplicate", file, line, fmt.Sprintf("%s is also called %q, so Hermes can load neither by name", other, name), "rename one of them")
+		} else {
+			first[name] = dir
+		}
+		known[name], known[path.Base(dir)], known[strings.TrimPrefix(dir, hermes.SkillsDir+"/")] = true, true, true
+	}
+	for name := range c.Files {
+		if base := path.Base(name); strings.HasPrefix(name, hermes.SkillsDir+"/") && strings.EqualFold(base, hermes.SkillFile) &&
+			!c.Files[path.Join(path.Dir(name), hermes.SkillFile)].Exists() {
+			c.add("name-case", name, 0, "is no skill to Hermes, which looks for SKILL.md", "rename it to SKILL.md")
+		}
+	}
+	return known
 }

@@ -3,7 +3,6 @@ package gitstore
 import (
 	"context"
 	"fmt"
-	"os"
 	"path"
 	"runtime"
 	"slices"
@@ -72,12 +71,7 @@ func (s *scanner) hashFiles(ctx context.Context) error {
 }
 
 func (s *scanner) hash(n *node) error {
-	f, err := os.Open(s.abs(n.path))
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	file, err := blob.Describe(f)
+	file, err := blob.DescribePath(s.abs(n.path))
 	n.id, n.size = file.ID, file.Size
 	if file.Exec {
 		n.kind = blob.Executable

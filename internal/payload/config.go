@@ -3,6 +3,7 @@ package payload
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
@@ -30,9 +31,8 @@ func (p *Payload) convertConfig(overrides Overrides) error {
 		return p.shipBadConfig(data, err, servers, overrides)
 	}
 
-	before := doc.Root()
-	after := overrides.Over(p.withServers(doc, servers))
-	if edits := changes(nil, before, after); len(edits) > 0 {
+	after := overrides.Over(p.withServers(doc.Root(), servers))
+	if edits := changes(nil, doc.Root(), after); len(edits) > 0 {
 		if tidy, err = doc.Edit(nil, edits...); err != nil {
 			return problem.At(hermes.ConfigFile, 0, "cannot be edited: %w", err)
 		}
@@ -79,10 +79,9 @@ func (p *Payload) dropServers(servers *keyed.Map, cause string) {
 	}
 }
 
-// withServers returns the config's values with the servers that it lacks.
-func (p *Payload) withServers(doc *yamldoc.Doc, servers *keyed.Map) *keyed.Map {
-	config := doc.Root()
-	own, _ := config.Get(hermes.ServersKey)
+// withServers adds to config the servers that it lacks, and returns it.
+func (p *Payload) withServers(config, servers *keyed.Map) *keyed.Map {
+	own := config.At(hermes.ServersKey)
 	if _, isMap := own.(*keyed.Map); !isMap && own != nil && !keyed.Equal(own, []any{}) {
 		p.dropServers(servers, "mcp_servers in config.yaml is not a mapping")
 		return config
@@ -166,4 +165,27 @@ func (p *Payload) parseYAML(path string, data []byte) (*yamldoc.Doc, []byte, err
 	}
 	doc, err = yamldoc.Parse(data)
 	return doc, data, err
+}
+
+// Overrides are a team's settings for one profile. A receipt stores them.
+type Overrides struct {
+	// Config is laid over config.yaml.
+	Config *keyed.Map `json:"config,omitempty"`
+	// SkillDirs join the folders in which the config has Hermes look for skills.
+	SkillDirs []string `json:"skill_dirs,omitempty"`
+}
+
+// IsZero reports whether o changes nothing.
+func (o Overrides) IsZero() bool { return o.Equal(Overrides{}) }
+
+// Equal reports whether both have the same effect.
+func (o Overrides) Equal(other Overrides) bool {
+	return keyed.Equal(o.Config, other.Config) && slices.Equal(o.SkillDirs, other.SkillDirs)
+}
+
+// Over returns a config with the overrides laid over it.
+func (o Overrides) Over(config *keyed.Map) *keyed.Map {
+	config = keyed.Overlay(config, o.Config)
+	hermes.AddSkillDirs(config, o.SkillDirs)
+	return config
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // convert replaces the files that Hermes would ignore or misread.
-func (p *Payload) convert(ctx context.Context, withBOM []string, overrides Overrides) error {
+func (p *Payload) convert(ctx context.Context, files []file, overrides Overrides) error {
 	var templates, jobFiles []string
 	for path := range p.Files {
 		if isJobFile(path) {
@@ -35,7 +35,7 @@ func (p *Payload) convert(ctx context.Context, withBOM []string, overrides Overr
 	if err := p.convertProfile(); err != nil {
 		return err
 	}
-	return p.stripBOMs(withBOM)
+	return p.stripBOMs(files)
 }
 
 // load returns a file that is to be parsed, or nil if there is none.
@@ -95,12 +95,14 @@ func (p *Payload) convertTemplate(templates []string) (err error) {
 
 // stripBOMs turns prompt files with a byte order mark into plain UTF-8. Hermes
 // blocks such a SOUL.md whole, and misses such a SKILL.md's frontmatter.
-func (p *Payload) stripBOMs(withBOM []string) error {
+func (p *Payload) stripBOMs(files []file) error {
 	room := int64(maxRecoded)
-	for _, path := range withBOM {
-		f := p.Files[path]
+	for _, f := range files {
+		if !f.hasBOM {
+			continue
+		}
 		if f.Size > room {
-			p.warn("text-encoding", path, 0, "starts with a byte order mark, so Hermes will misread it, and is too large to convert",
+			p.warn("text-encoding", f.path, 0, "starts with a byte order mark, so Hermes will misread it, and is too large to convert",
 				"save it as UTF-8 without a byte order mark")
 			continue
 		}
@@ -111,7 +113,7 @@ func (p *Payload) stripBOMs(withBOM []string) error {
 		}
 		plain := p.Rendered.Add(text.Decode(data))
 		plain.Exec = f.Exec
-		p.Files[path] = plain
+		p.Files[f.path] = plain
 	}
 	return nil
 }

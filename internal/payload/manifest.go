@@ -9,6 +9,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
@@ -105,7 +106,7 @@ func (c *commit) manifest(top *place) (manifestFile, error) {
 	if !fits {
 		return m, problem.At(m.name, 0, "a manifest may be at most 1 MiB").Hint("move long text into a README")
 	}
-	if isPointer(m.data) {
+	if pointer().Match(m.data) {
 		return m, pointerError(m.name)
 	}
 	m.Manifest, m.findings, err = manifest.Read(m.name, m.data)
@@ -120,4 +121,64 @@ func noManifest(top *place, t *tree) error {
 		}
 	}
 	return err.FlagHint("a distribution has that file at its top; for one in a sub-folder, give --path")
+}
+
+// owned is distribution_owned as a tree of names. Letter case does not count,
+// so that a list written on macOS or Windows means the same everywhere.
+type owned struct {
+	children map[string]*owned
+	listed   bool // else it is only on the way to a listed path
+	seen     bool
+}
+
+func (o *owned) add(path string) *owned {
+	if path == "." {
+		return o
+	}
+	for _, name := range strings.SplitN(fold(path), "/", MaxDepth+1) {
+		if o.children == nil {
+			o.children = map[string]*owned{}
+		}
+		if o.children[name] == nil {
+			o.children[name] = &owned{}
+		}
+		o = o.children[name]
+	}
+	return o
+}
+
+// visit returns the node for an entry of o's folder, or nil.
+func (o *owned) visit(name string) *owned {
+	if o == nil || o.children == nil {
+		return nil
+	}
+	child := o.children[fold(name)]
+	if child != nil {
+		child.seen = true
+	}
+	return child
+}
+
+// reportMissing warns of listed paths that the walk never met.
+func (p *Payload) reportMissing(root *owned, m manifestFile) {
+	line := 0
+	for _, path := range m.DistributionOwned {
+		if path == "." || root.add(path).seen || hermes.Classify(path) != hermes.Shippable {
+			continue
+		}
+		if line == 0 {
+			if doc, err := yamldoc.Parse(m.data); err == nil {
+				line = doc.Line("distribution_owned")
+			}
+			line = max(line, 1)
+		}
+		cause, hint := "is not in the release", "commit it, or take it off the list"
+		switch {
+		case path == ".." || strings.HasPrefix(path, "../"):
+			cause, hint = "is outside the distribution", "list a link to it instead"
+		case strings.ContainsAny(path, "*?["):
+			cause, hint = "matches nothing, as wildcards are not expanded", "list the folder, or each path"
+		}
+		p.warn("owned-missing", m.name, line, fmt.Sprintf("%q in distribution_owned %s", path, cause), hint)
+	}
 }

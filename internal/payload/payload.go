@@ -100,12 +100,11 @@ func Render(ctx context.Context, objects blob.Objects, root blob.ID, dir string,
 	if err := w.walk(ctx, m); err != nil {
 		return nil, err
 	}
-	withBOM, err := p.measure(ctx, objects, w.files, opts.Known)
-	if err != nil {
+	if err := p.measure(ctx, objects, w.files, opts.Known); err != nil {
 		return nil, err
 	}
 	if !opts.Library && !opts.Verbatim {
-		if err := p.convert(ctx, withBOM, opts.Overrides); err != nil {
+		if err := p.convert(ctx, w.files, opts.Overrides); err != nil {
 			return nil, err
 		}
 	}

@@ -34,6 +34,7 @@ type walker struct {
 type file struct {
 	path string
 	blob.File
+	hasBOM bool // it is a prompt, and starts with a byte order mark
 }
 
 // folder is a folder of the payload that is still to be listed.
@@ -51,7 +52,10 @@ type folder struct {
 func (w *walker) walk(ctx context.Context, m manifestFile) error {
 	top := &folder{real: w.top, whole: true}
 	if m.Manifest != nil && len(m.DistributionOwned) > 0 {
-		top.owned = newOwned(m.DistributionOwned)
+		top.owned = &owned{}
+		for _, path := range m.DistributionOwned {
+			top.owned.add(path).listed = true
+		}
 		top.whole = top.owned.listed
 	}
 	names := map[string]string{}
@@ -100,7 +104,7 @@ func (w *walker) visit(in *folder, e blob.Entry, names map[string]string) error 
 	// A name such as ".." makes a path that cannot be classified.
 	unsafe := unsafeName(e.Name)
 	if !always && (unsafe == "" || !whole) {
-		reason := w.exclusion(path)
+		reason := exclusion(path, w.library)
 		switch {
 		case reason != "":
 		case in.depth == 0 && node == nil && strings.HasPrefix(fold(e.Name), ".git"):
@@ -151,7 +155,7 @@ func (w *walker) visit(in *folder, e blob.Entry, names map[string]string) error 
 	case len(w.files) == MaxFiles:
 		return problem.New("the release has more than 200,000 files").AuthorCan(shrinkHint)
 	default:
-		w.files = append(w.files, file{path, blob.File{ID: real.ID, Exec: real.Kind == blob.Executable}})
+		w.files = append(w.files, file{path: path, File: blob.File{ID: real.ID, Exec: real.Kind == blob.Executable}})
 	}
 	return nil
 }
@@ -186,9 +190,6 @@ func (w *walker) target(in *folder, e blob.Entry, path string) (*place, error) {
 	return real, nil
 }
 
-// exclusion says why a path of the payload never installs, or returns "".
-func (w *walker) exclusion(path string) string { return classReason(path, w.library) }
-
 // exclusionAt is exclusion for a link's target. It classifies the target by its
 // path in the enclosing distribution, which may be another in the repository.
 // Outside any distribution, only credentials are excluded.
@@ -197,15 +198,16 @@ func (w *walker) exclusionAt(p *place) string {
 	for dir := p.parent; dir != nil; dir = dir.parent {
 		if len(w.trees[dir.ID].manifests) > 0 {
 			if path := p.below(dir); dir != p.parent || !hermes.IsEnvTemplate(path) {
-				return w.exclusion(path)
+				return exclusion(path, w.library)
 			}
 			return ""
 		}
 	}
-	return classReason(full, true)
+	return exclusion(full, true)
 }
 
-func classReason(path string, credentialsOnly bool) string {
+// exclusion says why a path never installs, or returns "".
+func exclusion(path string, credentialsOnly bool) string {
 	if !isASCII(path) {
 		path = fold(path) // macOS takes "ſessions" for "sessions"
 	}

@@ -223,12 +223,7 @@ func below(dir, name string) (string, bool) {
 }
 
 func (w *walker) take(at place) error {
-	f, err := os.Open(at.real)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	file, err := blob.Describe(f)
+	file, err := blob.DescribePath(at.real)
 	if err != nil {
 		return err
 	}

@@ -10,10 +10,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/format"
@@ -21,6 +23,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // Options widen the allow-list.
@@ -87,25 +90,22 @@ func (p *Profile) Open(id blob.ID) (io.ReadCloser, error) {
 		f.Close()
 		return nil, err
 	}
-	sum := blob.NewHash(info.Size())
-	return verified{io.TeeReader(f, sum), f, func() error {
-		if !bytes.Equal(sum.Sum(nil), id[:]) {
-			return problem.New("%s changed while it was being read", name).Hint("run the command again")
-		}
-		return io.EOF
-	}}, nil
+	return verified{f, name, id, blob.NewHash(info.Size())}, nil
 }
 
+// verified reads a file, and fails at its end unless it had the given id.
 type verified struct {
-	content io.Reader
-	io.Closer
-	atEnd func() error
+	io.ReadCloser
+	name string
+	id   blob.ID
+	sum  hash.Hash
 }
 
 func (v verified) Read(b []byte) (int, error) {
-	n, err := v.content.Read(b)
-	if errors.Is(err, io.EOF) {
-		err = v.atEnd()
+	n, err := v.ReadCloser.Read(b)
+	v.sum.Write(b[:n])
+	if errors.Is(err, io.EOF) && blob.ID(v.sum.Sum(nil)) != v.id {
+		err = problem.New("%s changed while it was being read", v.name).Hint("run the command again")
 	}
 	return n, err
 }
@@ -125,11 +125,50 @@ func (p *Profile) Read(path string) ([]byte, error) {
 // Put gives a path new contents.
 func (p *Profile) Put(path string, data []byte) { p.Files[path] = p.cleaned.Add(data) }
 
-// env returns the profile's own variables.
-func (p *Profile) env() (map[string]string, error) {
-	data, err := os.ReadFile(filepath.Join(p.ProfileDir, hermes.EnvFile))
+// Clean makes the settings among Files fit to share, and keeps their comments.
+// Inline keys become ${NAME}; chats and this machine's paths go; jobs lose their
+// run state and are paused. A file that does not parse is an error, since
+// nothing could be taken out of it.
+func (p *Profile) Clean(scanner *secrets.Scanner) error {
+	env, err := os.ReadFile(filepath.Join(p.ProfileDir, hermes.EnvFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("cannot read the profile's variables: %w", err)
+		return fmt.Errorf("cannot read the profile's variables: %w", err)
 	}
-	return hermes.ParseEnv(data), nil
+	rewriter := scanner.Rewriter(hermes.ParseEnv(env))
+	for _, file := range format.Profile {
+		if file.Export == nil || !p.Files[file.Path].Exists() {
+			continue
+		}
+		data, err := p.Read(file.Path)
+		if err != nil {
+			return err
+		}
+		if file.HoldsKeys && len(bytes.TrimSpace(text.Decode(data))) == 0 {
+			continue // a blank file holds nothing, even where it is no valid JSON
+		}
+		data, changes, err := file.Export(data, p.Machine)
+		if err != nil {
+			return err
+		}
+		for _, change := range changes {
+			p.Changes = append(p.Changes, problem.Omission{Path: file.Path, Reason: change})
+		}
+		if file.HoldsKeys {
+			var found []secrets.Variable
+			if data, found, err = rewriter.Rewrite(file.Path, data); err != nil {
+				return err
+			}
+			p.declare(found)
+		}
+		p.Put(file.Path, data)
+	}
+	return nil
+}
+
+func (p *Profile) declare(found []secrets.Variable) {
+	for _, v := range found {
+		if !slices.ContainsFunc(p.Variables, func(known secrets.Variable) bool { return known.Name == v.Name }) {
+			p.Variables = append(p.Variables, v)
+		}
+	}
 }

@@ -179,9 +179,6 @@ func (d *Dir) TagOf(ctx context.Context, name, version string) (gitstore.Ref, er
 
 // StrictVersion returns nil for text that a tag cannot carry as a version.
 func StrictVersion(text string) *semver.Version {
-	version, err := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
-	if err != nil {
-		return nil
-	}
+	version, _ := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
 	return version
 }
