@@ -58,9 +58,7 @@ func exportYAML(path string, find func(Machine, *keyed.Map) []change) func([]byt
 			return nil, nil, errUnparsed(path, err)
 		}
 		edits, notes := editsOf(find(from, doc.Root()), 0)
-		if len(edits) > 0 {
-			data, err = doc.Edit(nil, edits...)
-		}
+		data, err = doc.Edit(nil, edits...)
 		return data, notes, err
 	}
 }

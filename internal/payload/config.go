@@ -26,18 +26,21 @@ func (p *Payload) convertConfig(overrides Overrides) error {
 	if err != nil {
 		return err
 	}
-	doc, tidy, err := p.parseYAML(hermes.ConfigFile, data)
+	doc, err := p.parseYAML(hermes.ConfigFile, data)
 	if err != nil {
 		return p.shipBadConfig(data, err, servers, overrides)
 	}
 
 	after := overrides.Over(p.withServers(doc.Root(), servers))
-	if edits := changes(nil, doc.Root(), after); len(edits) > 0 {
-		if tidy, err = doc.Edit(nil, edits...); err != nil {
-			return problem.At(hermes.ConfigFile, 0, "cannot be edited: %w", err)
-		}
+	return p.renderEdited(hermes.ConfigFile, doc, changes(nil, doc.Root(), after)...)
+}
+
+func (p *Payload) renderEdited(path string, doc *yamldoc.Doc, edits ...keyed.Edit) error {
+	data, err := doc.Edit(nil, edits...)
+	if err != nil {
+		return problem.At(path, 0, "cannot be edited: %w", err)
 	}
-	return p.render(hermes.ConfigFile, tidy)
+	return p.render(path, data)
 }
 
 func (p *Payload) shipBadConfig(data []byte, cause error, servers *keyed.Map, overrides Overrides) error {
@@ -123,7 +126,7 @@ func (p *Payload) convertProfile() error {
 	if err != nil {
 		return err
 	}
-	doc, data, err := p.parseYAML(hermes.ProfileFile, data)
+	doc, err := p.parseYAML(hermes.ProfileFile, data)
 	if err != nil {
 		line, message := explain(err)
 		delete(p.Files, hermes.ProfileFile)
@@ -133,38 +136,34 @@ func (p *Payload) convertProfile() error {
 	}
 	if _, ok := doc.Root().Get(hermes.RoleKey); ok {
 		p.warn("profile-role", hermes.ProfileFile, doc.Line(hermes.RoleKey), "a distribution cannot set a role, so it is removed", "remove the key")
-		if data, err = doc.Edit(nil, keyed.Edit{Path: keyed.Path{hermes.RoleKey}, Delete: true}); err != nil {
-			return problem.At(hermes.ProfileFile, 0, "cannot be edited: %w", err)
-		}
 	}
-	return p.render(hermes.ProfileFile, data)
+	return p.renderEdited(hermes.ProfileFile, doc, keyed.Edit{Path: keyed.Path{hermes.RoleKey}, Delete: true})
 }
 
 // parseYAML returns a file as every Hermes can read it: in UTF-8 and without
 // duplicate keys. One that is so already keeps its bytes.
-func (p *Payload) parseYAML(path string, data []byte) (*yamldoc.Doc, []byte, error) {
+func (p *Payload) parseYAML(path string, data []byte) (*yamldoc.Doc, error) {
 	if !utf8.Valid(data) {
 		data = text.Decode(data)
 	}
 	doc, err := yamldoc.Parse(data)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if line := doc.StraySpace(); line > 0 {
 		p.warn("no-break-space", path, line, yamldoc.NoBreakSpace, "type the space again")
 	}
 	duplicates := doc.Duplicates()
 	if len(duplicates) == 0 {
-		return doc, data, nil
+		return doc, nil
 	}
 	for _, d := range duplicates {
 		p.warn("duplicate-key", path, d.Line, fmt.Sprintf("key %q appears again; the last counts", d.Path), "keep one of them")
 	}
 	if data, err = doc.WithoutDuplicates(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	doc, err = yamldoc.Parse(data)
-	return doc, data, err
+	return yamldoc.Parse(data)
 }
 
 // Overrides are a team's settings for one profile. A receipt stores them.
