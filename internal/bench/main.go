@@ -24,10 +24,11 @@ func main() {
 	rounds := flag.Int("rounds", 7, "how often each command is timed")
 	sizes := flag.String("files", "30,3000,30000", "the sizes of the distributions")
 	heavy := flag.Bool("heavy", true, "also measure beside much user data, and with a 200 MB file")
+	programs := flag.String("programs", "", "absolute paths of builds, separated by commas, to time in turns instead of this source")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *rounds, *sizes, *heavy)
+	err := run(ctx, *rounds, *sizes, *programs, *heavy)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -35,7 +36,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, rounds int, sizeList string, heavy bool) error {
+func run(ctx context.Context, rounds int, sizeList, programs string, heavy bool) error {
 	var sizes []int
 	for field := range strings.SplitSeq(sizeList, ",") {
 		n, err := strconv.Atoi(field)
@@ -51,17 +52,23 @@ func run(ctx context.Context, rounds int, sizeList string, heavy bool) error {
 	// Nothing is removed sooner: a file system is slow to reuse what was just freed.
 	defer os.RemoveAll(dir)
 
-	b := &bench{ctx: ctx, dir: dir, hermes: os.Getenv("HERMES_BIN"), times: map[key][]float64{}, peaks: map[string]int{}}
-	if b.program = filepath.Join(dir, "hermes-distro"); runtime.GOOS == "windows" {
-		b.program += ".exe"
+	if programs == "" {
+		programs = filepath.Join(dir, "hermes-distro")
+		if runtime.GOOS == "windows" {
+			programs += ".exe"
+		}
+		build := exec.CommandContext(ctx, "go", "build", "-o", programs, "./cmd/hermes-distro")
+		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+		if err := build.Run(); err != nil {
+			return err
+		}
 	}
-	build := exec.CommandContext(ctx, "go", "build", "-o", b.program, "./cmd/hermes-distro")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	if err := build.Run(); err != nil {
-		return err
+	b := &bench{
+		ctx: ctx, dir: dir, programs: strings.Split(programs, ","), hermes: os.Getenv("HERMES_BIN"),
+		times: map[key][]float64{}, cpu: map[key][]float64{}, peaks: map[string]int{},
 	}
-
-	if b.measure(sizes, rounds, heavy); b.err != nil {
+	b.measure(sizes, rounds, heavy)
+	if b.err != nil {
 		return b.err
 	}
 	b.report(os.Stdout, sizes)

@@ -21,8 +21,7 @@ const (
 	updating   = "Update, 10 files changed"
 	checking   = "Update, nothing new"
 
-	ours     = "hermes-distro"
-	withData = "beside user data"
+	withData = " beside user data"
 	clone    = "git clone"
 	hermes   = "Hermes"
 )
@@ -37,10 +36,12 @@ type key struct {
 
 // bench holds the measurements. After the first error it does nothing more.
 type bench struct {
-	ctx                  context.Context
-	dir, program, hermes string
+	ctx         context.Context
+	dir, hermes string
+	programs    []string
 
 	times map[key][]float64 // in milliseconds
+	cpu   map[key][]float64 // user and system time, children included
 	peaks map[string]int    // in MB
 	err   error
 }
@@ -63,9 +64,12 @@ func (b *bench) measure(sizes []int, rounds int, heavy bool) {
 		for _, n := range sizes {
 			s := sources[n]
 			b.time(key{installing, clone, n}, b.fresh(), "git", "clone", "--quiet", "--depth=1", s.url(), "bot")
-			b.story(ours, b.program, n, s, "")
-			if heavy {
-				b.story(withData, b.program, n, s, data)
+			for i := range b.programs {
+				program := b.programs[(i+round)%len(b.programs)]
+				b.story(program, program, n, s, "")
+				if heavy {
+					b.story(program+withData, program, n, s, data)
+				}
 			}
 			if took := b.times[key{installing, hermes, n}]; b.hermes != "" && (took == nil || took[0] < slow) {
 				b.story(hermes, b.hermes, n, s, "")
@@ -155,18 +159,23 @@ func (b *bench) git(stdin io.Reader, args ...string) string {
 func (b *bench) time(k key, home string, argv ...string) {
 	_ = exec.CommandContext(b.ctx, "sync").Run() // where there is one: no run pays for another's writes
 	start := time.Now()
-	b.output(b.command(home, argv...))
+	cmd := b.command(home, argv...)
+	b.output(cmd)
 	b.times[k] = append(b.times[k], float64(time.Since(start).Microseconds())/1000)
+	if state := cmd.ProcessState; state != nil {
+		b.cpu[k] = append(b.cpu[k], (state.UserTime()+state.SystemTime()).Seconds()*1000)
+	}
 }
 
-// watchMemory notes the peak resident size of an install and an update, git's
-// processes aside. It reads /proc, and so finds nothing except on Linux.
+// watchMemory notes the first program's peak resident size in an install and an
+// update, git's processes aside. It reads /proc, and so works only on Linux.
 func (b *bench) watchMemory(name string, s source) {
 	home := b.fresh()
 	for i, args := range [][]string{{"install", s.url()}, {"update", "bot"}} {
 		b.show(s, i > 0)
-		cmd := b.command(home, append([]string{b.program, "-y"}, args...)...)
-		if b.fail(cmd.Start()); b.err != nil {
+		cmd := b.command(home, append([]string{b.programs[0], "-y"}, args...)...)
+		b.fail(cmd.Start())
+		if b.err != nil {
 			return
 		}
 		done := make(chan error, 1)

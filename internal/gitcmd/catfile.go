@@ -8,18 +8,16 @@ import (
 	"io"
 	"io/fs"
 	"os/exec"
-	"slices"
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 )
 
-// CatFile implements blob.Objects with git cat-file, which unlike go-git reads
-// every kind of clone that an author may have. Open also gives commits and tags.
+// CatFile implements blob.Objects with git cat-file, which reads every kind of
+// repository and streams what it reads. It starts a process for each concurrent
+// read, and keeps them until Stop.
 type CatFile struct {
 	start func(mode string) (*exec.Cmd, error)
 
@@ -42,7 +40,10 @@ const (
 
 // NewCatFile returns a reader that prepares its processes with command.
 func NewCatFile(ctx context.Context, command func(context.Context, ...string) (*exec.Cmd, error)) *CatFile {
-	return &CatFile{idle: map[string][]*batch{}, start: func(mode string) (*exec.Cmd, error) { return command(ctx, "cat-file", mode) }}
+	return &CatFile{idle: map[string][]*batch{}, start: func(mode string) (*exec.Cmd, error) {
+		// Below its threshold, git would read a whole file into memory.
+		return command(ctx, "-c", "core.bigFileThreshold=1m", "-c", "core.packedGitWindowSize=8m", "-c", "core.packedGitLimit=32m", "cat-file", mode)
+	}}
 }
 
 func (c *CatFile) take(mode string) (*batch, error) {
@@ -79,49 +80,63 @@ func (c *CatFile) release(mode string, b *batch) {
 	c.idle[mode] = append(c.idle[mode], b)
 }
 
-// Stop ends the processes.
+// Stop ends the processes. No read may be under way, but later ones are fine.
 func (c *CatFile) Stop() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for _, b := range c.all {
 		b.in.Close()
 		_, _ = io.Copy(io.Discard, b.out)
 		_ = b.cmd.Wait() // a failure has shown in the request that met it
 	}
+	c.all = nil
+	clear(c.idle)
 }
 
-// request returns a batch that has just given the object's size.
-func (c *CatFile) request(mode string, id blob.ID) (b *batch, size int64, err error) {
+// request returns a batch that has just given the object's kind and size.
+func (c *CatFile) request(mode string, id blob.ID) (b *batch, o Object, err error) {
 	if b, err = c.take(mode); err != nil {
-		return nil, 0, err
+		return nil, o, err
 	}
 	_, err = fmt.Fprintln(b.in, id)
 	header, readErr := b.out.ReadString('\n')
 	if err = errors.Join(err, readErr); err != nil {
-		return nil, 0, fmt.Errorf("git cannot read object %s: %w", id, err)
+		return nil, o, fmt.Errorf("git cannot read object %s: %w", id, err)
 	}
 	var name, kind string
-	if _, err := fmt.Sscan(header, &name, &kind, &size); err != nil {
+	if _, err := fmt.Sscan(header, &name, &kind, &o.Size); err != nil {
 		c.release(mode, b)
-		return nil, 0, fmt.Errorf("object %s: %w", id, fs.ErrNotExist)
+		return nil, o, fmt.Errorf("object %s: %w", id, fs.ErrNotExist)
 	}
-	return b, size, nil
+	o.Kind, err = plumbing.ParseObjectType(kind)
+	return b, o, err
 }
 
 // Size implements blob.Objects.
 func (c *CatFile) Size(id blob.ID) (int64, error) {
-	b, size, err := c.request(sizeOnly, id)
+	b, o, err := c.request(sizeOnly, id)
 	if err == nil {
 		c.release(sizeOnly, b)
 	}
-	return size, err
+	return o.Size, err
 }
 
-// Open implements blob.Source.
+// List implements blob.Objects.
+func (c *CatFile) List(tree blob.ID) ([]blob.Entry, error) { return List(c.Object, tree) }
+
+// Open implements blob.Source. It also gives commits and tags.
 func (c *CatFile) Open(id blob.ID) (io.ReadCloser, error) {
-	b, size, err := c.request(withContent, id)
+	o, err := c.Object(id)
+	return o.ReadCloser, err
+}
+
+// Object is an Opener.
+func (c *CatFile) Object(id blob.ID) (Object, error) {
+	b, o, err := c.request(withContent, id)
 	if err != nil {
-		return nil, err
+		return o, err
 	}
-	content := &batchContent{rest: io.LimitedReader{R: b.out, N: size}}
+	content := &batchContent{rest: io.LimitedReader{R: b.out, N: o.Size}}
 	content.close = sync.OnceValue(func() error {
 		_, err := b.out.Discard(int(content.rest.N) + len("\n"))
 		if err == nil {
@@ -129,7 +144,8 @@ func (c *CatFile) Open(id blob.ID) (io.ReadCloser, error) {
 		}
 		return err
 	})
-	return content, nil
+	o.ReadCloser = content
+	return o, nil
 }
 
 type batchContent struct {
@@ -145,44 +161,4 @@ func (b *batchContent) Read(p []byte) (int, error) {
 		err = io.ErrUnexpectedEOF
 	}
 	return n, err
-}
-
-// List implements blob.Objects.
-func (c *CatFile) List(tree blob.ID) ([]blob.Entry, error) {
-	data, err := blob.Read(c, tree)
-	if err != nil {
-		return nil, err
-	}
-	var (
-		encoded plumbing.MemoryObject
-		decoded object.Tree
-	)
-	encoded.SetType(plumbing.TreeObject)
-	if _, err := encoded.Write(data); err != nil {
-		return nil, err
-	}
-	if err := decoded.Decode(&encoded); err != nil {
-		return nil, fmt.Errorf("object %s: %w", tree, err)
-	}
-	return Entries(&decoded), nil
-}
-
-// Modes gives git's mode for each blob.Kind.
-var Modes = [...]filemode.FileMode{
-	blob.Regular:    filemode.Regular,
-	blob.Executable: filemode.Executable,
-	blob.Link:       filemode.Symlink,
-	blob.Folder:     filemode.Dir,
-	blob.Submodule:  filemode.Submodule,
-}
-
-// Entries lists a decoded tree.
-func Entries(tree *object.Tree) []blob.Entry {
-	entries := make([]blob.Entry, len(tree.Entries))
-	for i, entry := range tree.Entries {
-		// Early versions of git wrote other permissions for regular files.
-		kind := max(slices.Index(Modes[:], entry.Mode), int(blob.Regular))
-		entries[i] = blob.Entry{Name: entry.Name, Kind: blob.Kind(kind), ID: blob.ID(entry.Hash)}
-	}
-	return entries
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -139,7 +138,7 @@ func (r *Repo) commitFile(ctx context.Context, parent blob.ID, e Edit, content [
 	git := func(stdin []byte, args ...string) string {
 		var out []byte
 		if err == nil {
-			out, err = r.git.Run(ctx, stdin, slices.Concat([]string{"--git-dir=" + r.dir, "-c", "core.splitIndex=false"}, settings, args)...)
+			out, err = r.git.Run(ctx, stdin, r.arguments(args...)...)
 		}
 		return strings.TrimSpace(string(out))
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 )
 
 // Commit is a git commit. Its parents need not be in the store.
@@ -27,7 +28,7 @@ type Commit struct {
 // names another kind of object.
 func (r *Repo) Commit(id blob.ID) (Commit, error) {
 	var decoded object.Commit
-	if err := r.decode(id, &decoded); err != nil {
+	if err := gitcmd.Decode(r.object, id, &decoded); err != nil {
 		return Commit{}, err
 	}
 	commit := Commit{ID: id, Tree: blob.ID(decoded.TreeHash), Time: decoded.Committer.When}
@@ -51,7 +52,7 @@ type Tag struct {
 // Tag reads an annotated tag.
 func (r *Repo) Tag(id blob.ID) (Tag, error) {
 	var decoded object.Tag
-	if err := r.decode(id, &decoded); err != nil {
+	if err := gitcmd.Decode(r.object, id, &decoded); err != nil {
 		return Tag{}, err
 	}
 	var unsigned plumbing.MemoryObject

@@ -1,17 +1,10 @@
 package gitstore
 
 import (
-	"bytes"
-	"compress/zlib"
-	"encoding/binary"
-	"fmt"
-	"io"
-	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"testing"
-
-	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
@@ -40,7 +33,7 @@ func TestLargeDeltasThatReorderTheirBase(t *testing.T) {
 			if size, _ := r.Size(want.ID); err != nil || string(data) != content || size != want.Size {
 				t.Errorf("version %d: size %d, %d bytes read, %v", i, size, len(data), err)
 			}
-			if o, _ := r.packed(want.ID); len(o.chain) > 1 {
+			if p, offset, _ := r.find(want.ID); isDelta(p, offset) {
 				deltas++
 			}
 		}
@@ -50,42 +43,36 @@ func TestLargeDeltasThatReorderTheirBase(t *testing.T) {
 	}
 }
 
-// What go-git makes of a delta in memory, the patcher makes of it too.
-func FuzzDelta(f *testing.F) {
-	const base = "0123456789"
-	f.Add([]byte("\x0a\x09\x91\x05\x03\x02ab\x90\x02\x91\x08\x02"))
-	f.Add([]byte("\x0a\x04\x91\x08\x04"))
-	dir := f.TempDir()
-	f.Fuzz(func(t *testing.T, instructions []byte) {
-		var pack bytes.Buffer
-		var chain []packEntry
-		for _, data := range [][]byte{instructions, []byte(base)} {
-			chain = append(chain, packEntry{data: int64(pack.Len())})
-			w, _ := zlib.NewWriterLevel(&pack, zlib.NoCompression)
-			fmt.Fprintf(w, "%s", data)
-			w.Close()
-		}
-		file, err := os.Create(filepath.Join(dir, "pack"))
-		if err == nil {
-			_, err = pack.WriteTo(file)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer file.Close()
-		chain[0].pack.file, chain[1].pack.file, chain[0].kind = file, file, plumbing.OFSDeltaObject
+func isDelta(p pack, offset int64) bool {
+	header, err := p.scanner().SeekObjectHeader(offset)
+	return err == nil && header.Type.IsDelta()
+}
 
-		var got []byte
-		content, err := openChain(dir, chain)
-		if err == nil {
-			got, err = io.ReadAll(content)
-			content.Close()
-		}
-		if _, n := binary.Uvarint(instructions); n != 1 || len(instructions) < 2 || instructions[1] >= 0x80 {
-			return // go-git would allocate whatever size is declared
-		}
-		if want, wrong := packfile.PatchDelta([]byte(base), instructions); wrong == nil && (err != nil || !bytes.Equal(got, want)) {
-			t.Errorf("got %q, %v, want %q", got, err, want)
-		}
-	})
+// Not parallel: it counts the whole program's allocations.
+func TestLargeDeltasStream(t *testing.T) {
+	const size = 16 << 20
+	u, remote := newUser(t), gittest.New(t)
+	large := strings.Repeat(noise(1, 4<<10), size>>12)
+	files := gittest.Files{"base": large + "end", "delta": large}
+	remote.Commit(files)
+	r := u.repo(remote.URL())
+	u.fetchDefault(r)
+	want := blob.Sum([]byte(large))
+	p, offset, err := r.find(want)
+	u.ok(err)
+	u.equal(isDelta(p, offset), true)
+
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	content, err := r.Open(want)
+	u.ok(err)
+	defer content.Close()
+	sum := blob.NewHash(size)
+	_, err = blob.Copy(sum, content)
+	u.ok(err)
+	runtime.ReadMemStats(&after)
+	u.equal(blob.ID(sum.Sum(nil)), want)
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > size/4 {
+		t.Errorf("allocated %d bytes", allocated)
+	}
 }

@@ -24,12 +24,12 @@ func FuzzPack(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Add(goodIndex, goodPack.Bytes())
-	f.Add(goodIndex[:idsStart+idSize], goodPack.Bytes())
+	f.Add(goodIndex[:1052], goodPack.Bytes())
 	f.Add(goodIndex, goodPack.Bytes()[:14])
 	u, dir := newUser(f), f.TempDir()
 	u.ok(os.MkdirAll(filepath.Join(dir, packDir), 0o700))
 	f.Fuzz(func(t *testing.T, index, pack []byte) {
-		r := &Repo{dir: dir}
+		r := New(dir, u.git).newRepo("", dir)
 		defer r.refresh(true)
 		for name, data := range map[string][]byte{"/a.idx": index, "/a.pack": pack} {
 			if err := os.WriteFile(r.path(packDir+name), data, 0o600); err != nil {
@@ -38,9 +38,9 @@ func FuzzPack(f *testing.F) {
 		}
 		for _, want := range objects {
 			var got blob.ID
-			if o, ok := r.packed(want.id); ok && o.chain != nil {
-				if loaded, err := o.load(dir); err == nil {
-					got = blob.ID(loaded.Hash())
+			if p, offset, err := r.find(want.id); err == nil {
+				if kind, data, err := p.load(offset, maxDeltas); err == nil {
+					got = inMemory(kind, data).id
 				}
 			}
 			if got != want.id && bytes.Equal(index, goodIndex) && bytes.Equal(pack, goodPack.Bytes()) {

@@ -51,7 +51,7 @@ func (s *Store) Prune(ctx context.Context, needed map[string][]blob.ID) error {
 		dir := filepath.Join(s.dir, entry.Name())
 		r := known[dir]
 		if r == nil {
-			r = &Repo{dir: dir, git: s.git}
+			r = s.newRepo("", dir)
 		}
 		if entry.IsDir() {
 			err = errors.Join(err, r.prune(ctx, needed[r.location]))
@@ -78,8 +78,7 @@ func (r *Repo) prune(ctx context.Context, needed []blob.ID) error {
 			return nil // change removes the repository
 		}
 		r.refresh(runtime.GOOS == "windows") // which removes no open file
-		_, err := r.git.Run(ctx, nil, slices.Concat([]string{"--git-dir=" + r.dir}, settings,
-			[]string{"repack", "-a", "-d", "-n", "-q", "--window=0", "--no-write-bitmap-index"})...)
+		_, err := r.git.Run(ctx, nil, r.arguments("repack", "-a", "-d", "-n", "-q", "--window=0", "--no-write-bitmap-index")...)
 		return err
 	})
 }

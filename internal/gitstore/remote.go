@@ -20,6 +20,7 @@ import (
 var settings = []string{
 	"-c", "core.hooksPath=" + os.DevNull,
 	"-c", "core.fsmonitor=",
+	"-c", "core.splitIndex=false",
 	"-c", "protocol.ext.allow=never",
 	"-c", "fetch.unpackLimit=1",
 	"-c", "fetch.writeCommitGraph=false",
@@ -47,10 +48,8 @@ func (r *Repo) remote(ctx context.Context, stdin []byte, command []string, args 
 		return nil, problem.Usage("%q is not the address of a repository", r.location)
 	}
 	defer progress.Lend(ctx, r.receiving())()
-	// With --git-dir, even one that does not exist yet, git does not read the
-	// configuration of a repository around the working directory.
 	run := func(git Git, config ...string) ([]byte, error) {
-		return git.Run(ctx, stdin, slices.Concat([]string{"--git-dir=" + r.dir}, settings, config, command, []string{"--", r.location}, args)...)
+		return git.Run(ctx, stdin, slices.Concat(r.arguments(), config, command, []string{"--", r.location}, args)...)
 	}
 	login := r.login.Load()
 	address, err := url.Parse(r.location)

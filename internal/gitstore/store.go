@@ -21,6 +21,7 @@ import (
 	"sync/atomic"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
@@ -50,9 +51,11 @@ type Repo struct {
 	dir      string
 	git      Git
 	login    atomic.Pointer[url.Userinfo]
-	readers  readers
-	direct   directPacks
+	catFile  *gitcmd.CatFile
 	complete sync.Map // ids known to be readable, with all that their trees hold
+
+	opening sync.Mutex
+	opened  []pack
 
 	listing sync.Mutex
 	refs    *Refs
@@ -71,7 +74,7 @@ func (s *Store) Repo(location string, login *url.Userinfo) *Repo {
 		base := strings.TrimSuffix(location[strings.LastIndexAny(location, `/\:`)+1:], ".git")
 		sum := sha256.Sum256([]byte(location))
 		name := fmt.Sprintf("%.32s-%x", unsafeInName().ReplaceAllString(strings.ToLower(base), "-"), sum[:10])
-		r = &Repo{location: location, dir: filepath.Join(s.dir, name), git: s.git}
+		r = s.newRepo(location, filepath.Join(s.dir, name))
 		s.repos[location] = r
 	}
 	if login != nil {

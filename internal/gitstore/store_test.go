@@ -257,7 +257,7 @@ func TestConcurrentReadersAndLargeBlobs(t *testing.T) {
 	u.fetchDefault(r)
 
 	var readers sync.WaitGroup
-	for range 2 * maxReaders {
+	for range 8 {
 		readers.Go(func() {
 			for name, content := range files {
 				want := blob.FileOf([]byte(content))
