@@ -11,10 +11,12 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/worktree"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
@@ -50,10 +52,11 @@ func (r *resolver) fromDirectory(ctx context.Context) (*Release, error) {
 		}
 	}
 	r.located = true
-	id, leftOut, err := r.home.snapshot(ctx, location, r.dir, r.opts.Library)
+	id, leftOut, warnings, err := r.home.snapshot(ctx, location, r.dir, r.opts.Library)
 	if err != nil {
 		return nil, err
 	}
+	r.warnings = append(r.warnings, warnings...)
 	found, err := r.only(ctx, gitstore.At(id), "the files")
 	if err != nil {
 		return nil, err
@@ -122,8 +125,7 @@ func (r *resolver) locateOnDisk(ctx context.Context) error {
 // snapshot stores the files of the folder dir that may ship, and names those
 // that may not. The directory may be a live profile, whose keys and memories
 // must not be copied even into the store.
-func (h *Home) snapshot(ctx context.Context, location, dir string, library bool) (blob.ID, []problem.Omission, error) {
-	var leftOut []problem.Omission
+func (h *Home) snapshot(ctx context.Context, location, dir string, library bool) (id blob.ID, leftOut []problem.Omission, warnings []problem.Finding, err error) {
 	ours := map[string]bool{}
 	for _, own := range []string{h.Root(), h.hermes.DistroPath("")} {
 		if rel, err := filepath.Rel(location, own); err == nil {
@@ -147,14 +149,20 @@ func (h *Home) snapshot(ctx context.Context, location, dir string, library bool)
 		return false
 	}
 	h.log.Info("reading", "source", location)
-	id, err := h.store.Repo(location, nil).Snapshot(ctx, gitstore.Selection{
-		Folder: dir, Keep: keep,
+	listed, err := worktree.Files(ctx, gitcmd.Runner(h.store.Git()), location, h.hermes.UserHome)
+	if err != nil {
+		warnings = append(warnings, problem.Finding{
+			Rule: "checkout-unreadable", Message: fmt.Sprintf("only the .gitignore files of %s count, because %v", location, err),
+		})
+	}
+	id, err = h.store.Repo(location, nil).Snapshot(ctx, gitstore.Selection{
+		Folder: dir, Listed: listed, Keep: keep,
 		MaxFiles: payload.MaxFiles, MaxDepth: payload.MaxDepth, MaxFileSize: payload.MaxFileSize, MaxTotalSize: payload.MaxSize,
 	})
 	if err != nil {
-		return id, nil, fmt.Errorf("cannot read %s: %w", location, err)
+		return id, nil, nil, fmt.Errorf("cannot read %s: %w", location, err)
 	}
-	return id, leftOut, nil
+	return id, leftOut, warnings, nil
 }
 
 // withinNearestProfile returns the path by which a link's target outside the

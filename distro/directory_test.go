@@ -123,3 +123,34 @@ func TestHomeInsideTheDirectoryIsNotStored(t *testing.T) {
 	bot("1.0.0").Write(t, u.dir)
 	u.equal(u.install(".").Commit, u.install(".").Commit)
 }
+
+func TestCheckoutGivesTheFilesThatGitWouldCommit(t *testing.T) {
+	u, work := start(t)
+	files := botIn("bot/", "bot", "1.0.0")
+	files["bot/skills/a/kept.log"] = "tracked"
+	files.Write(t, work.Dir)
+	work.Git("add", "--all")
+	work.Release("v1.0.0", gittest.Files{".gitignore": "*.log\n"})
+	gittest.Files{
+		".git/info/exclude": "notes.md\ndrafts/\n",
+		"bot/notes.md":      "excluded", "bot/skills/drafts/SKILL.md": "draft", "bot/skills/a/run.log": "ignored",
+	}.Write(t, work.Dir)
+	work.Git("config", "core.fsmonitor", "touch monitor-ran")
+
+	tagged := u.render(u.install(work.Dir + "#v1.0.0")).Files
+	u.equal(tagged.Paths(), []string{"SOUL.md", "skills/a/kept.log"})
+	for _, source := range []string{work.Dir, filepath.Join(work.Dir, "bot")} {
+		r := u.install(source)
+		u.equal(u.render(r).Files, tagged)
+		u.neverStored(r.Origin, "excluded", "draft", "ignored")
+	}
+	if _, err := os.Stat(filepath.Join(work.Dir, "monitor-ran")); err == nil {
+		t.Error("a program in the checkout's settings was run")
+	}
+
+	gittest.Files{"bot/new.md": "not yet added"}.Write(t, work.Dir)
+	u.equal(u.render(u.install(work.Dir)).Files.Paths(), []string{"SOUL.md", "new.md", "skills/a/kept.log"})
+
+	gittest.Files{".git/index": "damaged"}.Write(t, work.Dir)
+	u.equal(len(u.install(work.Dir).Warnings), 1)
+}

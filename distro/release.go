@@ -63,7 +63,7 @@ func (h *Home) restore(ctx context.Context, o Origin, library bool) (blob.ID, er
 		h.log.Info("fetching", "source", o.Source)
 		return repo.FetchCommit(ctx, o.Commit)
 	}
-	now, _, err := h.snapshot(ctx, o.Source, o.Path, library)
+	now, _, _, err := h.snapshot(ctx, o.Source, o.Path, library)
 	if err == nil && now != id {
 		err = problem.New("%s has changed since version %s, and the store has no copy of that", o.Source, o.Version).
 			FlagHint("give --ref %s to take the directory as it is now", latest)

@@ -6,8 +6,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -20,7 +23,10 @@ type Selection struct {
 	// Folder is stored, or everything for "". So is whatever its links point to
 	// elsewhere in the directory.
 	Folder string
-	// Keep is asked about each file and folder that no .gitignore names.
+	// Listed is what git would commit, if the directory is in a checkout. It
+	// decides in each folder that it reaches into; .gitignore files decide elsewhere.
+	Listed []string
+	// Keep is asked about each file and folder that is not ignored.
 	Keep func(path string) bool
 
 	MaxFiles, MaxDepth        int
@@ -43,21 +49,31 @@ type scanner struct {
 	Selection
 	dir     string
 	root    *node
-	files   []*node // regular ones
-	size    int64   // of files
+	listed  map[string]bool // by listingKey; true for a folder with listed entries
+	files   []*node         // regular ones
+	size    int64           // of files
 	links   int
 	targets []string // of links, still to be added
 }
 
 // scan lists what sel selects, and reads no file but .gitignore.
 func scan(ctx context.Context, dir string, sel Selection) (*scanner, error) {
-	s := &scanner{Selection: sel, dir: dir, root: newFolder("", nil)}
+	s := &scanner{Selection: sel, dir: dir, root: newFolder("", nil), listed: map[string]bool{}}
+	for _, name := range sel.Listed {
+		name = listingKey(name)
+		if !s.listed[name] {
+			s.listed[name] = false
+		}
+		for dir := path.Dir(name); !s.listed[dir]; dir = path.Dir(dir) {
+			s.listed[dir] = true
+		}
+	}
 	err := s.readIgnore(s.root)
 	if err == nil {
-		err = s.reach(ctx, sel.Folder, true)
+		err = s.addPath(ctx, sel.Folder, true)
 	}
 	for i := 0; err == nil && i < len(s.targets); i++ {
-		err = s.reach(ctx, s.targets[i], false)
+		err = s.addPath(ctx, s.targets[i], false)
 	}
 	return s, err
 }
@@ -82,12 +98,24 @@ func (s *scanner) readIgnore(folder *node) error {
 }
 
 func (s *scanner) selects(parent *node, name string, isDir bool) bool {
-	return !strings.EqualFold(path.Base(name), ".git") && !ignored(parent.ignore, name, isDir) && s.Keep(name)
+	_, wanted := s.listed[listingKey(name)]
+	if !s.listed[listingKey(parent.path)] {
+		wanted = !ignored(parent.ignore, name, isDir)
+	}
+	return wanted && !strings.EqualFold(path.Base(name), ".git") && s.Keep(name)
 }
 
-// reach adds target with all that is under it, and the folders on the way. A
+// listingKey is the same for git's spelling of a path and the file system's.
+func listingKey(name string) string {
+	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
+		name = strings.ToLower(norm.NFC.String(name))
+	}
+	return path.Clean(name)
+}
+
+// addPath adds target with all that is under it, and the folders on the way. A
 // target that is missing or not selected leaves its link dangling.
-func (s *scanner) reach(ctx context.Context, target string, always bool) error {
+func (s *scanner) addPath(ctx context.Context, target string, always bool) error {
 	at := s.root
 	for name := range strings.FieldsFuncSeq(target, func(c rune) bool { return c == '/' }) {
 		if at.scanned || at.kind != blob.Folder {
@@ -143,7 +171,7 @@ func (s *scanner) add(parent *node, entry fs.DirEntry, name string) error {
 	child := &node{path: name}
 	switch {
 	case entry.Type().IsRegular():
-		if err := s.weigh(entry, name); err != nil {
+		if err := s.checkSize(entry, name); err != nil {
 			return err
 		}
 		s.files = append(s.files, child)
@@ -174,8 +202,8 @@ func (s *scanner) add(parent *node, entry fs.DirEntry, name string) error {
 	return nil
 }
 
-// weigh holds a file to the size limits before any is read.
-func (s *scanner) weigh(entry fs.DirEntry, name string) error {
+// checkSize holds a file to the size limits before any is read.
+func (s *scanner) checkSize(entry fs.DirEntry, name string) error {
 	info, err := entry.Info()
 	if err != nil {
 		return err

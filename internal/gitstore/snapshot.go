@@ -4,16 +4,14 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 )
 
 // snapshotCommit has no parent, clock or person, so that the same files always
@@ -32,7 +30,8 @@ func (r *Repo) Snapshot(ctx context.Context, sel Selection) (blob.ID, error) {
 	if err != nil {
 		return blob.ID{}, err
 	}
-	if err := s.hashFiles(ctx); err != nil {
+	err = parallel.Each(ctx, parallel.CPUs(), len(s.files), func(i int) error { return s.hash(s.files[i]) })
+	if err != nil {
 		return blob.ID{}, err
 	}
 	objects := s.encode(s.root, nil)
@@ -52,22 +51,6 @@ func (r *Repo) Snapshot(ctx context.Context, sel Selection) (blob.ID, error) {
 		}
 		return r.keep(commit.id)
 	})
-}
-
-func (s *scanner) hashFiles(ctx context.Context) error {
-	var next atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	for range runtime.GOMAXPROCS(0) {
-		group.Go(func() error {
-			for i := next.Add(1); i <= int64(len(s.files)) && ctx.Err() == nil; i = next.Add(1) {
-				if err := s.hash(s.files[i-1]); err != nil {
-					return err
-				}
-			}
-			return ctx.Err()
-		})
-	}
-	return group.Wait()
 }
 
 func (s *scanner) hash(n *node) error {
