@@ -20,7 +20,7 @@ func (r *resolver) latest(ctx context.Context) (*Release, error) {
 	if ahead {
 		candidates = filter(candidates, r.catchesUp)
 	}
-	release, obstacle, err := r.choose(ctx, FollowsTags, candidates)
+	release, cause, err := r.choose(ctx, FollowsTags, candidates)
 	switch {
 	case err != nil:
 		return nil, err
@@ -32,8 +32,8 @@ func (r *resolver) latest(ctx context.Context) (*Release, error) {
 			r.compareDefaultBranch(release.Origin)
 		}
 		return release, err
-	case obstacle != nil && !ahead:
-		return nil, obstacle
+	case cause != nil && !ahead:
+		return nil, cause
 	case r.listing != nil:
 		return nil, r.withChoices(problem.New("%s has no stable release that can be installed", r.label()).Detail(r.warningLines()...))
 	case r.installed.Tagged:
@@ -83,12 +83,12 @@ func (r *resolver) inRange(ctx context.Context, wanted *semver.Constraints) (*Re
 	if err != nil {
 		return nil, err
 	}
-	release, obstacle, err := r.choose(ctx, FollowsRange, candidates)
+	release, cause, err := r.choose(ctx, FollowsRange, candidates)
 	switch {
 	case err != nil:
 		return nil, err
-	case obstacle != nil:
-		return nil, obstacle
+	case cause != nil:
+		return nil, cause
 	case release == nil:
 		return nil, r.withChoices(problem.New("%s has no version in the range %q", r.label(), r.src.Ref).Detail(r.warningLines()...))
 	}
@@ -100,9 +100,9 @@ func (r *resolver) inRange(ctx context.Context, wanted *semver.Constraints) (*Re
 const tagSkipped = "tag-skipped"
 
 // choose returns the first usable candidate and warns of those before it. If
-// there is none, obstacle is what is wrong with the first that is a release of
+// there is none, cause is what is wrong with the first that is a release of
 // this distribution at all.
-func (r *resolver) choose(ctx context.Context, follows Follows, candidates []candidate) (release *Release, obstacle, err error) {
+func (r *resolver) choose(ctx context.Context, follows Follows, candidates []candidate) (release *Release, cause, err error) {
 	for i, c := range candidates {
 		if err := r.disputed[c.Name]; err != nil {
 			return nil, nil, err
@@ -115,13 +115,13 @@ func (r *resolver) choose(ctx context.Context, follows Follows, candidates []can
 					return nil, nil, err
 				}
 			}
-			var flaw *flaw
-			if found, flaw, err = r.examine(ctx, c); err != nil {
+			var skip *unusable
+			if found, skip, err = r.checkTag(ctx, c); err != nil {
 				return nil, nil, err
-			} else if flaw != nil {
-				r.warn(tagSkipped, "skipped %s: %s", c.Name, flaw.reason)
-				if obstacle == nil {
-					obstacle = flaw.obstacle
+			} else if skip != nil {
+				r.warn(tagSkipped, "skipped %s: %s", c.Name, skip.reason)
+				if cause == nil {
+					cause = skip.cause
 				}
 				continue
 			}
@@ -129,7 +129,7 @@ func (r *resolver) choose(ctx context.Context, follows Follows, candidates []can
 		release, err = r.tagged(follows, c, found)
 		return release, nil, err
 	}
-	return nil, obstacle, nil
+	return nil, cause, nil
 }
 
 func refsOf(candidates []candidate) []gitstore.Ref {
@@ -141,7 +141,7 @@ func refsOf(candidates []candidate) []gitstore.Ref {
 }
 
 // tagged makes the release for a tag, whose version is nil if it has none.
-func (r *resolver) tagged(follows Follows, c candidate, found edition) (*Release, error) {
+func (r *resolver) tagged(follows Follows, c candidate, found distribution) (*Release, error) {
 	release := r.release(follows, found)
 	release.Tag = c.Name
 	if c.version != nil {

@@ -57,7 +57,7 @@ func (r *resolver) fromDirectory(ctx context.Context) (*Release, error) {
 		return nil, err
 	}
 	r.warnings = append(r.warnings, warnings...)
-	found, err := r.only(ctx, gitstore.At(id), "the files")
+	found, err := r.readRef(ctx, gitstore.At(id), "the files")
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +135,8 @@ func (h *Home) snapshot(ctx context.Context, location, dir string, library bool)
 	keep := func(name string) bool {
 		rel, inside := name, true
 		if dir != "" {
-			if rel, inside = strings.CutPrefix(name, dir+"/"); !inside {
+			rel, inside = strings.CutPrefix(name, dir+"/")
+			if !inside {
 				rel = withinNearestProfile(location, name)
 			}
 		}

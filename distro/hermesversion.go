@@ -28,7 +28,8 @@ func (h *Home) installedHermes(ctx context.Context) (string, error) {
 	h.versionMu.Lock()
 	defer h.versionMu.Unlock()
 	if !h.versionKnown {
-		if h.hermesVersion = h.hermes.Version(ctx); h.hermesVersion == "" {
+		h.hermesVersion = h.hermes.Version(ctx)
+		if h.hermesVersion == "" {
 			h.hermesVersion = h.askHermes(ctx)
 		}
 		h.versionKnown = ctx.Err() == nil

@@ -111,9 +111,9 @@ func (r *resolver) listedSigners() string {
 	return strings.Join(slices.Compact(slices.Sorted(slices.Values(r.listing.Signers))), " ")
 }
 
-// restrict replaces the remote's refs by the listed tags at their recorded
+// useListedTags replaces the remote's refs by the listed tags at their recorded
 // commits, and notes those that the remote has otherwise.
-func (r *resolver) restrict() error {
+func (r *resolver) useListedTags() error {
 	remote := make(map[string]gitstore.Ref, len(r.refs.Tags))
 	for _, tag := range r.refs.Tags {
 		remote[tag.Name] = tag

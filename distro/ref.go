@@ -20,7 +20,7 @@ func (r *resolver) fromGit(ctx context.Context) (*Release, error) {
 	ref := r.ref()
 	switch {
 	case r.continues(FollowsPinned) && (r.listing == nil || r.installed.Tag != ""): // a registry has only tags
-		return r.stay(ctx)
+		return r.keepPinned(ctx)
 	case ref == "":
 		return r.latest(ctx)
 	case ref == "HEAD" && r.listing == nil:
@@ -83,9 +83,9 @@ func (r *resolver) tagOf(ctx context.Context, version *semver.Version, exact git
 	return exact, nil
 }
 
-// stay keeps a pinned profile where it is. A moved tag is resolved anew, for
-// guard to refuse.
-func (r *resolver) stay(ctx context.Context) (*Release, error) {
+// keepPinned keeps a pinned profile where it is. A moved tag is resolved anew, for
+// refuseUnsafe to refuse.
+func (r *resolver) keepPinned(ctx context.Context) (*Release, error) {
 	if name := r.installed.Tag; name != "" && !commitForm().MatchString(r.installed.Ref) {
 		if tag := r.refs.Tag(name); !tag.Exists() {
 			r.warn("tag-gone", "tag %s is gone from %s", name, r.label())
@@ -100,7 +100,7 @@ func (r *resolver) atTag(ctx context.Context, tag gitstore.Ref) (*Release, error
 	if err := r.disputed[tag.Name]; err != nil {
 		return nil, err
 	}
-	found, err := r.only(ctx, tag, "tag "+tag.Name)
+	found, err := r.readRef(ctx, tag, "tag "+tag.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func (r *resolver) atTag(ctx context.Context, tag gitstore.Ref) (*Release, error
 }
 
 func (r *resolver) atBranch(ctx context.Context, branch gitstore.Ref) (*Release, error) {
-	found, err := r.only(ctx, branch, "branch "+branch.Name)
+	found, err := r.readRef(ctx, branch, "branch "+branch.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -149,7 +149,7 @@ func (r *resolver) atCommit(ctx context.Context, hex string) (*Release, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	found, err := r.only(ctx, gitstore.At(id), "commit "+id.String()[:12])
+	found, err := r.readRef(ctx, gitstore.At(id), "commit "+id.String()[:12])
 	if err != nil {
 		return nil, err
 	}

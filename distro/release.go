@@ -52,7 +52,7 @@ func (r *Release) Render(ctx context.Context, opts payload.Options) (*payload.Pa
 	return p, nil
 }
 
-// restore sees to it that the store has the commit of o.
+// restore fetches or snapshots the commit of o again if the store lacks it.
 func (h *Home) restore(ctx context.Context, o Origin, library bool) (blob.ID, error) {
 	id, err := blob.ParseID(o.Commit)
 	repo := h.store.Repo(o.Source, nil)

@@ -74,7 +74,7 @@ func (h *Home) Resolve(ctx context.Context, src Source, opts ResolveOptions) (*R
 	if err != nil {
 		return nil, err
 	}
-	if err := r.guard(release.Origin); err != nil {
+	if err := r.refuseUnsafe(release.Origin); err != nil {
 		return nil, err
 	}
 	r.noteListing(&release.Origin)
@@ -129,7 +129,7 @@ func (r *resolver) connect(ctx context.Context) (err error) {
 		return err
 	}
 	if r.listing != nil {
-		return r.restrict()
+		return r.useListedTags()
 	}
 	if r.src.page != "" {
 		if r.src, err = r.src.splitPage(r.refs).normal(); err != nil {
@@ -141,7 +141,8 @@ func (r *resolver) connect(ctx context.Context) (err error) {
 }
 
 func (r *resolver) fetch(ctx context.Context, refs ...gitstore.Ref) error {
-	if refs = r.repo.Missing(r.undisputed(refs)...); len(refs) > 0 {
+	refs = r.repo.Missing(r.undisputed(refs)...)
+	if len(refs) > 0 {
 		r.home.log.Info("fetching", "source", r.src.Location)
 	}
 	return r.repo.Fetch(ctx, refs...)
@@ -189,15 +190,15 @@ func (r *resolver) continues(f Follows) bool {
 	return r.installed.Follows == f && !r.opts.ExplicitRef && r.ref() == r.installed.Ref
 }
 
-func (r *resolver) release(follows Follows, found edition) *Release {
+func (r *resolver) release(follows Follows, found distribution) *Release {
 	return &Release{home: r.home, Origin: Origin{
 		Source: r.src.Location, Path: found.dir, Ref: r.ref(), Follows: follows,
 		Name: found.name, Version: found.version, Commit: found.commit.String(),
 	}}
 }
 
-// guard refuses a choice that the user has to ask for in so many words.
-func (r *resolver) guard(next Origin) error {
+// refuseUnsafe refuses a moved tag or a lower version, unless the user asked for it.
+func (r *resolver) refuseUnsafe(next Origin) error {
 	old := r.installed
 	if !r.updating() || next.Commit == old.Commit && next.Version == old.Version {
 		return nil

@@ -27,7 +27,8 @@ func (h *Home) Revisions(ctx context.Context, src Source) ([]*Release, error) {
 		if err != nil {
 			return nil, err
 		}
-		if revisions = append(revisions, release); !gitstore.IsRepository(r.src.Location) {
+		revisions = append(revisions, release)
+		if !gitstore.IsRepository(r.src.Location) {
 			return revisions, nil
 		}
 	}
@@ -64,7 +65,7 @@ func (r *resolver) revisions(ctx context.Context, history []gitstore.Commit, bra
 		}
 		found, err := r.read(commit.ID, "")
 		if err != nil {
-			continue // nobody can have installed it
+			continue // skip it: Hermes could not have installed this revision
 		}
 		folder, err := r.repo.Folder(commit.Tree, found.dir)
 		if err != nil {

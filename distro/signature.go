@@ -13,10 +13,10 @@ import (
 
 // signature is what a release's tag proves.
 type signature struct {
-	kind   string    // "" if it is unsigned, or flawed
-	signer string    // the fingerprint, if it was verified
-	at     time.Time // as the tagger states it
-	flaw   error     // why a signature that is there counts for nothing
+	kind    string    // "" if it is unsigned, or flawed
+	signer  string    // the fingerprint, if it was verified
+	at      time.Time // as the tagger states it
+	invalid error     // why a signature that is there counts for nothing
 }
 
 // signatureOf reads the tag of a release. One that was chosen as a commit or as
@@ -48,7 +48,7 @@ func (r *resolver) signatureOf(ctx context.Context, o Origin) (signature, error)
 			found.signer = key.Fingerprint
 			break
 		}
-		found = signature{flaw: fmt.Errorf("tag %s of %s cannot be trusted: %w", ref.Name, o.Source, err)}
+		found = signature{invalid: fmt.Errorf("tag %s of %s cannot be trusted: %w", ref.Name, o.Source, err)}
 	}
 	return found, nil
 }

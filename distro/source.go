@@ -84,7 +84,8 @@ func (h *Home) ParseSource(s string) (Source, error) {
 		src, err = h.parsePath(s)
 	case hostForm().MatchString(s):
 		// Two names, such as my.bots/research, are more likely a directory.
-		if src, err = h.parsePath(s); err != nil || strings.Count(splitSuffixes(s, 1).Location, "/") > 1 {
+		src, err = h.parsePath(s)
+		if err != nil || strings.Count(splitSuffixes(s, 1).Location, "/") > 1 {
 			src, err = parseURL("https://" + s)
 		}
 	case scpForm().MatchString(s):

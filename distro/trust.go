@@ -74,28 +74,28 @@ func (r *resolver) verify(ctx context.Context, next *Origin) error {
 	if unchanged && !relisted {
 		return nil
 	}
-	var objection *problem.Error
+	var refusal *problem.Error
 	switch {
-	case sig.flaw != nil:
-		objection = problem.Refused("%w", sig.flaw)
+	case sig.invalid != nil:
+		refusal = problem.Refused("%w", sig.invalid)
 	case relisted:
-		objection = problem.Refused("registry %s has changed who may sign %s", next.Registry, next.Entry).
+		refusal = problem.Refused("registry %s has changed who may sign %s", next.Registry, next.Entry).
 			Detail("before: "+old.Trusted, "now:    "+listed)
 	case next.Trusted == "" || slices.Contains(strings.Fields(next.Trusted), sig.signer):
 		return nil
 	case trust.AllowedSigners != "" && listed == "" && !trust.AcceptSigner:
 		return nil
 	default:
-		objection = problem.Refused("%s", describe(*next)).Detail("it has to be signed by " + strings.ReplaceAll(next.Trusted, " ", " or "))
+		refusal = problem.Refused("%s", describe(*next)).Detail("it has to be signed by " + strings.ReplaceAll(next.Trusted, " ", " or "))
 	}
 	switch {
 	case trust.AcceptSigner:
-		r.warn("signer-accepted", "accepted: %v", objection)
+		r.warn("signer-accepted", "accepted: %v", refusal)
 		next.Trusted = cmp.Or(listed, sig.signer)
 	case unchanged:
-		r.warn("signer-changed", "%v; its next release will need --accept-signer", objection)
+		r.warn("signer-changed", "%v; its next release will need --accept-signer", refusal)
 	default:
-		return objection.Hint(acceptHint)
+		return refusal.Hint(acceptHint)
 	}
 	return nil
 }
@@ -121,8 +121,8 @@ func (r *resolver) meetDemand(next Origin, sig signature) error {
 		}
 	}
 	switch {
-	case sig.flaw != nil:
-		return problem.Refused("%w", sig.flaw).Hint("ask the author why")
+	case sig.invalid != nil:
+		return problem.Refused("%w", sig.invalid).Hint("ask the author why")
 	case sig.signer == "":
 		return problem.Refused("%s, and a verified signature is required", describe(next)).
 			FlagHint("choose a signed version with --ref, or ask the author to publish with --sign and an SSH key")

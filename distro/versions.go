@@ -73,12 +73,12 @@ func (h *Home) versions(ctx context.Context, src Source, opts ResolveOptions) (*
 	v := &Versions{Source: r.src.Location, Path: r.dir, Registry: r.src.Registry, Tags: []TagVersion{}}
 	for _, c := range candidates {
 		tag := TagVersion{Version: c.version.String(), Tag: c.Name, Commit: c.Commit.String(), Prerelease: !c.stable(), Yanked: r.yanked[c.Name]}
-		_, flaw, err := r.examine(ctx, c)
+		_, skip, err := r.checkTag(ctx, c)
 		switch {
 		case err != nil:
 			return nil, err
-		case flaw != nil:
-			tag.Unusable = flaw.reason
+		case skip != nil:
+			tag.Unusable = skip.reason
 		case v.Latest == "" && c.stable() && !tag.Yanked:
 			v.Latest = tag.Version
 			r.compareDefaultBranch(Origin{Version: tag.Version, Tag: tag.Tag})

@@ -147,7 +147,7 @@ func (r *Repo) commitFile(ctx context.Context, parent blob.ID, e Edit, content [
 	args := []string{"commit-tree", "-p", parent.String(), git(nil, "write-tree")}
 	if git(nil, "config", "--type=bool", "--default=false", "commit.gpgSign") == "true" {
 		args = append(args, "-S")
-		defer progress.Lend(ctx, nil)() // for the key's passphrase
+		defer progress.Pause(ctx, nil)() // for the key's passphrase
 	}
 	if e.By != (Person{}) {
 		args = append([]string{"-c", "user.name=" + e.By.Name, "-c", "user.email=" + e.By.Email}, args...)

@@ -29,12 +29,14 @@ func (r *Repo) Missing(refs ...Ref) []Ref {
 // Fetch gets those of refs that the store lacks, without history and in one
 // request. Zero refs are ignored.
 func (r *Repo) Fetch(ctx context.Context, refs ...Ref) error {
-	if refs = r.Missing(refs...); len(refs) == 0 {
+	refs = r.Missing(refs...)
+	if len(refs) == 0 {
 		return nil
 	}
 	return r.change(ctx, func() error {
 		// Whoever held the lock may have fetched the same.
-		if refs = r.Missing(refs...); len(refs) == 0 {
+		refs = r.Missing(refs...)
+		if len(refs) == 0 {
 			return nil
 		}
 		return r.fetch(ctx, tipsOnly, refs)

@@ -37,7 +37,8 @@ func (r *Repo) object(id blob.ID) (gitcmd.Object, error) {
 	if err == nil {
 		var o gitcmd.Object
 		var data []byte
-		if o.Kind, data, err = p.load(offset, maxDeltas); err == nil {
+		o.Kind, data, err = p.load(offset, maxDeltas)
+		if err == nil {
 			o.Size, o.ReadCloser = int64(len(data)), io.NopCloser(bytes.NewReader(data))
 			return o, nil
 		}

@@ -65,11 +65,11 @@ func (r *Repo) prune(ctx context.Context, needed []blob.ID) error {
 	if tip, _, ok := r.LastTip(); ok {
 		needed = append(slices.Clip(needed), tip.ID)
 	}
-	if len(r.spare(needed)) == 0 && len(r.packs()) < maxPacks {
+	if len(r.unneeded(needed)) == 0 && len(r.packs()) < maxPacks {
 		return nil
 	}
 	return r.change(ctx, func() error {
-		for _, id := range r.spare(needed) {
+		for _, id := range r.unneeded(needed) {
 			if err := os.Remove(r.path(keptRefs + "/" + id.String())); err != nil {
 				return err
 			}
@@ -83,9 +83,9 @@ func (r *Repo) prune(ctx context.Context, needed []blob.ID) error {
 	})
 }
 
-// spare lists the kept commits and tags that can go. One that arrived after all
+// unneeded lists the kept commits and tags that can go. One that arrived after all
 // the needed ones has its day of grace.
-func (r *Repo) spare(needed []blob.ID) []blob.ID {
+func (r *Repo) unneeded(needed []blob.ID) []blob.ID {
 	arrived := map[blob.ID]time.Time{}
 	cutOff := time.Now().Add(-grace)
 	refs, _ := os.ReadDir(r.path(keptRefs))
@@ -102,11 +102,11 @@ func (r *Repo) spare(needed []blob.ID) []blob.ID {
 			arrived[id] = info.ModTime()
 		}
 	}
-	var spare []blob.ID
+	var unneeded []blob.ID
 	for id, at := range arrived {
 		if at.Before(cutOff) {
-			spare = append(spare, id)
+			unneeded = append(unneeded, id)
 		}
 	}
-	return spare
+	return unneeded
 }

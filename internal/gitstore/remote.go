@@ -47,7 +47,7 @@ func (r *Repo) remote(ctx context.Context, stdin []byte, command []string, args 
 	if notAnAddress().MatchString(r.location) {
 		return nil, problem.Usage("%q is not the address of a repository", r.location)
 	}
-	defer progress.Lend(ctx, r.receiving())()
+	defer progress.Pause(ctx, r.receiving())()
 	run := func(git Git, config ...string) ([]byte, error) {
 		return git.Run(ctx, stdin, slices.Concat(r.arguments(), config, command, []string{"--", r.location}, args)...)
 	}

@@ -131,7 +131,8 @@ func (s *scanner) addPath(ctx context.Context, target string, always bool) error
 				return err
 			}
 		}
-		if at = at.children[name]; at == nil {
+		at = at.children[name]
+		if at == nil {
 			return nil
 		}
 	}
@@ -211,7 +212,8 @@ func (s *scanner) checkSize(entry fs.DirEntry, name string) error {
 	if info.Size() > s.MaxFileSize {
 		return overLimit("%s is larger than %d MiB", name, s.MaxFileSize>>20)
 	}
-	if s.size += info.Size(); s.size > s.MaxTotalSize {
+	s.size += info.Size()
+	if s.size > s.MaxTotalSize {
 		return overLimit("%s holds more than %d MiB", s.abs(s.Folder), s.MaxTotalSize>>20)
 	}
 	return nil

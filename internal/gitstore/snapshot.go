@@ -81,7 +81,8 @@ func (s *scanner) encode(folder *node, objects []packObject) []packObject {
 	for _, child := range children {
 		switch child.kind {
 		case blob.Folder:
-			if objects = s.encode(child.node, objects); len(child.data) == 0 {
+			objects = s.encode(child.node, objects)
+			if len(child.data) == 0 {
 				continue
 			}
 		case blob.Link:

@@ -164,7 +164,8 @@ func (r *Repo) change(ctx context.Context, add func() error) error {
 	if err != nil {
 		return err
 	}
-	if err = r.tidy(); err == nil {
+	err = r.tidy()
+	if err == nil {
 		err = add()
 	}
 	if err != nil {
@@ -189,7 +190,8 @@ func (r *Repo) change(ctx context.Context, add func() error) error {
 // lock tries again if the last holder removed the folder while we waited.
 func (r *Repo) lock(ctx context.Context) (unlock func(), err error) {
 	for range 100 {
-		if err = os.MkdirAll(r.dir, 0o700); err == nil {
+		err = os.MkdirAll(r.dir, 0o700)
+		if err == nil {
 			unlock, err = txn.Lock(ctx, r.path(lockFile))
 		}
 		if !errors.Is(err, fs.ErrNotExist) {

@@ -26,12 +26,12 @@ type Line struct {
 	w       io.Writer
 	columns func() int
 
-	mu    sync.Mutex
-	doing string
-	since time.Time
-	timer *time.Timer // nil while nothing is going on
-	shown string
-	loans []*loan
+	mu     sync.Mutex
+	doing  string
+	since  time.Time
+	timer  *time.Timer // nil while nothing is going on
+	shown  string
+	pauses []*pause
 }
 
 // New returns a line on the terminal w, whose width columns gives.
@@ -73,7 +73,8 @@ func (l *Line) tick() {
 		return
 	}
 	l.timer.Reset(interval)
-	if l.loans = slices.DeleteFunc(l.loans, (*loan).isOver); len(l.loans) > 0 {
+	l.pauses = slices.DeleteFunc(l.pauses, (*pause).isOver)
+	if len(l.pauses) > 0 {
 		return
 	}
 	spinner := `|/-\`[elapsed/interval%4]
@@ -92,10 +93,10 @@ func (l *Line) show(text string) {
 	_, _ = io.WriteString(l.w, "\r"+blank+"\r"+text) // no command fails for want of it
 }
 
-// loan is a time in which another program may prompt on the terminal.
-type loan struct{ over func() bool }
+// pause is a time in which another program may prompt on the terminal.
+type pause struct{ over func() bool }
 
-func (n *loan) isOver() bool { return n.over != nil && n.over() }
+func (n *pause) isOver() bool { return n.over != nil && n.over() }
 
 type lineKey struct{}
 
@@ -104,22 +105,22 @@ func Sharing(ctx context.Context, l *Line) context.Context {
 	return context.WithValue(ctx, lineKey{}, l)
 }
 
-// Lend keeps the context's line, if there is one, off the terminal for a program
+// Pause keeps the context's line, if there is one, off the terminal for a program
 // that may prompt there. It comes back once end is called, or once over, which
 // may be nil, reports that the program is past its questions.
-func Lend(ctx context.Context, over func() bool) (end func()) {
+func Pause(ctx context.Context, over func() bool) (end func()) {
 	l, _ := ctx.Value(lineKey{}).(*Line)
 	if l == nil {
 		return func() {}
 	}
-	lent := &loan{over}
+	started := &pause{over}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.loans = append(l.loans, lent)
+	l.pauses = append(l.pauses, started)
 	l.show("")
 	return func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		l.loans = slices.DeleteFunc(l.loans, func(n *loan) bool { return n == lent })
+		l.pauses = slices.DeleteFunc(l.pauses, func(n *pause) bool { return n == started })
 	}
 }

@@ -75,15 +75,15 @@ func TestLineStaysAwayFromPrompts(t *testing.T) {
 		s.shows(t, 1000, "- 1s fetching")
 
 		var receiving atomic.Bool
-		defer Lend(ctx, receiving.Load)()
-		end := Lend(ctx, nil)
+		defer Pause(ctx, receiving.Load)()
+		end := Pause(ctx, nil)
 		s.shows(t, 0, "")
 		end()
 		s.shows(t, 1000, "")
 		receiving.Store(true)
 		s.shows(t, 1000, "- 3s fetching")
 
-		defer Lend(t.Context(), nil)() // a program that has no terminal
+		defer Pause(t.Context(), nil)() // a program that has no terminal
 		s.shows(t, 1000, "| 4s fetching")
 	})
 }

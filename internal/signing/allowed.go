@@ -39,7 +39,8 @@ func ParseAllowed(file string, data []byte) (Allowed, error) {
 	const hint = "write each line as: someone@example.com ssh-ed25519 AAAA..."
 	var allowed Allowed
 	for i, line := range text.Lines(data) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		public, _, options, _, err := ssh.ParseAuthorizedKey([]byte(line[len(principals().FindString(line)):]))

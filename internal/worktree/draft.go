@@ -35,7 +35,8 @@ func (w *WorkTree) Draft(ctx context.Context) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	if objects = strings.TrimRight(objects, "\r\n"); !filepath.IsAbs(objects) {
+	objects = strings.TrimRight(objects, "\r\n")
+	if !filepath.IsAbs(objects) {
 		objects = filepath.Join(w.Top, objects)
 	}
 	in, scratch, err := w.withOwnIndex()

@@ -65,7 +65,8 @@ func (w *WorkTree) Destination(ctx context.Context, branch string) (Destination,
 		return d, problem.New("remote %s pushes to several addresses, and so cannot take a release whole or not at all", d.Remote).
 			Hint("choose a remote with one address: %s", choose)
 	}
-	if d.listAt = d.Remote; pushURLs != fetchURL {
+	d.listAt = d.Remote
+	if pushURLs != fetchURL {
 		d.listAt = strings.TrimSpace(pushURLs)
 	}
 	d.URL = w.setting(ctx, "remote."+d.Remote+".url")

@@ -82,7 +82,7 @@ func (w *WorkTree) run(ctx context.Context, stdin []byte, args ...string) (strin
 		return "", err
 	}
 	if slices.Contains([]string{"ls-remote", "push", "commit", "tag"}, args[0]) { // a login, a signing key or a hook may prompt
-		defer progress.Lend(ctx, nil)()
+		defer progress.Pause(ctx, nil)()
 	}
 	out, err := gitcmd.Output(ctx, cmd, stdin)
 	failure, failed := errors.AsType[*gitcmd.Failure](err)

@@ -17,8 +17,8 @@ import (
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
-// edition is the distribution as one commit has it.
-type edition struct {
+// distribution is what one commit holds: its folder, name and version.
+type distribution struct {
 	commit        blob.ID
 	dir           string
 	name, version string
@@ -26,16 +26,16 @@ type edition struct {
 }
 
 // agrees reports whether the manifest, if there is one, states c's version.
-func (e edition) agrees(c candidate) bool {
+func (e distribution) agrees(c candidate) bool {
 	return e.version == "" || sameVersion(c.version, e.version)
 }
 
 func (r *resolver) isInstalled(commit blob.ID) bool { return commit.String() == r.installed.Commit }
 
 // asInstalled describes the installed commit without reading it.
-func (r *resolver) asInstalled(commit blob.ID) (edition, bool) {
+func (r *resolver) asInstalled(commit blob.ID) (distribution, bool) {
 	o := r.installed
-	return edition{commit: commit, dir: o.Path, name: o.Name, version: o.Version}, r.isInstalled(commit)
+	return distribution{commit: commit, dir: o.Path, name: o.Name, version: o.Version}, r.isInstalled(commit)
 }
 
 // locate learns the distribution's folder and name from the default branch, and
@@ -81,8 +81,8 @@ func (a *ambiguity) explain(location string) error {
 // read finds the distribution in a commit that the store has. The error wraps
 // fs.ErrNotExist if it is not there. If the commit has several, a tag can tell
 // which is meant.
-func (r *resolver) read(id blob.ID, tag string) (edition, error) {
-	found := edition{commit: id, dir: r.dir}
+func (r *resolver) read(id blob.ID, tag string) (distribution, error) {
+	found := distribution{commit: id, dir: r.dir}
 	commit, err := r.repo.Commit(id)
 	if err != nil {
 		return found, err
@@ -131,13 +131,13 @@ func (r *resolver) search(tree blob.ID, tag string) ([]string, error) {
 	return dirs, nil
 }
 
-// only returns the edition at ref, which is the one choice that there is.
-func (r *resolver) only(ctx context.Context, ref gitstore.Ref, what string) (edition, error) {
+// readRef returns the distribution at ref, which is the one choice that there is.
+func (r *resolver) readRef(ctx context.Context, ref gitstore.Ref, what string) (distribution, error) {
 	if found, ok := r.asInstalled(ref.Commit); ok {
 		return found, nil
 	}
 	if err := r.fetch(ctx, ref); err != nil {
-		return edition{}, err
+		return distribution{}, err
 	}
 	found, err := r.read(ref.Commit, ref.Name)
 	if several, ok := errors.AsType[*ambiguity](err); ok {
@@ -156,42 +156,43 @@ func (r *resolver) only(ctx context.Context, ref gitstore.Ref, what string) (edi
 	return found, nil
 }
 
-// flaw is why a tag cannot be installed.
-type flaw struct {
-	reason   string
-	obstacle error // nil if the tag is no release of this distribution
+// unusable is why a tag cannot be installed.
+type unusable struct {
+	reason string
+	cause  error // nil if the tag is no release of this distribution
 }
 
-// examine judges a candidate that the store has.
-func (r *resolver) examine(ctx context.Context, c candidate) (edition, *flaw, error) {
+// checkTag reads a candidate that the store has, and says why if it is unusable.
+func (r *resolver) checkTag(ctx context.Context, c candidate) (distribution, *unusable, error) {
 	if dispute, ok := r.disputed[c.Name]; ok {
-		return edition{}, &flaw{dispute.Error(), dispute}, nil
+		return distribution{}, &unusable{dispute.Error(), dispute}, nil
 	}
 	found, err := r.read(c.Commit, c.Name)
 	c.shared = c.shared && found.dir != ""
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && r.opts.Library:
-		return found, &flaw{reason: "it has no folder " + r.dir}, nil
+		return found, &unusable{reason: "it has no folder " + r.dir}, nil
 	case errors.Is(err, fs.ErrNotExist):
-		return found, &flaw{reason: "it has no " + path.Join(r.dir, hermes.ManifestFile)}, nil
+		return found, &unusable{reason: "it has no " + path.Join(r.dir, hermes.ManifestFile)}, nil
 	case err != nil && c.shared:
-		return found, &flaw{reason: err.Error()}, nil
+		return found, &unusable{reason: err.Error()}, nil
 	case err == nil && c.shared && !found.agrees(c):
-		return found, &flaw{reason: fmt.Sprintf("%s is at version %s there", found.dir, found.version)}, nil
+		return found, &unusable{reason: fmt.Sprintf("%s is at version %s there", found.dir, found.version)}, nil
 	case err == nil:
-		if err = r.checkRequirement(ctx, found); err == nil || ctx.Err() != nil {
+		err = r.checkRequirement(ctx, found)
+		if err == nil || ctx.Err() != nil {
 			return found, nil, ctx.Err()
 		}
 	}
-	obstacle := fmt.Errorf("tag %s of %s: %w", c.Name, r.src.Location, err)
+	cause := fmt.Errorf("tag %s of %s: %w", c.Name, r.src.Location, err)
 	if several, ok := errors.AsType[*ambiguity](err); ok {
-		obstacle = several.explain(r.src.Location)
+		cause = several.explain(r.src.Location)
 	}
-	return found, &flaw{err.Error(), obstacle}, nil
+	return found, &unusable{err.Error(), cause}, nil
 }
 
 // checkRequirement applies hermes_requires.
-func (r *resolver) checkRequirement(ctx context.Context, found edition) error {
+func (r *resolver) checkRequirement(ctx context.Context, found distribution) error {
 	m := found.manifest
 	if m == nil || m.HermesRequires == "" {
 		return nil
