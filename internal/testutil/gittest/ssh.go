@@ -2,10 +2,8 @@ package gittest
 
 import (
 	"bytes"
-	"context"
 	"crypto/ed25519"
 	"encoding/pem"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -13,8 +11,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"sync"
 
+	sshd "github.com/gliderlabs/ssh"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 )
@@ -39,14 +37,14 @@ type SSHServer struct {
 	address   *net.TCPAddr
 	hostKey   ssh.Signer
 	clientKey ed25519.PrivateKey
-	stop      context.CancelFunc
-	running   sync.WaitGroup
+	server    *sshd.Server
 }
 
 // ServeSSH serves the repositories under root until Close.
 func ServeSSH(root string) (*SSHServer, error) {
-	s := &SSHServer{root: root}
-	config, err := s.configure()
+	_, hostKey, _ := ed25519.GenerateKey(nil) // it fails only for a reader that does
+	client, clientKey, _ := ed25519.GenerateKey(nil)
+	signer, err := ssh.NewSignerFromKey(hostKey)
 	if err != nil {
 		return nil, err
 	}
@@ -54,55 +52,20 @@ func ServeSSH(root string) (*SSHServer, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.address = listener.Addr().(*net.TCPAddr)
-	s.URL = "ssh://git@" + s.address.String()
-
-	var ctx context.Context
-	ctx, s.stop = context.WithCancel(context.Background())
-	context.AfterFunc(ctx, func() { listener.Close() })
-	s.running.Go(func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			s.running.Go(func() { s.serve(ctx, conn, config) })
-		}
-	})
+	address := listener.Addr().(*net.TCPAddr)
+	s := &SSHServer{URL: "ssh://git@" + address.String(), root: root, address: address, hostKey: signer, clientKey: clientKey}
+	s.server = &sshd.Server{
+		HostSigners:      []sshd.Signer{signer},
+		PasswordHandler:  func(sshd.Context, string) bool { return false },
+		PublicKeyHandler: func(_ sshd.Context, key sshd.PublicKey) bool { return bytes.HasSuffix(key.Marshal(), client) },
+		Handler:          func(session sshd.Session) { _ = session.Exit(s.run(session)) }, // a client that has gone needs no status
+	}
+	go s.server.Serve(listener) //nolint:errcheck // it ends with Close
 	return s, nil
 }
 
-func (s *SSHServer) configure() (*ssh.ServerConfig, error) {
-	_, hostKey, err := ed25519.GenerateKey(nil)
-	if err != nil {
-		return nil, err
-	}
-	if s.hostKey, err = ssh.NewSignerFromKey(hostKey); err != nil {
-		return nil, err
-	}
-	if _, s.clientKey, err = ed25519.GenerateKey(nil); err != nil {
-		return nil, err
-	}
-	client, err := ssh.NewPublicKey(s.clientKey.Public())
-	if err != nil {
-		return nil, err
-	}
-	denied := errors.New("denied")
-	config := &ssh.ServerConfig{
-		Config:           ssh.Config{KeyExchanges: []string{ssh.KeyExchangeCurve25519}},
-		PasswordCallback: func(ssh.ConnMetadata, []byte) (*ssh.Permissions, error) { return nil, denied },
-		PublicKeyCallback: func(_ ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
-			if !bytes.Equal(key.Marshal(), client.Marshal()) {
-				return nil, denied
-			}
-			return &ssh.Permissions{}, nil
-		},
-	}
-	config.AddHostKey(s.hostKey)
-	return config, nil
-}
-
 // Close stops the server and its sessions.
-func (s *SSHServer) Close() {
-	s.stop()
-	s.running.Wait()
-}
+func (s *SSHServer) Close() { s.server.Close() }
 
 // Login gives the user whose home is given the key, the server's host key and
 // SSHAlias. Since ssh ignores $HOME, git is told where they are.
@@ -129,58 +92,27 @@ func (s *SSHServer) Login(home string) error {
 	return Configure(home, "core", "sshCommand", fmt.Sprintf("ssh -F %q", under(".ssh/config")))
 }
 
-func (s *SSHServer) serve(ctx context.Context, conn net.Conn, config *ssh.ServerConfig) {
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	_, channels, requests, err := ssh.NewServerConn(conn, config)
-	if err != nil {
-		return
-	}
-	go ssh.DiscardRequests(requests)
-	for offer := range channels {
-		if channel, requests, err := offer.Accept(); err == nil {
-			s.session(ctx, channel, requests)
-		}
-	}
-}
-
 var gitCommand = regexp.MustCompile(`^git-(upload-pack|receive-pack) '/?([^']*)'$`)
 
-// session runs one command. A client that has gone gets no replies, so their
-// errors mean nothing.
-func (s *SSHServer) session(ctx context.Context, channel ssh.Channel, requests <-chan *ssh.Request) {
-	defer channel.Close()
-	env := Environ(s.root)
-	for request := range requests {
-		var variable struct{ Name, Value string }
-		if request.Type == "env" && ssh.Unmarshal(request.Payload, &variable) == nil && variable.Name == "GIT_PROTOCOL" {
-			env = append(env, variable.Name+"="+variable.Value)
-		}
-		var command struct{ Line string }
-		if request.Type != "exec" || ssh.Unmarshal(request.Payload, &command) != nil {
-			_ = request.Reply(request.Type == "env", nil)
-			continue
-		}
-		match := gitCommand.FindStringSubmatch(command.Line)
-		allowed := match != nil && filepath.IsLocal(match[2])
-		if _ = request.Reply(allowed, nil); !allowed {
-			return
-		}
-		cmd := exec.CommandContext(ctx, "git", match[1], filepath.Join(s.root, match[2]))
-		cmd.Env, cmd.Stdout, cmd.Stderr = env, channel, channel.Stderr()
-		stdin, err := cmd.StdinPipe()
-		if err != nil {
-			return
-		}
-		go func() {
-			defer stdin.Close()
-			_, _ = io.Copy(stdin, channel)
-		}()
-		var status struct{ Code uint32 }
-		if cmd.Run() != nil {
-			status.Code = 1
-		}
-		_, _ = channel.SendRequest("exit-status", false, ssh.Marshal(status))
-		return
+// run runs the session's command, and returns its exit status.
+func (s *SSHServer) run(session sshd.Session) int {
+	match := gitCommand.FindStringSubmatch(session.RawCommand())
+	if match == nil || !filepath.IsLocal(match[2]) {
+		return 1
 	}
+	cmd := exec.CommandContext(session.Context(), "git", match[1], filepath.Join(s.root, match[2]))
+	cmd.Env = append(Environ(s.root), session.Environ()...) // which holds GIT_PROTOCOL
+	cmd.Stdout, cmd.Stderr = session, session.Stderr()
+	stdin, err := cmd.StdinPipe() // so that Run does not wait for the client's end of input
+	if err != nil {
+		return 1
+	}
+	go func() {
+		defer stdin.Close()
+		_, _ = io.Copy(stdin, session)
+	}()
+	if cmd.Run() != nil {
+		return 1
+	}
+	return 0
 }
