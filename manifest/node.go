@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
 // fields holds the values of one mapping, with aliases followed.
@@ -17,15 +19,13 @@ type fields map[string]*yaml.Node
 // in another letter case counts as that key.
 func (r *reader) fields(mapping *yaml.Node, known []string) fields {
 	f := fields{}
-	var merged []*yaml.Node
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		key, value := follow(pair[0]), follow(pair[1])
-		name := strings.ToLower(key.Value)
+	for _, e := range yamldoc.Entries(mapping) {
+		key, value, name := e.Key, e.Value, strings.ToLower(e.Key.Value)
 		switch {
-		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
-			merged = append(merged, value.Content...)
 		case key.Tag == "!!merge":
-			merged = append(merged, value)
+			r.fail(value.Line, `"<<" needs a mapping`, "write the keys out")
+		case e.Merged: // it is reported on where it is written, not at each use
+			f[name] = cmp.Or(f[name], value)
 		case !slices.Contains(known, name):
 			message, hint := fmt.Sprintf("unknown key %q is ignored", key.Value), "the known keys are "+strings.Join(known, ", ")
 			if meant := problem.Closest(name, known); meant != "" {
@@ -40,19 +40,6 @@ func (r *reader) fields(mapping *yaml.Node, known []string) fields {
 				r.warn("manifest-duplicate-key", key.Line, fmt.Sprintf("key %q appears again; the last counts", name), "keep one of them")
 			}
 			f[name] = value
-		}
-	}
-	for _, n := range merged {
-		n = follow(n)
-		if n.Kind != yaml.MappingNode {
-			r.fail(n.Line, `"<<" needs a mapping`, "write the keys out")
-			break
-		}
-		// The merged mapping is reported on where it is written, not at each use.
-		for name, value := range new(reader).fields(n, known) {
-			if f[name] == nil {
-				f[name] = value
-			}
 		}
 	}
 	return f
@@ -86,7 +73,7 @@ func leaves(texts []string, n *yaml.Node) []string {
 	}
 	for i, child := range n.Content {
 		if n.Kind != yaml.MappingNode || i%2 == 1 {
-			texts = leaves(texts, follow(child))
+			texts = leaves(texts, yamldoc.Target(child))
 		}
 	}
 	return texts
@@ -103,16 +90,9 @@ func (r *reader) list(f fields, key, hint string) []*yaml.Node {
 	}
 	items := make([]*yaml.Node, len(n.Content))
 	for i, item := range n.Content {
-		items[i] = follow(item)
+		items[i] = yamldoc.Target(item)
 	}
 	return items
-}
-
-func follow(n *yaml.Node) *yaml.Node {
-	if n.Kind == yaml.AliasNode {
-		return n.Alias
-	}
-	return n
 }
 
 func isEmpty(n *yaml.Node) bool {

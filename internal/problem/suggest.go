@@ -3,6 +3,8 @@ package problem
 import (
 	"strconv"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // DidYouMean returns the end of a message that offers the Closest word, or "".
@@ -23,28 +25,9 @@ func Closest(name string, known []string) string {
 		if len(name) >= len(key)+least {
 			continue
 		}
-		if d := distance(name, key); d < least {
+		if d := levenshtein.ComputeDistance(name, key); d < least {
 			best, least = key, d
 		}
 	}
 	return best
-}
-
-// distance is the Levenshtein distance between the bytes of a and b.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -3,7 +3,6 @@ package strict
 import (
 	"cmp"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -55,12 +54,15 @@ func (d decoder) list(n *yaml.Node, path keyed.Path, v reflect.Value) error {
 	if n.Kind == yaml.MappingNode {
 		return d.At(path, "%s has to be a list, such as [one, two]", path)
 	}
-	items := itemsOf(n)
+	items := n.Content
+	if n.Kind != yaml.SequenceNode {
+		items = []*yaml.Node{n}
+	}
 	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	for i, item := range items {
 		index := strconv.Itoa(i)
 		d.keys[id(path.Child(index))] = key{index, item.Line}
-		if err := d.value(target(item), path.Child(index), v.Index(i)); err != nil {
+		if err := d.value(yamldoc.Target(item), path.Child(index), v.Index(i)); err != nil {
 			return err
 		}
 	}
@@ -78,23 +80,23 @@ func (d decoder) mapping(n *yaml.Node, path keyed.Path, v reflect.Value) error {
 	case v.Kind() == reflect.Map:
 		v.Set(reflect.MakeMap(v.Type()))
 	}
-	for _, e := range entries(n) {
-		name := e.name()
+	for _, e := range yamldoc.Entries(n) {
+		name := nameOf(e)
 		at := path.Child(name)
 		first, again := d.keys[id(at)]
-		d.keys[id(at)] = e.key
+		d.keys[id(at)] = key{e.Key.Value, e.Line}
 		field, isField := fields[name]
 		switch {
 		case again && isField:
 			return d.At(at, "key %q appears again", name).Hint("keep one of them")
 		case again:
-			return d.At(at, "%q and %q differ only in letter case, and so are the same", first.typed, e.typed).Hint("rename or remove one of them")
+			return d.At(at, "%q and %q differ only in letter case, and so are the same", first.typed, e.Key.Value).Hint("rename or remove one of them")
 		case v.Kind() == reflect.Map:
 			field = reflect.New(v.Type().Elem()).Elem()
 		case !isField:
-			return d.At(at, "unknown key %q%s", e.typed, cmp.Or(problem.DidYouMean(name, known), "; the keys here are "+strings.Join(known, ", ")))
+			return d.At(at, "unknown key %q%s", e.Key.Value, cmp.Or(problem.DidYouMean(name, known), "; the keys here are "+strings.Join(known, ", ")))
 		}
-		if err := d.value(e.value, at, field); err != nil {
+		if err := d.value(e.Value, at, field); err != nil {
 			return err
 		}
 		if v.Kind() == reflect.Map {
@@ -129,48 +131,5 @@ func fieldsOf(v reflect.Value) (known []string, fields map[string]reflect.Value)
 	return known, fields
 }
 
-// entry is one key of a mapping, with its value.
-type entry struct {
-	key
-	value *yaml.Node
-}
-
-func (e entry) name() string { return strings.ToLower(strings.TrimSpace(e.typed)) }
-
-// entries returns a mapping's own entries, and then those that "<<" merges in.
-func entries(n *yaml.Node) (all []entry) {
-	if n == nil || n.Kind != yaml.MappingNode {
-		return nil
-	}
-	var merged []entry
-	taken := map[string]bool{}
-	for pair := range slices.Chunk(n.Content, 2) {
-		e := entry{key{target(pair[0]).Value, pair[0].Line}, target(pair[1])}
-		if pair[0].Tag != "!!merge" || slices.ContainsFunc(itemsOf(e.value), isNoMapping) {
-			all, taken[e.typed] = append(all, e), true
-			continue
-		}
-		for _, source := range itemsOf(e.value) {
-			merged = append(merged, entries(target(source))...)
-		}
-	}
-	for _, e := range merged {
-		if !taken[e.typed] {
-			all, taken[e.typed] = append(all, e), true
-		}
-	}
-	return all
-}
-
-func isNoMapping(n *yaml.Node) bool { return target(n).Kind != yaml.MappingNode }
-
-// itemsOf returns the items of a list, and any other node as a list of one.
-func itemsOf(n *yaml.Node) []*yaml.Node {
-	if n.Kind == yaml.SequenceNode {
-		return n.Content
-	}
-	return []*yaml.Node{n}
-}
-
-// target follows an alias.
-func target(n *yaml.Node) *yaml.Node { return cmp.Or(n.Alias, n) }
+// nameOf returns an entry's key in the form in which keys are compared.
+func nameOf(e yamldoc.Entry) string { return strings.ToLower(strings.TrimSpace(e.Key.Value)) }

@@ -64,13 +64,13 @@ func (k Kind) Decode(name string, data []byte, v any) (*File, error) {
 
 func (k Kind) checkFormat(name string, root *yaml.Node) error {
 	noun, found := cmp.Or(k.Noun, "it"), k.FormatOptional
-	for _, e := range entries(root) {
-		if e.name() != "format" {
+	for _, e := range yamldoc.Entries(root) {
+		if nameOf(e) != "format" {
 			continue
 		}
-		format, _ := strconv.Atoi(strings.TrimSpace(e.value.Value))
+		format, _ := strconv.Atoi(strings.TrimSpace(e.Value.Value))
 		if format > k.Format {
-			return problem.At(name, e.line, "%s has format %d, and this hermes-distro knows only format %d", noun, format, k.Format).
+			return problem.At(name, e.Line, "%s has format %d, and this hermes-distro knows only format %d", noun, format, k.Format).
 				Hint("upgrade hermes-distro")
 		}
 		found = found || format > 0

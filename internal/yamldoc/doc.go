@@ -110,7 +110,44 @@ func members(n *yaml.Node) []member {
 			all = append(all, member{name: strconv.Itoa(i), value: child})
 		} else if i%2 == 1 {
 			key := n.Content[i-1]
-			all = append(all, member{name: target(key).Value, key: key, value: child})
+			all = append(all, member{name: Target(key).Value, key: key, value: child})
+		}
+	}
+	return all
+}
+
+// Entry is a key of a mapping with its value, both with aliases followed.
+type Entry struct {
+	Key, Value *yaml.Node
+	Line       int  // where the key is written
+	Merged     bool // it comes from a mapping that `<<` names
+}
+
+// Entries returns a mapping's own entries, and then those that `<<` adds to them.
+// A `<<` that names anything but mappings is returned as an entry. Any node other
+// than a mapping has none.
+func Entries(n *yaml.Node) (all []Entry) {
+	if n = Target(n); n == nil || n.Kind != yaml.MappingNode {
+		return nil
+	}
+	var merged []Entry
+	taken := map[string]bool{}
+	for _, m := range members(n) {
+		sources := mergeSources(m.value)
+		if !m.isMerge() || slices.ContainsFunc(sources, func(s *yaml.Node) bool { return Target(s).Kind != yaml.MappingNode }) {
+			all, taken[m.name] = append(all, Entry{Key: Target(m.key), Value: Target(m.value), Line: m.key.Line}), true
+			continue
+		}
+		for _, source := range sources {
+			entries := Entries(source)
+			slices.Reverse(entries) // of repeated keys the last counts
+			merged = append(merged, entries...)
+		}
+	}
+	for _, e := range merged {
+		if !taken[e.Key.Value] {
+			e.Merged = true
+			all, taken[e.Key.Value] = append(all, e), true
 		}
 	}
 	return all
@@ -119,7 +156,7 @@ func members(n *yaml.Node) []member {
 // lookup finds the member that gives name its value in n, through aliases and merges.
 func lookup(n *yaml.Node, name string) (member, bool) {
 	var sources []*yaml.Node
-	for _, m := range slices.Backward(members(target(n))) {
+	for _, m := range slices.Backward(members(Target(n))) {
 		if m.isMerge() {
 			sources = append(sources, mergeSources(m.value)...)
 		} else if m.name == name {
@@ -136,14 +173,14 @@ func lookup(n *yaml.Node, name string) (member, bool) {
 
 // mergeSources returns the nodes that the value of a `<<` names, strongest first.
 func mergeSources(n *yaml.Node) []*yaml.Node {
-	if target(n).Kind == yaml.SequenceNode {
-		return target(n).Content
+	if Target(n).Kind == yaml.SequenceNode {
+		return Target(n).Content
 	}
 	return []*yaml.Node{n}
 }
 
-// target returns the node that n is an alias of, or else n.
-func target(n *yaml.Node) *yaml.Node {
+// Target returns the node that n is an alias of, or else n.
+func Target(n *yaml.Node) *yaml.Node {
 	if n != nil && n.Alias != nil {
 		return n.Alias
 	}

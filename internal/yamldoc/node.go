@@ -74,7 +74,7 @@ func checkSize(n, via *yaml.Node, depth int, budget *int) error {
 	if via == nil && n.Alias != nil {
 		via = n
 	}
-	n = target(n)
+	n = Target(n)
 	if via != nil {
 		*budget -= nodeWeight + len(n.Value)
 		if *budget < 0 || depth > keyed.MaxDepth {

@@ -15,7 +15,7 @@ import (
 
 // value converts a tree that Node has checked. Aliases become separate copies.
 func value(n *yaml.Node) (any, error) {
-	n = target(n)
+	n = Target(n)
 	if n == nil {
 		return nil, nil
 	}
@@ -52,10 +52,10 @@ func mapping(n *yaml.Node) (*keyed.Map, error) {
 			continue
 		}
 		for _, source := range slices.Backward(mergeSources(m.value)) {
-			if target(source).Kind != yaml.MappingNode {
+			if Target(source).Kind != yaml.MappingNode {
 				return nil, errorAt(source, "<< needs a mapping or a list of mappings")
 			}
-			merged, err := mapping(target(source))
+			merged, err := mapping(Target(source))
 			if err != nil {
 				return nil, err
 			}
@@ -68,7 +68,7 @@ func mapping(n *yaml.Node) (*keyed.Map, error) {
 		if m.isMerge() {
 			continue
 		}
-		if target(m.key).Kind != yaml.ScalarNode {
+		if Target(m.key).Kind != yaml.ScalarNode {
 			return nil, errorAt(m.key, "a key cannot be a list or a mapping; quote a value that starts with { or [")
 		}
 		v, err := value(m.value)
