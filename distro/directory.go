@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
@@ -150,7 +149,7 @@ func (h *Home) snapshot(ctx context.Context, location, dir string, library bool)
 		return false
 	}
 	h.log.Info("reading", "source", location)
-	listed, err := worktree.Files(ctx, gitcmd.Runner(h.store.Git()), location, h.hermes.UserHome)
+	listed, err := worktree.Files(ctx, h.store.Git(), location, h.hermes.UserHome)
 	if err != nil {
 		warnings = append(warnings, problem.Finding{
 			Rule: "checkout-unreadable", Message: fmt.Sprintf("only the .gitignore files of %s count, because %v", location, err),

@@ -24,6 +24,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 	"github.com/hermesdistro/hermes-distro/internal/source"
+	"github.com/hermesdistro/hermes-distro/internal/worktree"
 )
 
 // ErrUncommitted matches the error of [Prepare] for changes that [Options.All] would include.
@@ -82,9 +83,9 @@ type releaser struct {
 	Release
 	home    *distro.Home
 	dir     string
-	repo    *gitstore.WorkTree
+	repo    *worktree.WorkTree
 	branch  string
-	to      gitstore.Destination
+	to      worktree.Destination
 	remote  *gitstore.Refs
 	scanner *secrets.Scanner
 	seen    check.Scanned

@@ -18,6 +18,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/source"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
+	"github.com/hermesdistro/hermes-distro/internal/worktree"
 )
 
 const recordFormat = 1
@@ -84,7 +85,7 @@ func (o *output) write(ctx context.Context, src blob.Source, r record) (err erro
 	}
 	if o.Repo == nil {
 		if o.Dir, err = source.Locate(ctx, o.Home, o.Path); err == nil && o.Repo == nil {
-			o.Repo, err = o.Git.InitWorkTree(ctx, o.Path)
+			o.Repo, err = worktree.Init(ctx, o.Git, o.Path)
 		}
 		if err != nil {
 			return err

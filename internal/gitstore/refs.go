@@ -56,13 +56,14 @@ func (r *Repo) Refs(ctx context.Context) (*Refs, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.refs, err = parseRefs(string(out)); err != nil {
+	if r.refs, err = ParseRefs(string(out)); err != nil {
 		return nil, problem.New("cannot read %s: %w", r.location, err).Hint("only repositories with SHA-1 object ids are supported")
 	}
 	return r.refs, nil
 }
 
-func parseRefs(listing string) (*Refs, error) {
+// ParseRefs reads a listing in the form of "git ls-remote --symref".
+func ParseRefs(listing string) (*Refs, error) {
 	refs := &Refs{}
 	head := "HEAD" // stays so where it is detached
 	for line := range strings.Lines(listing) {

@@ -41,6 +41,22 @@ func New(dir string, git Git) *Store {
 	return &Store{dir: dir, git: git, repos: map[string]*Repo{}}
 }
 
+// Git runs the system git.
+type Git gitcmd.Runner
+
+// Git returns the git that the store runs.
+func (s *Store) Git() Git { return s.git }
+
+// Run runs git with the given input and returns its output. The error is a
+// *gitcmd.Failure if git failed.
+func (g Git) Run(ctx context.Context, stdin []byte, args ...string) ([]byte, error) {
+	cmd, err := gitcmd.Runner(g).Command(ctx, args...)
+	if err != nil {
+		return nil, err
+	}
+	return gitcmd.Output(ctx, cmd, stdin)
+}
+
 // Repo is the store's copy of one remote repository or plain directory. It
 // implements blob.Objects.
 //

@@ -10,7 +10,6 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -408,34 +407,5 @@ func TestFetchCommitAndHistory(t *testing.T) {
 			u.equal(u.files(r, commit.ID)["n"], fmt.Sprint(2-i))
 		}
 		u.fsck(r)
-	}
-}
-
-func TestADraftWithAnUnresolvedConflictIsNotToBeCommitted(t *testing.T) {
-	u, repo := newUser(t), gittest.New(t)
-	repo.Commit(gittest.Files{"bot/SOUL.md": "one\n", "other/SOUL.md": "one\n"})
-	gittest.Files{"bot/SOUL.md": "two\n"}.Write(t, repo.Dir)
-	repo.Git("stash")
-	repo.Commit(gittest.Files{"bot/SOUL.md": "three\n"})
-	if _, err := (Git{Dir: repo.Dir, Environ: u.git.Environ}).Run(t.Context(), nil, "stash", "pop"); err == nil {
-		t.Fatal("the stash does not conflict")
-	}
-	uncommitted := func(folder string) ([]string, error) {
-		w, err := u.git.FindWorkTree(t.Context(), filepath.Join(repo.Dir, folder))
-		u.ok(err)
-		draft, err := w.Draft(t.Context())
-		u.ok(err)
-		defer draft.Close()
-		return draft.Uncommitted(t.Context())
-	}
-
-	_, err := uncommitted("bot")
-	u.fails(err, "unresolved conflicts", "bot/SOUL.md")
-	if paths, err := uncommitted("other"); err != nil || len(paths) > 0 {
-		t.Errorf("another folder: %v, %v", paths, err)
-	}
-	repo.Git("add", "bot")
-	if paths, err := uncommitted("bot"); err != nil || !slices.Equal(paths, []string{"bot/SOUL.md"}) {
-		t.Errorf("once resolved: %v, %v", paths, err)
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/worktree"
 
 	"github.com/Masterminds/semver/v3"
 )
@@ -28,8 +29,8 @@ type Dir struct {
 	Path  string // absolute
 	Home  *distro.Home
 	Git   gitstore.Git
-	Repo  *gitstore.WorkTree // nil outside a repository, and so is Draft
-	Draft *gitstore.Draft
+	Repo  *worktree.WorkTree // nil outside a repository, and so is Draft
+	Draft *worktree.Draft
 
 	cleanUp func()
 }
@@ -50,7 +51,7 @@ func Locate(ctx context.Context, home *distro.Home, dir string) (*Dir, error) {
 	case !info.IsDir():
 		return nil, problem.Usage("%s is not a directory", d.Path).Hint("give the folder that holds %s", hermes.ManifestFile)
 	}
-	if d.Repo, err = d.Git.FindWorkTree(ctx, d.Path); err != nil || d.Repo == nil {
+	if d.Repo, err = worktree.Find(ctx, d.Git, d.Path); err != nil || d.Repo == nil {
 		return d, err
 	}
 	// A repository of dotfiles around the whole home is not the one to publish.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -73,14 +74,14 @@ func (w *WorkTree) Destination(ctx context.Context, branch string) (Destination,
 	return d, nil
 }
 
-// ListRemote asks the destination what it has. Remote-tracking branches cannot
+// RemoteRefs asks the destination what it has. Remote-tracking branches cannot
 // say: they may be stale, or of an address that the remote had before.
-func (w *WorkTree) ListRemote(ctx context.Context, d Destination) (string, error) {
+func (w *WorkTree) RemoteRefs(ctx context.Context, d Destination) (*gitstore.Refs, error) {
 	out, err := w.run(ctx, nil, "ls-remote", "--symref", "--", d.listAt, "HEAD", "refs/heads/*", "refs/tags/*")
 	if err != nil {
-		return "", problem.New("%w", err).Hint("check the address and your access to it with: %s", w.Typed("ls-remote", d.Remote))
+		return nil, problem.New("%w", err).Hint("check the address and your access to it with: %s", w.Typed("ls-remote", d.Remote))
 	}
-	return out, nil
+	return gitstore.ParseRefs(out)
 }
 
 // Outgoing is a commit that a push would send.
@@ -91,15 +92,15 @@ type Outgoing struct {
 	Files blob.Tree
 }
 
-// NewCommits lists, oldest first, the commits up to tip that are missing from a
-// remote that has the known ones. They hold every file that it would receive.
-func (w *WorkTree) NewCommits(ctx context.Context, tip blob.ID, known []blob.ID) ([]Outgoing, error) {
+// Outgoing lists, oldest first, the commits up to tip that the remote lacks. They
+// hold every file that it would receive.
+func (w *WorkTree) Outgoing(ctx context.Context, tip blob.ID, remote *gitstore.Refs) ([]Outgoing, error) {
 	if tip.IsZero() {
 		return nil, nil
 	}
 	revs := fmt.Appendln(nil, tip)
-	for _, commit := range known {
-		revs = fmt.Appendf(revs, "^%s\n", commit)
+	for _, ref := range slices.Concat(remote.Branches, remote.Tags) {
+		revs = fmt.Appendf(revs, "^%s\n", ref.Commit)
 	}
 	ids, err := w.run(ctx, revs, "rev-list", "--topo-order", "--reverse", "--ignore-missing", "--stdin")
 	if err != nil {
@@ -142,16 +143,16 @@ func (w *WorkTree) NewCommits(ctx context.Context, tip blob.ID, known []blob.ID)
 	return commits, nil
 }
 
-// Send pushes a commit to the destination's branch and a tag, both or neither,
+// Push sends a commit to the destination's branch and a tag, both or neither,
 // and nothing else. Either may be zero. They go by id, so that what is sent is
 // what the caller has looked at.
-func (w *WorkTree) Send(ctx context.Context, d Destination, commit, tag blob.ID, tagName string) error {
+func (w *WorkTree) Push(ctx context.Context, d Destination, commit blob.ID, tag gitstore.Ref) error {
 	args := []string{"push", "--atomic", "--no-follow-tags", "--recurse-submodules=no", "--", d.Remote}
 	if !commit.IsZero() {
 		args = append(args, commit.String()+":refs/heads/"+d.Branch)
 	}
-	if !tag.IsZero() {
-		args = append(args, tag.String()+":refs/tags/"+tagName)
+	if tag.Exists() {
+		args = append(args, tag.ID.String()+":refs/tags/"+tag.Name)
 	}
 	_, err := w.run(ctx, nil, args...)
 	return err

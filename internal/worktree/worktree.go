@@ -14,6 +14,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/progress"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
@@ -24,7 +25,7 @@ type WorkTree struct {
 	Top    string // absolute
 	Folder string // the one that was asked for, in slash form; "" for the top
 
-	git    gitcmd.Runner
+	git    gitstore.Git
 	gitDir string
 	env    []string // redirects the index and new objects, in a Draft
 	config []string
@@ -32,7 +33,7 @@ type WorkTree struct {
 
 // Find returns the work tree that holds the folder dir, or nil if there
 // is none or it ignores that folder.
-func Find(ctx context.Context, g gitcmd.Runner, dir string) (*WorkTree, error) {
+func Find(ctx context.Context, g gitstore.Git, dir string) (*WorkTree, error) {
 	w := &WorkTree{git: g, Top: dir}
 	out, err := w.run(ctx, nil, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-object-format", "--show-prefix")
 	if failure, ok := errors.AsType[*gitcmd.Failure](err); ok && strings.Contains(failure.Stderr, "not a git repository") {
@@ -55,7 +56,7 @@ func Find(ctx context.Context, g gitcmd.Runner, dir string) (*WorkTree, error) {
 }
 
 // Init makes the existing folder dir a repository.
-func Init(ctx context.Context, g gitcmd.Runner, dir string) (*WorkTree, error) {
+func Init(ctx context.Context, g gitstore.Git, dir string) (*WorkTree, error) {
 	w := &WorkTree{git: g, Top: dir}
 	if w.setting(ctx, "init.defaultBranch") == "" {
 		w.config = []string{"-c", "init.defaultBranch=main"}
@@ -66,9 +67,30 @@ func Init(ctx context.Context, g gitcmd.Runner, dir string) (*WorkTree, error) {
 	return Find(ctx, g, dir)
 }
 
+// Files lists what "git add --all" would leave tracked under dir, relative to it.
+// It runs no git, and gives nil, if dir is in no work tree or only in one at
+// userHome, which holds dotfiles rather than a distribution.
+func Files(ctx context.Context, g gitstore.Git, dir, userHome string) ([]string, error) {
+	for top := dir; ; {
+		if _, err := os.Stat(filepath.Join(top, ".git")); err == nil {
+			break
+		}
+		parent := filepath.Dir(top)
+		if parent == top || parent == filepath.Clean(userHome) {
+			return nil, nil
+		}
+		top = parent
+	}
+	// The checkout may be a stranger's, so its settings must not start a program,
+	// as a file monitor or a partial clone's fetch would.
+	w := &WorkTree{git: g, Top: dir, config: []string{"-c", "core.fsmonitor="}, env: []string{"GIT_ALLOW_PROTOCOL="}}
+	out, err := w.run(ctx, nil, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	return nulSeparated(out), err
+}
+
 // command reads objects as they are stored, which is how a push sends them.
 func (w *WorkTree) command(ctx context.Context, args ...string) (*exec.Cmd, error) {
-	cmd, err := w.git.Command(ctx, slices.Concat([]string{"--no-replace-objects"}, w.config, args)...)
+	cmd, err := gitcmd.Runner(w.git).Command(ctx, slices.Concat([]string{"--no-replace-objects"}, w.config, args)...)
 	if err == nil {
 		cmd.Dir, cmd.Env = w.Top, append(cmd.Env, w.env...)
 	}
@@ -150,10 +172,17 @@ func (w *WorkTree) Ignored(ctx context.Context, paths []string) ([]string, error
 	return nulSeparated(out), err
 }
 
-// ListTags lists the local tags as "git ls-remote" would.
-func (w *WorkTree) ListTags(ctx context.Context) (string, error) {
+// Tags lists the local tags.
+func (w *WorkTree) Tags(ctx context.Context) ([]gitstore.Ref, error) {
 	out, _, err := w.ask(ctx, nil, "show-ref", "--tags", "--dereference")
-	return strings.ReplaceAll(out, " ", "\t"), err
+	if err != nil {
+		return nil, err
+	}
+	refs, err := gitstore.ParseRefs(strings.ReplaceAll(out, " ", "\t"))
+	if err != nil {
+		return nil, err
+	}
+	return refs.Tags, nil
 }
 
 // Contains reports whether ancestor is commit or comes before it. A commit that
