@@ -12,13 +12,16 @@ import (
 	"log/slog"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
+	"github.com/hermesdistro/hermes-distro/internal/wait"
 )
 
 // ErrRefused matches, with errors.Is, an error for something that could be done
@@ -47,7 +50,11 @@ type Config struct {
 	HermesVersion string
 	// Interactive lets git and ssh prompt on the terminal.
 	Interactive bool
-	// Log receives progress at level Info and detail at Debug. It may be nil.
+	// Timeout is how long to wait for a silent server or a held lock. If it is
+	// zero, HERMES_DISTRO_TIMEOUT counts, and then 60 seconds.
+	Timeout time.Duration
+	// Log receives long waits at level Warn, progress at Info and detail at Debug.
+	// It may be nil.
 	Log *slog.Logger
 }
 
@@ -87,7 +94,13 @@ func Open(cfg Config) (*Home, error) {
 	if err := h.stateHermesVersion(cfg.HermesVersion); err != nil {
 		return nil, err
 	}
-	git := gitstore.Git{Dir: h.dir, Environ: slices.Clone(cfg.Environ), Interactive: cfg.Interactive}
+	limit := wait.Limit{Time: max(cfg.Timeout, 0), Log: h.log}
+	if text := h.hermes.Getenv(wait.Variable); limit.Time == 0 && strings.TrimSpace(text) != "" {
+		if limit.Time, err = wait.Parse(text); err != nil {
+			return nil, problem.Usage("%s: %w", wait.Variable, err)
+		}
+	}
+	git := gitstore.Git{Dir: h.dir, Environ: slices.Clone(cfg.Environ), Interactive: cfg.Interactive, Limit: limit}
 	h.store = gitstore.New(h.hermes.DistroPath("store"), git)
 	return h, nil
 }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/charmbracelet/log"
 	"github.com/spf13/cobra"
@@ -32,6 +33,7 @@ type app struct {
 
 	yes, json, verbose, debug bool
 	hermesVersion             string
+	timeout                   time.Duration
 
 	started bool // the arguments were accepted, so an error is not one of usage
 	result  any  // for --json; it is written last, when any failure is known
@@ -88,14 +90,15 @@ func (a *app) run(do action) func(*cobra.Command, []string) error {
 		}
 		var err error
 		a.home, err = distro.Open(distro.Config{
-			Environ: a.environ, HermesVersion: a.hermesVersion, Interactive: interactive, Log: slog.New(libraryLog{a.log, a}),
+			Environ: a.environ, HermesVersion: a.hermesVersion, Interactive: interactive, Timeout: a.timeout,
+			Log: slog.New(libraryLog{a.log, a}),
 		})
 		if err != nil {
 			return err
 		}
 		defer a.home.Close()
 		a.registries = registry.Attach(a.home, nil)
-		return do(ctx, args)
+		return do(a.home.Store().Waiting(ctx), args)
 	})
 }
 

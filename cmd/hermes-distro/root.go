@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/wait"
 )
 
 //go:generate go test -run ^TestReferenceIsCurrent$ -write-reference
@@ -36,6 +37,10 @@ It merges your edits, and never touches memories, sessions or keys.`,
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "list every path")
 	flags.BoolVar(&a.debug, "debug", false, "log each step to stderr")
 	flags.StringVar(&a.hermesVersion, "hermes-version", "", "check hermes_requires against this `version`, not the installed one")
+	flags.Func("timeout", "give up on a silent server or a held lock after these `seconds` (default 60)", func(text string) (err error) {
+		a.timeout, err = wait.Parse(text)
+		return err
+	})
 
 	group := func(id, title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: id, Title: title})

@@ -16,23 +16,30 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/wait"
 )
 
 // Runner says how to run git.
 type Runner struct {
-	Dir         string   // the working directory
-	Environ     []string // git is found on its PATH and runs with it
-	Interactive bool     // git and ssh may prompt on the terminal
+	Dir         string     // the working directory
+	Environ     []string   // git is found on its PATH and runs with it
+	Interactive bool       // git and ssh may prompt on the terminal
+	Limit       wait.Limit // on a silent server
 }
 
 // Failure is a git command that ran and failed.
 type Failure struct {
 	Code   int
 	Stderr string // without the logins of URLs, which insteadOf rules may add
+
+	silence string // the limit that ended it, if one did
 }
 
 // Error returns the first line in which git gives a cause.
 func (f *Failure) Error() string {
+	if f.silence != "" {
+		return "the server sent nothing for " + f.silence
+	}
 	lines := f.Lines()
 	for _, line := range lines {
 		for _, prefix := range []string{"fatal: ", "error: "} {

@@ -24,6 +24,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
+	"github.com/hermesdistro/hermes-distro/internal/wait"
 )
 
 // Store is a folder of repositories, one for each source. It is safe for
@@ -46,6 +47,9 @@ type Git gitcmd.Runner
 
 // Git returns the git that the store runs.
 func (s *Store) Git() Git { return s.git }
+
+// Waiting returns a context in which wait.Until keeps to the user's limit.
+func (s *Store) Waiting(ctx context.Context) context.Context { return wait.With(ctx, s.git.Limit) }
 
 // Run runs git with the given input and returns its output. The error is a
 // *gitcmd.Failure if git failed.
