@@ -78,6 +78,9 @@ func (m *matcher) match(a, b []int) {
 	}
 	anchors := m.anchors(a, b)
 	if len(anchors) == 0 {
+		if m.near(a, b) {
+			m.exact(a, b)
+		}
 		return
 	}
 	i, j := 0, 0
@@ -102,15 +105,42 @@ func (m *matcher) trim(a, b []int) (_, _ []int) {
 	return a, b
 }
 
+// near reports whether a and b differ in so few lines that the remaining work
+// pays for an exact comparison, which takes their length times their distance.
+// It is the forward pass of Myers's algorithm.
+func (m *matcher) near(a, b []int) bool {
+	n := len(a) + len(b)
+	most := min(m.work/n, n)
+	reach := make([]int, 2*most+3) // how far into a each diagonal has got
+	for d := 0; d <= most; d++ {
+		m.work -= n
+		for k := -d; k <= d; k += 2 {
+			at := most + 1 + k
+			i := reach[at-1] + 1
+			if k == -d || k != d && reach[at-1] < reach[at+1] {
+				i = reach[at+1]
+			}
+			for i < len(a) && i-k < len(b) && m.a.ids[a[i]] == m.b.ids[b[i-k]] {
+				i++
+			}
+			if i >= len(a) && i-k >= len(b) {
+				return true
+			}
+			reach[at] = i
+		}
+	}
+	return false
+}
+
 // exact pairs as many lines as can be. The library compares characters, so each
-// distinct line gets one; maxExact keeps them clear of the surrogates.
+// distinct line gets one from above the surrogates.
 func (m *matcher) exact(a, b []int) {
 	codes := map[int]rune{}
 	encode := func(s *side, lines []int) []rune {
 		runes := make([]rune, len(lines))
 		for k, i := range lines {
 			if codes[s.ids[i]] == 0 {
-				codes[s.ids[i]] = rune(len(codes) + 1)
+				codes[s.ids[i]] = rune(len(codes) + 0xE000)
 			}
 			runes[k] = codes[s.ids[i]]
 		}
