@@ -1,6 +1,7 @@
 package hermes
 
 import (
+	"bytes"
 	"cmp"
 	"os"
 	"path/filepath"
@@ -47,11 +48,18 @@ func (h Home) Alias(name string) (Alias, error) {
 	alias.OnPath = slices.ContainsFunc(h.searchPath(), func(entry string) bool { return h.samePath(entry, dir) })
 
 	if exists(alias.Path) {
-		m := aliasProfile().FindSubmatch(ReadHead(alias.Path, headSize))
+		script := ReadHead(alias.Path, headSize)
+		m := aliasProfile().FindSubmatch(script)
 		if m == nil || string(m[1]) != name {
 			return Alias{}, problem.New("%s exists and is not this profile's alias", alias.Path)
 		}
-		alias.Present = true
+		named := bytes.Contains(script, []byte("HERMES_HOME="))
+		switch own := h.aliasHome(); {
+		case own == "" && !named, own != "" && bytes.Contains(script, []byte(own)):
+			alias.Present = true
+		case named || isDir(filepath.Join(h.nativeRoot(), profilesDir, name)):
+			return Alias{}, problem.New("%s starts a profile of that name in another Hermes home", alias.Path)
+		} // Otherwise it starts nothing from a plain shell, and is written anew.
 	}
 	if other := h.lookPath(name); other != "" && !h.samePath(other, alias.Path) {
 		return Alias{}, problem.New("%q is already a command: %s", name, other)
@@ -61,14 +69,26 @@ func (h Home) Alias(name string) (Alias, error) {
 
 func (h Home) aliasScript(name string) []byte {
 	if h.windows() {
-		return []byte("@echo off\r\nhermes -p " + name + " %*\r\n")
+		return []byte("@echo off\r\n" + h.aliasHome() + "hermes -p " + name + " %*\r\n")
 	}
 	// Hermes does not recognise an alias in which the program's path is quoted.
 	exe := h.Executable()
 	if shell.POSIX(exe) != exe {
 		exe = "hermes"
 	}
-	return []byte("#!/bin/sh\nexec " + exe + " -p " + name + " \"$@\"\n")
+	return []byte("#!/bin/sh\n" + h.aliasHome() + "exec " + exe + " -p " + name + " \"$@\"\n")
+}
+
+// aliasHome returns the lines of an alias that name the root, or "" if Hermes
+// finds that by itself.
+func (h Home) aliasHome() string {
+	switch {
+	case h.Getenv("HERMES_DATA_DIR_SUFFIX") == "" && h.samePath(h.Root, h.nativeRoot()):
+		return ""
+	case h.windows():
+		return "setlocal\r\nset \"HERMES_HOME=" + strings.ReplaceAll(h.Root, "%", "%%") + "\"\r\n"
+	}
+	return "export HERMES_HOME=" + shell.POSIX(h.Root) + "\n"
 }
 
 func (h Home) samePath(a, b string) bool {
