@@ -23,10 +23,8 @@ func (j *job) frequent() bool {
 
 func rareJobs(jobs []*job) []*job { return slices.DeleteFunc(slices.Clone(jobs), (*job).frequent) }
 
-// collide reports whether jobs that start together belong to several profiles.
-func collide(jobs []*job) bool {
-	return slices.ContainsFunc(jobs, func(j *job) bool { return j.owner != jobs[0].owner })
-}
+// collide reports whether the jobs that start together are several.
+func collide(jobs []*job) bool { return len(jobs) > 1 }
 
 // group is a set of colliding jobs.
 type group struct {
@@ -86,7 +84,7 @@ func (c *calendar) checkCollisions(r *report) {
 		// Leave one job where it is: one that cannot move, or else the first.
 		stays := g.jobs[max(0, slices.IndexFunc(g.jobs, func(j *job) bool { return j.Shifted(1) == "" }))]
 		for _, j := range g.jobs {
-			if j.owner != stays.owner {
+			if j != stays {
 				f.Remedy = append(f.Remedy, moves.command(j))
 			}
 		}
@@ -129,7 +127,7 @@ type rescheduling struct {
 	commands map[*job]string
 }
 
-// command moves a job to minutes in which no other profile starts one, or failing
+// command moves a job to minutes in which no other job starts, or failing
 // that no rare one. Where there are none it opens the job's file.
 func (s *rescheduling) command(j *job) string {
 	if known, ok := s.commands[j]; ok {
@@ -163,7 +161,7 @@ func (s *rescheduling) command(j *job) string {
 func (s *rescheduling) free(j *job, times []time.Time, strict bool) bool {
 	return !slices.ContainsFunc(times, func(t time.Time) bool {
 		return slices.ContainsFunc(s.starts[t.Unix()], func(other *job) bool {
-			return other.owner != j.owner && (strict || !other.frequent())
+			return other != j && (strict || !other.frequent())
 		})
 	})
 }

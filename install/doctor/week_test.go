@@ -11,7 +11,8 @@ func TestCollision(t *testing.T) {
 	w.jobs("a", "0 3 * * *", "30 8 * * *", "30 8 * * *")
 	w.jobs("b", "0 */3 * * *")
 	w.put("c/cron/jobs.json", `[{"id": "paused", "enabled": false, "schedule": {"expr": "0 3 * * *"}}, {"id": "drifts", "schedule": {"minutes": 60}}]`)
-	w.want(w.check(), "warning cron-collision a,b|next on Sat 9 Jan 03:00 UTC|a: j0 (0 3 * * *)|hermes -p b cron edit j0 --schedule '7 */3 * * *'")
+	w.want(w.check(), "warning cron-collision a,b|next on Sat 9 Jan 03:00 UTC|a: j0 (0 3 * * *)|hermes -p b cron edit j0 --schedule '7 */3 * * *'",
+		"warning cron-collision a|a: j1 (30 8 * * *)|a: j2 (30 8 * * *)|hermes -p a cron edit j2 --schedule '37 8 * * *'")
 	w.want(w.check("c"))
 
 	week, findings := w.open("b", "c").Week(now)
