@@ -91,17 +91,25 @@ func (m Memory) Open(id ID) (io.ReadCloser, error) {
 	return io.NopCloser(bytes.NewReader(data)), nil
 }
 
-// Sources is a Source that asks each of its members in turn.
+// ErrDamaged marks a saved copy that no longer has its id.
+var ErrDamaged = errors.New("damaged")
+
+// Sources is a Source that asks each of its members in turn. It reports a
+// damaged copy only if no other member has a sound one.
 type Sources []Source
 
 // Open implements Source.
 func (s Sources) Open(id ID) (io.ReadCloser, error) {
+	var failure error = missing(id)
 	for _, src := range s {
-		if r, err := src.Open(id); !errors.Is(err, fs.ErrNotExist) {
+		switch r, err := src.Open(id); {
+		case errors.Is(err, ErrDamaged):
+			failure = err
+		case !errors.Is(err, fs.ErrNotExist):
 			return r, err
 		}
 	}
-	return nil, missing(id)
+	return nil, failure
 }
 
 // missing is an error that costs nothing until it is printed, as Sources passes

@@ -3,6 +3,7 @@ package txn
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -56,7 +57,9 @@ func copyChecked(ctx context.Context, w io.Writer, r io.Reader, want blob.File) 
 	return nil
 }
 
-func mismatch(id blob.ID) error { return fmt.Errorf("the contents do not match object %s", id) }
+var errMismatch = errors.New("the contents do not match")
+
+func mismatch(id blob.ID) error { return fmt.Errorf("%w object %s", errMismatch, id) }
 
 func writeBytes(data []byte) func(*output) error {
 	return func(w *output) error {

@@ -186,7 +186,7 @@ func (k disk) buildState(ctx context.Context, tree *folder, seed Seed, folders f
 		if err := k.mkdirAll(state, path.Dir(records[i].Name), 0o700); err != nil {
 			return err
 		}
-		return k.create(state, records[i].Name, 0o600, bulk, writeBytes(records[i].Data))
+		return k.create(state, records[i].Name, state.withGroup(0o600), bulk, writeBytes(records[i].Data))
 	})
 }
 

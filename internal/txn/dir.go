@@ -20,7 +20,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -28,7 +27,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -69,7 +67,12 @@ type Dir struct {
 	statePath string // slash-separated, under root
 	unlock    func()
 	tx        *Tx // the open transaction, if any
+	refused   map[string]error
 }
+
+// Refused gives the paths that the last change skipped because the system would
+// not let it change them, each with the reason.
+func (d *Dir) Refused() map[string]error { return d.refused }
 
 // Open locks dir, waiting until ctx ends for whoever holds it. The state folder
 // is relative to dir, and is made if need be.
@@ -106,7 +109,7 @@ func (k disk) makeState(root *folder, state string) (*folder, error) {
 	if err := k.mkdirAll(root, state, 0o700); err != nil {
 		return nil, err
 	}
-	f, err := root.OpenFile(state+"/"+lockName, os.O_RDONLY|os.O_CREATE, 0o600)
+	f, err := root.OpenFile(state+"/"+lockName, os.O_RDONLY|os.O_CREATE, root.withGroup(0o600))
 	if err != nil {
 		return nil, err
 	}
@@ -229,7 +232,7 @@ func (d *Dir) put(r Record) error {
 		}
 		changed.addParents(r.Name)
 	}
-	if err := d.disk.replace(d.state, draftName, r.Name, 0o600, writeBytes(r.Data)); err != nil {
+	if err := d.disk.replace(d.state, draftName, r.Name, d.state.withGroup(0o600), writeBytes(r.Data)); err != nil {
 		return err
 	}
 	return d.disk.sync(d.state, changed)
@@ -243,44 +246,6 @@ func checkRecords(records []Record) error {
 		top, _, _ := strings.Cut(strings.ToLower(r.Name), "/")
 		if slices.Contains([]string{lockName, stagingName, journalName, draftName, RescuedDir}, top) {
 			return fmt.Errorf("%q is reserved, and cannot name a record", r.Name)
-		}
-	}
-	return nil
-}
-
-// ObjectName is the Record.Name under which Objects finds id.
-func ObjectName(id blob.ID) string { return objectsName + "/" + id.String() }
-
-// Objects reads the contents that changes have displaced or kept. It takes no lock.
-func Objects(dir, state string) blob.Source { return objects{dir, state} }
-
-type objects struct{ dir, state string }
-
-func (o objects) Open(id blob.ID) (io.ReadCloser, error) {
-	f, err := os.OpenInRoot(o.dir, o.state+"/"+ObjectName(id))
-	if err != nil {
-		return nil, err
-	}
-	return f, nil
-}
-
-// Sweep drops the objects that keep does not want.
-func (d *Dir) Sweep(keep func(blob.ID) bool) error {
-	if d.tx != nil {
-		return errTxOpen
-	}
-	if err := d.settled(); err != nil {
-		return err
-	}
-	entries, err := fs.ReadDir(d.state.FS(), objectsName)
-	if err != nil {
-		return ignore(err, fs.ErrNotExist)
-	}
-	for _, e := range entries {
-		if id, err := blob.ParseID(e.Name()); err == nil && !keep(id) {
-			if err := d.disk.remove(d.state, objectsName+"/"+e.Name()); err != nil {
-				return err
-			}
 		}
 	}
 	return nil

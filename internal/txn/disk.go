@@ -37,12 +37,12 @@ func (k disk) do(step string, in *folder, name string, run func() error) error {
 
 func (k disk) mkdir(in *folder, name string, perm fs.FileMode) error {
 	defer in.handOver(name)
-	return k.do("mkdir", in, name, func() error { return in.Mkdir(name, perm) })
+	return k.do("mkdir", in, name, func() error { return in.Mkdir(name, in.withGroup(perm)) })
 }
 
 func (k disk) mkdirAll(in *folder, name string, perm fs.FileMode) error {
 	defer in.handOver(name)
-	return k.do("mkdir", in, name, func() error { return in.MkdirAll(name, perm) })
+	return k.do("mkdir", in, name, func() error { return in.MkdirAll(name, in.withGroup(perm)) })
 }
 
 func (k disk) remove(in *folder, name string) error {

@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"io/fs"
@@ -10,7 +11,8 @@ import (
 
 // WriteFile replaces a file atomically and durably, making its parents if need
 // be. If name is a symbolic link, its target is written. A new file gets perm
-// less umask; a replaced one gets perm.
+// less umask; a replaced one gets perm. A file that is a mount can only be
+// written in place.
 func WriteFile(name string, data []byte, perm fs.FileMode) error {
 	return disk{}.writeFile(name, data, perm)
 }
@@ -32,6 +34,9 @@ func (k disk) writeFile(name string, data []byte, perm fs.FileMode) error {
 		}
 		return writeBytes(data)(w)
 	})
+	if acrossMount(err) {
+		err = k.overwrite(parent, filepath.Base(name), func(w *output) error { return cmp.Or(w.setPerm(perm), writeBytes(data)(w)) })
+	}
 	if err == nil {
 		err = k.sync(parent, folderSet{".": true})
 	}

@@ -21,6 +21,32 @@ type folder struct {
 
 	owner    sync.Once // looks up uid and gid, for handOver
 	uid, gid int
+
+	sharing sync.Once // looks up group, for withGroup
+	group   fs.FileMode
+}
+
+// GroupAccess returns the group's permission bits if a group shares the folder
+// that info describes, which the setgid bit says, and otherwise 0.
+func GroupAccess(info fs.FileInfo) fs.FileMode {
+	if info.Mode()&fs.ModeSetgid == 0 {
+		return 0
+	}
+	return info.Mode() & 0o070
+}
+
+// withGroup gives a group that shares the folder the owner's bits of perm, as
+// far as it has them on the folder.
+func (f *folder) withGroup(perm fs.FileMode) fs.FileMode {
+	if perm&0o070 != 0 {
+		return perm
+	}
+	f.sharing.Do(func() {
+		if info, err := f.Stat("."); err == nil {
+			f.group = GroupAccess(info)
+		}
+	})
+	return perm | perm>>3&f.group
 }
 
 func openFolder(dir string) (*folder, error) {

@@ -1,7 +1,6 @@
 package txn
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +13,7 @@ import (
 // writeJournal puts j in place. Syncing the folder is left to the caller, for
 // whom a failure before the rename and one after it differ.
 func (d *Dir) writeJournal(j *journal) error {
-	return d.disk.replace(d.state, draftName, journalName, 0o600, func(w *output) error {
+	return d.disk.replace(d.state, draftName, journalName, d.state.withGroup(0o600), func(w *output) error {
 		return json.NewEncoder(w).Encode(j)
 	})
 }
@@ -91,8 +90,11 @@ func (d *Dir) storeAs(staged string, id blob.ID) error {
 
 func (d *Dir) storeDisplaced(staging *folder, i int, op Op) error {
 	name := oldName(i)
-	if _, err := staging.Lstat(name); err != nil {
-		name = newName(i) // An exchange leaves the old file under the new one's name.
+	// An exchange leaves the old file under the new one's name.
+	for _, next := range []string{copyName(i), newName(i)} {
+		if _, err := staging.Lstat(name); err != nil {
+			name = next
+		}
 	}
 	got, err := staging.look(name)
 	switch {
@@ -104,14 +106,7 @@ func (d *Dir) storeDisplaced(staging *folder, i int, op Op) error {
 		return d.rescue(name) // Written late, through a descriptor or a hard link.
 	case got.shared:
 		// An edit under its other name would change the object.
-		return d.disk.replace(d.state, draftName, ObjectName(got.ID), 0o600, func(w *output) error {
-			f, err := staging.Open(name)
-			if err != nil {
-				return err
-			}
-			defer f.Close()
-			return copyChecked(context.Background(), w, f, got.File)
-		})
+		return d.disk.replace(d.state, draftName, ObjectName(got.ID), 0o600, copyOf(staging, name, got.File))
 	case got.perm&0o200 == 0:
 		// Windows could not replace a read-only object.
 		if err := d.disk.chmod(staging, name, 0o600); err != nil {

@@ -21,17 +21,20 @@ import (
 //	new-N is absent         moved into place
 //	old-N                   the displaced file, if it was moved aside
 //	gone-N                  a removal found no file
+//	copy-N                  the file on another mount, which is changed by copying
 type swapper struct {
 	*Dir
 	staging *folder
 	cursor  cursor
 	resumed bool // an earlier attempt may have done some of the work
+	copied  bool // some path lies on another mount
 }
 
 // swap carries out ops durably, removals first, and returns the skipped paths.
 func (d *Dir) swap(staging *folder, ops []Op, resumed bool) (skipped []string, err error) {
 	s := &swapper{Dir: d, staging: staging, cursor: cursor{disk: d.disk, root: d.root}, resumed: resumed}
 	defer s.cursor.close()
+	d.refused = map[string]error{}
 	var removals, writes []int
 	emptied, filled := folderSet{}, folderSet{}
 	for _, i := range byPath(ops) {
@@ -75,13 +78,22 @@ func (d *Dir) swap(staging *folder, ops []Op, resumed bool) (skipped []string, e
 	for _, op := range ops {
 		changed.addParents(op.Path)
 	}
-	return skipped, d.disk.syncAll(d.root, changed, d.disk.isBulk(len(changed)))
+	return skipped, d.disk.syncAll(d.root, changed, d.disk.isBulk(len(changed)) && !s.copied)
 }
 
 // unlessBlocked drops an error that only says that a path cannot be changed as
 // planned. Trying again would not help, so it must not hold up the change.
 func unlessBlocked(err error) error {
 	return ignore(ignore(err, errLink, errNotFolder, fs.ErrNotExist, fs.ErrExist, fs.ErrPermission), immovable...)
+}
+
+// unlessRefused is unlessBlocked for the step that decides an op. It notes an
+// error that is the system's refusal, and not the trace of another program.
+func (s *swapper) unlessRefused(op Op, err error) error {
+	if err != nil && ignore(ignore(err, fs.ErrPermission), immovable...) == nil {
+		s.refused[op.Path] = err
+	}
+	return unlessBlocked(err)
 }
 
 // spot is a path's place in the directory, and what was found there.
@@ -119,7 +131,7 @@ func (s *swapper) remove(i int, op Op) (done bool, err error) {
 	if old.kind == absent {
 		at, err := s.find(op.Path, false)
 		if ignore(err, fs.ErrNotExist, errNotFolder) != nil {
-			return false, unlessBlocked(err)
+			return false, s.unlessRefused(op, err)
 		}
 		if at.kind == absent || at.kind == directory {
 			// Recovery must not remove what a later op puts under this name in
@@ -129,8 +141,12 @@ func (s *swapper) remove(i int, op Op) (done bool, err error) {
 		if !at.holds(op.Old) {
 			return false, nil
 		}
-		if err := s.disk.move(at.in, at.name, s.staging, oldName(i)); err != nil {
-			return false, unlessBlocked(err)
+		err = s.disk.move(at.in, at.name, s.staging, oldName(i))
+		if acrossMount(err) {
+			return s.byCopy(i, op, at)
+		}
+		if err != nil {
+			return false, s.unlessRefused(op, err)
 		}
 		if old, err = s.staging.look(oldName(i)); err != nil {
 			return false, err
@@ -174,9 +190,13 @@ func (s *swapper) write(i int, op Op) (done bool, err error) {
 	}
 
 	at, err := s.find(op.Path, !op.Old.Exists())
+	if err != nil {
+		return false, s.unlessRefused(op, err)
+	}
+	if s.resumed {
+		s.dropDraft(i, at)
+	}
 	switch {
-	case err != nil:
-		return false, unlessBlocked(err)
 	case at.holds(op.New):
 		return true, nil
 	case !op.Old.Exists():
@@ -186,8 +206,14 @@ func (s *swapper) write(i int, op Op) (done bool, err error) {
 		if err == nil {
 			err = s.disk.place(s.staging, newName(i), at.in, at.name)
 		}
-		return err == nil, unlessBlocked(err)
+		if errors.Is(err, errOtherMount) {
+			return s.byCopy(i, op, at)
+		}
+		return err == nil, s.unlessRefused(op, err)
 	case !at.holds(op.Old):
+		if s.cutShort(i, at) {
+			return s.writeInto(i, op, at)
+		}
 		return false, nil
 	}
 	if op.Perm == 0 {
@@ -207,7 +233,10 @@ func (s *swapper) write(i int, op Op) (done bool, err error) {
 			return s.fill(i, op)
 		}
 	}
-	return false, unlessBlocked(err)
+	if acrossMount(err) {
+		return s.byCopy(i, op, at)
+	}
+	return false, s.unlessRefused(op, err)
 }
 
 // confirm checks the file that an exchange displaced, and exchanges it back if
@@ -244,7 +273,7 @@ func (s *swapper) fill(i int, op Op) (done bool, err error) {
 		if err == nil && !at.isNew(op) {
 			err = s.disk.place(s.staging, newName(i), at.in, at.name)
 		}
-		if err == nil || unlessBlocked(err) != nil {
+		if err == nil || s.unlessRefused(op, err) != nil {
 			return true, err
 		}
 	}

@@ -26,3 +26,6 @@ func flushDrive(in *folder) error {
 		return ignore(err, unix.EINVAL, unix.ENOTTY, errors.ErrUnsupported)
 	})
 }
+
+// IsMount finds nothing here: only Linux mounts single files.
+func IsMount(string) bool { return false }

@@ -15,3 +15,6 @@ func renameat(int, string, int, string, uint32) error { return errors.ErrUnsuppo
 func syncFS(*folder) error { return errors.ErrUnsupported }
 
 func flushDrive(*folder) error { return nil }
+
+// IsMount finds nothing here: only Linux mounts single files.
+func IsMount(string) bool { return false }

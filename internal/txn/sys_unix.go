@@ -16,9 +16,15 @@ import (
 // system calls for each file.
 const noBlock = unix.O_NONBLOCK
 
-// immovable are the errors of a path that no rename from staging can change,
-// such as a mount point or a name that the file system does not take.
-var immovable = []error{unix.EXDEV, unix.EBUSY, unix.EROFS, unix.ENAMETOOLONG, unix.EILSEQ, unix.ENOTDIR}
+const (
+	errOtherMount = unix.EXDEV
+	errMountPoint = unix.EBUSY
+	errNoLocks    = unix.ENOLCK
+)
+
+// immovable are the errors of a path that no further attempt can change, such as
+// a name that the file system does not take.
+var immovable = []error{errOtherMount, errMountPoint, unix.EROFS, unix.ENAMETOOLONG, unix.EILSEQ, unix.ENOTDIR}
 
 func isJunction(fs.FileInfo) bool { return false }
 

@@ -12,11 +12,15 @@ import (
 const (
 	hasSyncFS = false
 	noBlock   = 0
+
+	errOtherMount = windows.ERROR_NOT_SAME_DEVICE
+	errMountPoint = errOtherMount
+	errNoLocks    = windows.ERROR_INVALID_FUNCTION
 )
 
 // immovable are the errors of a path that no rename from staging can change. A
 // file that is merely open is not among them: recovery tries it again.
-var immovable = []error{windows.ERROR_NOT_SAME_DEVICE, windows.ERROR_INVALID_NAME, windows.ERROR_FILENAME_EXCED_RANGE}
+var immovable = []error{errOtherMount, windows.ERROR_INVALID_NAME, windows.ERROR_FILENAME_EXCED_RANGE}
 
 // isJunction finds the reparse points that stand for another folder, which
 // package os reports as irregular and not as folders.
@@ -69,3 +73,6 @@ func (*folder) handOver(string) {}
 
 // HandOver does nothing on Windows.
 func HandOver(_, _ string) {}
+
+// IsMount finds nothing here: only Linux mounts single files.
+func IsMount(string) bool { return false }

@@ -100,6 +100,7 @@ func (t *Tx) Stage(ctx context.Context, ops []Op, src blob.Source) error {
 }
 
 // Keep copies contents from src, to be among the objects when Finish is called.
+// It replaces a damaged object.
 func (t *Tx) Keep(ctx context.Context, ids []blob.ID, src blob.Source) error {
 	return t.prepare(func() error {
 		first := len(t.journal.Keep)
@@ -108,7 +109,7 @@ func (t *Tx) Keep(ctx context.Context, ids []blob.ID, src blob.Source) error {
 				continue
 			}
 			t.kept[id] = true
-			if _, err := t.dir.state.Lstat(ObjectName(id)); err != nil {
+			if have, err := t.dir.state.look(ObjectName(id)); err != nil || have.ID != id {
 				t.journal.Keep = append(t.journal.Keep, id)
 			}
 		}
@@ -127,7 +128,7 @@ func (t *Tx) keep(ctx context.Context, id blob.ID, src blob.Source, bulk bool) e
 		return err
 	}
 	defer r.Close()
-	err = t.dir.disk.create(t.staging, keptName(id), 0o600, bulk, func(w *output) error {
+	err = t.dir.disk.create(t.staging, keptName(id), t.staging.withGroup(0o600), bulk, func(w *output) error {
 		_, err := blob.Copy(w, input{ctx, r})
 		return err
 	})
@@ -145,8 +146,8 @@ func (t *Tx) keep(ctx context.Context, id blob.ID, src blob.Source, bulk bool) e
 // Commit carries the change out and returns the paths that it left alone, in
 // byte order: those that are no longer Old, are at or under a link, are blocked
 // by a file or a folder with something in it, or that the system will not let
-// it change. A path that already holds New counts as done, and displaces
-// nothing. Every displaced file ends among the objects.
+// it change (see Dir.Refused). A path that already holds New counts as done, and
+// displaces nothing. Every displaced file ends among the objects.
 //
 // Until the journal is written, a failure or cancellation leaves nothing
 // behind. From then on ctx is ignored, and an error wraps ErrUnfinished.

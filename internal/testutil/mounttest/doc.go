@@ -1,0 +1,3 @@
+// Package mounttest gives a test on Linux mounts of its own, and file systems
+// that lack features.
+package mounttest
