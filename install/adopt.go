@@ -13,7 +13,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
-	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
@@ -25,8 +24,8 @@ import (
 func (p *Profile) Origin(ctx context.Context) (distro.Origin, error) {
 	if p.adoptable() && p.Manifest.Source != "" {
 		if err := p.adoptOwnSource(ctx); err != nil {
-			return distro.Origin{}, problem.New("cannot take %s over from Hermes: %w", p.Name, err).
-				Hint("to name its source yourself, run: hermes-distro install SOURCE --name %s --force", p.Name)
+			return distro.Origin{}, problem.New("cannot take %s over from Hermes: %w", p.Name, err).Inherit(err).
+				Hint("if its source has moved, run: hermes-distro install SOURCE --name %s --force", p.Name)
 		}
 	}
 	r, err := p.installed()
@@ -74,7 +73,7 @@ func (p *Profile) previousOrigin(ctx context.Context, src distro.Source) (*distr
 		return p.state.origin(), nil
 	}
 	entries, err := p.entries()
-	if len(entries) == 0 {
+	if err != nil || len(entries) == 0 {
 		return nil, err
 	}
 	if before := entries[len(entries)-1].Before; before != nil && before.Trusted != "" {
@@ -108,10 +107,20 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source, own bool) error 
 	disk := reconcile.NewDisk(p.Dir)
 	search := adopt.Search{Disk: disk}
 	var found *receipt
-	var previous blob.Tree
+	var walk adopt.Walk
 	var refusal error // of the newest revision
 	for _, rev := range revisions {
-		files, err := rev.Render(ctx, payload.Options{Known: previous, Verbatim: true})
+		repo := p.home.Store().Repo(rev.Source, nil)
+		id, err := blob.ParseID(rev.Commit)
+		if err != nil {
+			return err
+		}
+		commit, err := repo.Commit(id)
+		if err != nil {
+			return err
+		}
+		walk.Objects = repo
+		changes, m, err := walk.Step(ctx, commit.Tree, rev.Path)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -119,8 +128,7 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source, own bool) error 
 			refusal = cmp.Or(refusal, err)
 			continue // Hermes could not have installed this revision
 		}
-		previous = files.Files
-		likeliest := search.Add(files.Files, p.stampedFrom(files.Manifest, own), rev.Snapshot)
+		likeliest := search.Add(changes, p.stampedFrom(m, own), rev.Snapshot)
 		if likeliest {
 			found = &receipt{Format: stateFormat, Adopted: true, Receipt: Receipt{
 				Origin: rev.Origin, InstalledAt: p.Manifest.InstalledAt,

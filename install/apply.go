@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"slices"
+	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/problem"
-	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
@@ -22,12 +22,18 @@ type Result struct {
 	// Skipped are the paths that changed after the plan was made, and so were
 	// left as they are. The next update merges them.
 	Skipped []string `json:"skipped,omitempty"`
+	// Warnings are single lines about what went wrong beside the change, which stands.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Apply carries the plan out, unless it has conflicts. Whatever happens, the
 // profile ends as it was or as planned: if Apply is killed, the next [Open]
 // finishes or clears the change. It runs nothing from the release, and does not
 // use the context with which the plan was made.
+//
+// The exceptions are single paths. One that changed meanwhile is in the result.
+// If the system refuses to change one, the rest stands and Apply returns both a
+// result and an error.
 func (p *Plan) Apply(ctx context.Context) (*Result, error) {
 	if err := p.Conflicts(); err != nil {
 		return nil, err
@@ -44,7 +50,7 @@ func (p *Plan) Apply(ctx context.Context) (*Result, error) {
 		err = problem.New("%w", err).Hint("remove the cause; the next command that opens %s finishes the change", p.profile.Name)
 	}
 	if err != nil {
-		return nil, err
+		return res, err
 	}
 
 	if p.profile.tombstoned() {
@@ -71,7 +77,10 @@ func (p *Plan) create(ctx context.Context) (*Result, error) {
 	if errors.Is(err, fs.ErrExist) {
 		return nil, problem.New("profile %s %w: it was made after this plan", p.profile.Name, ErrExists)
 	}
-	return &Result{Change: 1}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Change: 1}, nil
 }
 
 // modify changes an existing profile in one transaction.
@@ -93,7 +102,7 @@ func (p *Plan) modify(ctx context.Context) (*Result, error) {
 		if p.installsRelease && current != nil && current.Origin == p.after.Origin && current.Overrides.Equal(p.after.Overrides) {
 			return &Result{}, nil // another process has just made this update
 		}
-		return nil, problem.New("%s was changed by another process after this plan was made", p.profile.Name).Hint("run the command again")
+		return nil, p.profile.overtaken()
 	}
 	numbers, err := p.profile.numbers()
 	if err != nil {
@@ -105,36 +114,40 @@ func (p *Plan) modify(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	refused := dir.Refused()
+	res := &Result{Change: c.entry.Number, Skipped: slices.DeleteFunc(skipped, func(path string) bool { return refused[path] != nil })}
 	if len(numbers) >= historyLength || p.profile.scrubbed != nil {
-		_ = p.profile.prune(dir) // the change stands if this fails; the next one prunes
+		res.warn("in tidying the history", p.profile.prune(dir))
 	}
 	if p.installsRelease {
-		_ = pruneStore(ctx, p.profile.home, p.after.Source) // likewise
+		res.warn("in tidying the store", pruneStore(ctx, p.profile.home, p.after.Source))
 	}
-	return &Result{Change: c.entry.Number, Skipped: skipped}, nil
+	return res, p.partlyDone(refused)
 }
 
-// checkFolders refuses a change that writes in a read-only folder, or in another
-// user's: recovery could never finish it.
-func (p *Plan) checkFolders() error {
-	disk, folders := reconcile.NewDisk(p.profile.Dir), map[string]bool{}
-	for _, s := range p.result.Steps {
-		if !s.Writes() {
-			continue
-		}
-		for _, name := range []string{s.Path, cmp.Or(s.From, s.Path)} {
-			dir := path.Dir(name)
-			for dir != "." && !disk.Look(dir).Folder {
-				dir = path.Dir(dir)
-			}
-			folders[p.profile.path(dir)] = true
-		}
+func (r *Result) warn(when string, err error) {
+	if err != nil && !errors.Is(err, context.Canceled) {
+		_, hints := problem.Advice(err)
+		r.Warnings = append(r.Warnings, strings.Join(append([]string{when + ": " + err.Error()}, hints...), "; "))
 	}
-	for _, folder := range slices.Sorted(maps.Keys(folders)) {
-		if err := writable(folder); err != nil {
-			return problem.New("cannot write in %s: %w; nothing was changed", folder, err).
-				Hint("make the folder writable for this user, and run the command again")
-		}
+}
+
+// partlyDone reports the paths that the system would not change, if there are any.
+func (p *Plan) partlyDone(refused map[string]error) error {
+	if len(refused) == 0 {
+		return nil
 	}
-	return nil
+	err := problem.New("the %s of %s is incomplete: the system refused to change some files", p.action, p.profile.Name)
+	for _, path := range slices.Sorted(maps.Keys(refused)) {
+		err = err.Detail(fmt.Sprintf("%s: %v", p.profile.path(path), cmp.Or(errors.Unwrap(refused[path]), refused[path])))
+	}
+	if p.installsRelease {
+		return err.Hint("remove the cause, then run: hermes-distro update %s", p.profile.Name)
+	}
+	return err.Hint("remove the cause, then run hermes-distro rollback %s and this command again", p.profile.Name)
+}
+
+// overtaken is the error of a plan whose profile another process has changed.
+func (p *Profile) overtaken() error {
+	return problem.New("%s was %w after this plan was made", p.Name, problem.ErrOvertaken).Hint("run the command again")
 }

@@ -178,7 +178,7 @@ func (c *change) operations(steps []reconcile.Step) []txn.Op {
 			add(txn.Op{Path: s.From, Old: s.Old}, s)
 			op.Old, op.Perm = blob.File{}, s.OldPerm
 		case !s.Old.Exists():
-			op.Perm = cmp.Or(c.profile.formats().Of(s.Path).Perm, c.perms[s.Path])
+			op.Perm = cmp.Or(c.profile.shared(c.profile.formats().Of(s.Path).Perm), c.perms[s.Path])
 		}
 		if op.Old != op.New {
 			add(op, s)

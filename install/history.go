@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
@@ -105,42 +107,65 @@ func (p *Profile) numbers() ([]int, error) {
 	return numbers, nil
 }
 
+// entries returns the kept changes, and fails if any is damaged.
 func (p *Profile) entries() ([]*entry, error) {
+	entries, damage, err := p.soundEntries()
+	return entries, cmp.Or(err, damage)
+}
+
+// soundEntries returns the changes that can be read. damage names the others.
+func (p *Profile) soundEntries() (entries []*entry, damage, err error) {
 	numbers, err := p.numbers()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	entries := make([]*entry, len(numbers))
-	for i, n := range numbers {
-		entries[i] = &entry{}
-		if err := p.readState(entryFile(n), entries[i]); err != nil {
-			return nil, err
+	var faults []error
+	for _, n := range numbers {
+		e := &entry{}
+		err := p.readState(entryFile(n), e)
+		if err == nil && e.Number != n {
+			err = damaged(p.path(stateDir+"/"+entryFile(n)), fmt.Errorf("it describes change %d", e.Number))
+		}
+		switch {
+		case err == nil:
+			entries = append(entries, e)
+		case errors.Is(err, blob.ErrDamaged):
+			faults = append(faults, problem.New("%s", err.Error()).
+				Hint("restore that file from a backup, or delete it: only the undoing of that change needs it"))
+		case !errors.Is(err, fs.ErrNotExist): // another process may have pruned it
+			return nil, nil, err
 		}
 	}
-	return entries, nil
+	return entries, problem.Join(faults...), nil
 }
 
 // prune drops the oldest changes, and then the objects that only they needed.
+// A damaged entry may name the only copy of an edit, so while there is one, the
+// objects that no sound entry named stay. The error then reports it.
 func (p *Profile) prune(dir *txn.Dir) error {
-	entries, err := p.entries()
+	entries, damage, err := p.soundEntries()
 	if err != nil {
 		return err
 	}
 	var drop []txn.Record
-	needed := map[blob.ID]bool{}
+	needed := map[blob.ID]bool{} // false for what only dropped changes name
 	for i, e := range entries {
-		if i < len(entries)-historyLength && len(e.SavedEdits) == 0 {
+		stays := i >= len(entries)-historyLength || len(e.SavedEdits) > 0
+		if !stays {
 			drop = append(drop, txn.Record{Name: entryFile(e.Number)})
-			continue
 		}
 		for _, id := range e.needs() {
-			needed[id] = true
+			needed[id] = needed[id] || stays
 		}
 	}
 	if err := dir.Write(drop...); err != nil {
 		return err
 	}
-	return dir.Sweep(func(id blob.ID) bool { return needed[id] })
+	err = dir.Sweep(func(id blob.ID) bool {
+		need, named := needed[id]
+		return need || !named && damage != nil
+	})
+	return cmp.Or(err, damage)
 }
 
 func (e *entry) needs() []blob.ID {
@@ -157,7 +182,8 @@ func (e *entry) needs() []blob.ID {
 }
 
 // pruneStore drops, from time to time, the fetched releases that no profile,
-// library or history entry names. It drops nothing unless it can read them all.
+// library or history entry names. It drops nothing unless it can read them all,
+// damaged entries aside.
 func pruneStore(ctx context.Context, home *distro.Home, source string) error {
 	if !home.Store().PruneIsDue(source) {
 		return nil
@@ -174,7 +200,7 @@ func pruneStore(ctx context.Context, home *distro.Home, source string) error {
 	for _, name := range append(names, libraries...) {
 		p := locate(home, name)
 		current, errReceipt := p.readReceipt()
-		entries, errHistory := p.entries()
+		entries, _, errHistory := p.soundEntries()
 		if err := errors.Join(errReceipt, errHistory); err != nil {
 			return err
 		}

@@ -47,6 +47,10 @@ type Options struct {
 
 // Install plans the installation of a source as a profile.
 func Install(ctx context.Context, home *distro.Home, src distro.Source, opts Options) (*Plan, error) {
+	return problem.InTurn(func() (*Plan, error) { return planInstall(ctx, home, src, opts) })
+}
+
+func planInstall(ctx context.Context, home *distro.Home, src distro.Source, opts Options) (*Plan, error) {
 	if opts.Name != "" {
 		if _, err := hermes.NormalName(opts.Name); err != nil {
 			return nil, problem.Usage("%w", err)

@@ -155,7 +155,11 @@ func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 	in.Blobs = sources
 
 	var err error
-	if p.result, err = reconcile.Compare(ctx, in); err != nil {
+	p.result, err = reconcile.Compare(ctx, in)
+	if (err != nil || p.Conflicts() != nil) && p.profile.changedSinceOpen() {
+		return nil, p.profile.overtaken() // what looks like the user's edits is another release
+	}
+	if err != nil {
 		return nil, err
 	}
 	p.Changes = changesOf(p.result.Steps)

@@ -109,6 +109,8 @@ func open(ctx context.Context, home *distro.Home, name string) (*Profile, error)
 func (p *Profile) load() (err error) {
 	if data, err := os.ReadFile(p.path(hermes.ManifestFile)); err == nil && !p.IsLibrary() {
 		p.Manifest, _ = manifest.Parse(data) // like Hermes, take a broken manifest for none
+	} else if errors.Is(err, fs.ErrPermission) {
+		return err // it would pass for a profile without a distribution
 	}
 	p.stored, err = p.readReceipt()
 	if p.stored != nil && !p.reinstalledByHermes() {
@@ -135,6 +137,15 @@ func (p *Profile) lock(ctx context.Context) (*txn.Dir, error) {
 		return nil, errors.Join(err, dir.Close())
 	}
 	return dir, nil
+}
+
+// changedSinceOpen reports whether another change has been made or is under way.
+func (p *Profile) changedSinceOpen() bool {
+	if txn.Pending(p.Dir, stateDir) {
+		return true
+	}
+	current, err := p.readReceipt()
+	return err == nil && current.changeNumber() != p.stored.changeNumber()
 }
 
 // linkedState explains a failure to reach the state, if a link is in the way.
@@ -210,6 +221,17 @@ func (p *Profile) fetching(ctx context.Context, r *receipt) blob.Source {
 		return blob.Sources{}
 	}
 	return p.home.Blobs(ctx, r.Origin, true)
+}
+
+// shared opens a private mode to the group, if one shares the profile or, for a
+// new profile, the folder that it goes into.
+func (p *Profile) shared(perm fs.FileMode) fs.FileMode {
+	for dir := p.Dir; perm != 0 && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil {
+			return perm | perm>>3&txn.GroupAccess(info)
+		}
+	}
+	return perm
 }
 
 func (p *Profile) formats() format.Table { return format.For(p.IsLibrary()) }

@@ -108,7 +108,7 @@ func decodeState(file string, data []byte, v any) error {
 }
 
 func damaged(file string, cause error) error {
-	return problem.New("%s is damaged: %s", file, cause.Error()).
+	return problem.New("%s is %w: %s", file, blob.ErrDamaged, cause.Error()).
 		Hint("move the profile's %s folder away, then install its source again with --force; your edits are kept", stateDir)
 }
 
@@ -138,6 +138,12 @@ func (p *Profile) bases(r *receipt) (blob.Tree, error) {
 	data, err := blob.Read(txn.Objects(p.Dir, stateDir), r.Bases)
 	if err == nil {
 		err = json.Unmarshal(data, &bases)
+	}
+	if errors.Is(err, blob.ErrDamaged) {
+		err = errors.New("its content does not have that id")
+	}
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable && !errors.Is(err, fs.ErrNotExist) {
+		return nil, cmp.Or(p.linkedState(), err)
 	}
 	if err != nil {
 		return nil, cmp.Or(p.linkedState(), damaged(p.path(stateDir+"/"+txn.ObjectName(r.Bases)), err))

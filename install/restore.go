@@ -2,6 +2,8 @@ package install
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"strings"
@@ -38,11 +40,15 @@ func (p *Profile) PlanRestore(ctx context.Context, paths ...string) (*Plan, erro
 		})
 	}
 	// Diff has no context to fetch with, so get what the store has lost now.
-	// Diff and Apply report a file that is still missing.
+	// Diff and Apply report a file that the source no longer has.
 	contents := blob.Sources{plan.result, p.fetching(ctx, r)}
 	for _, s := range plan.result.Steps {
-		if content, err := contents.Open(s.New.ID); err == nil {
-			_ = content.Close()
+		content, err := contents.Open(s.New.ID)
+		if err == nil {
+			err = content.Close()
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
 		}
 	}
 	return plan, nil

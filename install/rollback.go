@@ -39,7 +39,7 @@ func (p *Profile) PlanRollback(ctx context.Context, to int) (*Plan, error) {
 
 // entriesAfter returns the changes that a rollback undoes, oldest first.
 func (p *Profile) entriesAfter(to int) ([]*entry, error) {
-	entries, err := p.entries()
+	entries, damage, err := p.soundEntries()
 	if err != nil {
 		return nil, err
 	}
@@ -48,9 +48,13 @@ func (p *Profile) entriesAfter(to int) ([]*entry, error) {
 		return nil, err
 	}
 	if len(entries) == 0 {
-		return nil, problem.New("%s has no history to roll back", p.Name)
+		return nil, cmp.Or[error](damage, problem.New("%s has no history to roll back", p.Name))
 	}
 	last := entries[len(entries)-1]
+	if latest := p.stored.changeNumber(); last.Number < latest || p.stored == nil && damage != nil {
+		return nil, cmp.Or[error](damage, problem.New("the history of %s has lost change %d, its last", p.Name, latest).
+			Hint("to go back all the same, run: hermes-distro update %s --ref VERSION", p.Name))
+	}
 	if to == 0 {
 		if last.Created {
 			err := problem.New("%s has not changed since it was made", p.Name)
@@ -66,8 +70,8 @@ func (p *Profile) entriesAfter(to int) ([]*entry, error) {
 	}
 	i := slices.IndexFunc(entries, func(e *entry) bool { return e.Number == to+1 && !e.Created })
 	if i < 0 {
-		return nil, problem.New("the history of %s does not reach the state after change %d", p.Name, to).
-			Hint("to see what it holds, run: hermes-distro history %s", p.Name)
+		return nil, problem.Join(problem.New("the history of %s does not reach the state after change %d", p.Name, to).
+			Hint("to see what it holds, run: hermes-distro history %s", p.Name), damage)
 	}
 	return entries[i:], nil
 }

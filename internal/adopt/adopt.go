@@ -4,8 +4,9 @@ package adopt
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
-	"maps"
+	"io/fs"
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
@@ -20,7 +21,10 @@ type Search struct {
 	Disk  *reconcile.Disk
 	Blobs blob.Source // the source's whole history, and nothing else
 
-	count    int
+	steps    []blob.Tree           // what each revision changes in the one before
+	files    blob.Tree             // of the last revision
+	score    int                   // of those files
+	snapshot bool                  // the last revision is one
 	contents map[string][]*content // by path, newest first
 	best     candidate
 }
@@ -34,36 +38,26 @@ type content struct {
 type candidate struct {
 	index, score int
 	known        bool // a commit that declares the installed version
-	files        blob.Tree
 }
 
-// Add takes the next older revision, and reports whether it is the likeliest so
-// far to be the installed one. sameVersion says that it has the name and version
-// that the profile declares. A snapshot is a directory as it is now. It may have
-// changed since the install, so only its equal files count.
-func (s *Search) Add(files blob.Tree, sameVersion, snapshot bool) bool {
+// Add takes the next older revision, as a Walk gives it, and reports whether it
+// is the likeliest so far to be the installed one. sameVersion says that it has
+// the name and version that the profile declares. A snapshot is a directory as it
+// is now. It may have changed since the install, so only its equal files count.
+func (s *Search) Add(changes blob.Tree, sameVersion, snapshot bool) bool {
 	if s.contents == nil {
-		s.contents = map[string][]*content{}
+		s.contents, s.files = map[string][]*content{}, blob.Tree{}
 	}
-	rev := candidate{index: s.count, known: sameVersion && !snapshot, files: files}
-	s.count++
-	for p, f := range files {
-		i := slices.IndexFunc(s.contents[p], func(c *content) bool { return c.ID == f.ID })
-		if i < 0 {
-			i, s.contents[p] = len(s.contents[p]), append(s.contents[p], &content{f, -1})
-		}
-		if !snapshot {
-			s.contents[p][i].first = rev.index
-		}
-		switch found := s.Disk.Look(p); {
-		case found.ID == f.ID:
-			rev.score += 2
-		case found.Exists() || found.Link != "":
-			rev.score++
-		default:
-			rev.score--
+	for p, f := range changes {
+		s.noteHeld(p)
+		s.score += s.likeness(p, f) - s.likeness(p, s.files[p])
+		s.files.Set(p, f)
+		if f.Exists() && s.content(p) == nil {
+			s.contents[p] = append(s.contents[p], &content{f, -1})
 		}
 	}
+	rev := candidate{index: len(s.steps), score: s.score, known: sameVersion && !snapshot}
+	s.steps, s.snapshot = append(s.steps, changes), snapshot
 
 	better := rev.known && !s.best.known || rev.known == s.best.known && rev.score > s.best.score
 	if better || rev.index == 0 {
@@ -73,22 +67,62 @@ func (s *Search) Add(files blob.Tree, sameVersion, snapshot bool) bool {
 	return false
 }
 
+// content returns the state of a path in the last revision, or nil.
+func (s *Search) content(p string) *content {
+	id := s.files[p].ID
+	for _, c := range slices.Backward(s.contents[p]) {
+		if c.ID == id {
+			return c
+		}
+	}
+	return nil
+}
+
+// noteHeld records that the last revision is the earliest so far to hold what it
+// has at a path.
+func (s *Search) noteHeld(p string) {
+	if c := s.content(p); c != nil && !s.snapshot {
+		c.first = len(s.steps) - 1
+	}
+}
+
+// likeness is what a revision's file adds to its score.
+func (s *Search) likeness(p string, f blob.File) int {
+	switch found := s.Disk.Look(p); {
+	case !f.Exists():
+		return 0
+	case found.ID == f.ID:
+		return 2
+	case found.Exists() || found.Link != "":
+		return 1
+	}
+	return -1
+}
+
 // Bases returns, for each path, the revision that the local file came from.
 // A path without one has no entry, so that an update cannot overwrite it.
 func (s *Search) Bases() (blob.Tree, error) {
+	for p := range s.files {
+		s.noteHeld(p)
+	}
 	bases := blob.Tree{}
 	// Only for a revision that is known to have been installed does a missing
 	// file mean "deleted", and an unrecognisable one "rewritten".
 	newest := 0
 	if s.best.known {
-		maps.Copy(bases, s.best.files)
 		newest = s.best.index
+		for _, changes := range s.steps[:newest+1] {
+			for p, f := range changes {
+				bases.Set(p, f)
+			}
+		}
 	}
 	for p, contents := range s.contents {
 		if !s.Disk.Look(p).Exists() {
 			continue
 		}
-		if i := slices.IndexFunc(contents, func(c *content) bool { return s.Disk.Holds(p, c.File) }); i >= 0 {
+		ids := s.Disk.Spellings(p)
+		if i := slices.IndexFunc(contents, func(c *content) bool { return slices.Contains(ids, c.ID) }); i >= 0 {
 			bases[p] = contents[i].File
 			continue
 		}
@@ -97,20 +131,33 @@ func (s *Search) Bases() (blob.Tree, error) {
 		if err != nil {
 			return nil, err
 		}
+		if !closest.Exists() && !bases[p].Exists() {
+			// Older Hermes copies what distribution_owned leaves out.
+			if closest, err = s.published(s.Disk.Look(p).File); err != nil {
+				return nil, err
+			}
+		}
 		if closest.Exists() {
 			bases[p] = closest
-		} else if local := s.Disk.Look(p).File; !bases[p].Exists() && s.published(local) {
-			bases[p] = local // older Hermes copies what distribution_owned leaves out
 		}
 	}
 	return bases, s.Disk.Err()
 }
 
-// published reports whether the author ever committed this very content. An
-// empty file proves nothing.
-func (s *Search) published(f blob.File) bool {
+// published returns f if the author ever committed this very content. An empty
+// file proves nothing.
+func (s *Search) published(f blob.File) (blob.File, error) {
 	content, err := s.Blobs.Open(f.ID)
-	return err == nil && content.Close() == nil && f.Size > 0
+	if errors.Is(err, fs.ErrNotExist) {
+		return blob.File{}, nil
+	}
+	if err == nil {
+		err = content.Close()
+	}
+	if err != nil || f.Size == 0 {
+		return blob.File{}, err
+	}
+	return f, nil
 }
 
 // closest returns the content most like the local file, the newest on a tie.

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -37,6 +38,7 @@ type Disk struct {
 	absent bool
 	mu     sync.Mutex
 	seen   map[string]Found
+	byID   map[blob.ID]string // one path for each content in seen
 	err    error
 	// stored, if set, holds the contents in place of dir.
 	stored blob.Source
@@ -45,7 +47,7 @@ type Disk struct {
 // NewDisk returns a view of dir, which need not exist.
 func NewDisk(dir string) *Disk {
 	_, err := os.Lstat(dir)
-	return &Disk{dir: dir, absent: errors.Is(err, fs.ErrNotExist), seen: map[string]Found{}}
+	return &Disk{dir: dir, absent: errors.Is(err, fs.ErrNotExist), seen: map[string]Found{}, byID: map[blob.ID]string{}}
 }
 
 // Err returns the first read that failed.
@@ -87,6 +89,9 @@ func (d *Disk) Look(p string) Found {
 		d.fail(err)
 		d.mu.Lock()
 		d.seen[p] = found
+		if found.Exists() && d.byID != nil {
+			d.byID[found.ID] = p
+		}
 		d.mu.Unlock()
 	}
 	return found
@@ -161,25 +166,34 @@ func (d *Disk) Holds(p string, f blob.File) bool {
 	if found.ID == f.ID {
 		return true
 	}
-	if !found.Exists() || !f.Exists() || found.Size > merge.MaxText {
-		return false
+	return found.Exists() && f.Exists() && slices.Contains(d.Spellings(p), f.ID)
+}
+
+// Spellings returns the id of the file at p and, for a text, the ids that it has
+// with either kind of line ending.
+func (d *Disk) Spellings(p string) []blob.ID {
+	found := d.Look(p)
+	if found.Size > merge.MaxText {
+		return []blob.ID{found.ID}
 	}
 	data := d.Read(p)
+	if !merge.IsText(data) {
+		return []blob.ID{found.ID}
+	}
 	lf := bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	crlf := bytes.ReplaceAll(lf, []byte("\n"), []byte("\r\n"))
-	return merge.IsText(data) && (blob.Sum(lf) == f.ID || blob.Sum(crlf) == f.ID)
+	return []blob.ID{found.ID, blob.Sum(lf), blob.Sum(crlf)}
 }
 
 // Open implements blob.Source for the files that were looked at.
 func (d *Disk) Open(id blob.ID) (io.ReadCloser, error) {
 	d.mu.Lock()
-	defer d.mu.Unlock()
-	for p, found := range d.seen {
-		if found.ID == id {
-			return os.Open(d.abs(p))
-		}
+	p, ok := d.byID[id]
+	d.mu.Unlock()
+	if !ok {
+		return nil, fmt.Errorf("object %s: %w", id, fs.ErrNotExist)
 	}
-	return nil, fmt.Errorf("object %s: %w", id, fs.ErrNotExist)
+	return os.Open(d.abs(p))
 }
 
 // sameFile reports whether two paths name one file, as two spellings do on a

@@ -3,6 +3,8 @@ package reconcile
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
@@ -39,7 +41,10 @@ func Drift(ctx context.Context, disk *Disk, base blob.Tree, blobs blob.Source, f
 		case disk.Holds(p, s.Old):
 			continue
 		default:
-			changed, byValue := changedValues(formats.Of(p), s.Old, disk, blobs)
+			changed, byValue, err := changedValues(formats.Of(p), s.Old, disk, blobs)
+			if err != nil {
+				return nil, err
+			}
 			if byValue && len(changed) == 0 {
 				continue
 			}
@@ -51,16 +56,19 @@ func Drift(ctx context.Context, disk *Disk, base blob.Tree, blobs blob.Source, f
 }
 
 // changedValues names the values that differ from the shipped ones. It returns
-// false for plain text, and where a side cannot be read or parsed.
-func changedValues(file format.Format, shipped blob.File, disk *Disk, blobs blob.Source) (names []string, byValue bool) {
+// false for plain text, and where a side is lost or does not parse.
+func changedValues(file format.Format, shipped blob.File, disk *Disk, blobs blob.Source) (names []string, byValue bool, err error) {
 	if !file.ByValue() || disk.Look(file.Path).Size > keyed.MaxSize {
-		return nil, false
+		return nil, false, nil
 	}
 	data, errRead := blob.Read(blobs, shipped.ID)
+	if errRead != nil && !errors.Is(errRead, fs.ErrNotExist) {
+		return nil, false, errRead
+	}
 	base, errBase := file.Parse(data)
 	mine, errMine := file.Parse(disk.Read(file.Path))
 	if cmp.Or(errRead, errBase, errMine) != nil {
-		return nil, false
+		return nil, false, nil //nolint:nilerr // the file then counts as text
 	}
-	return file.Compare(base, mine), true
+	return file.Compare(base, mine), true, nil
 }

@@ -1,6 +1,8 @@
 package reconcile
 
 import (
+	"errors"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -40,7 +42,10 @@ func (c *comparison) foldersByName(all skills) map[string][]string {
 	for dir, f := range all {
 		var text []byte
 		if f.Size <= merge.MaxText {
-			text, _ = c.read(f) // without its text a skill goes by its folder's name
+			var err error
+			if text, err = c.read(f); !errors.Is(err, fs.ErrNotExist) { // without its text a skill goes by its folder's name
+				c.fail(err)
+			}
 		}
 		name := skill.Name(dir, text)
 		folders[name] = append(folders[name], dir)
