@@ -21,8 +21,8 @@ func (s *Scanner) locate(file string) (place string, inside bool) {
 	return file, false
 }
 
-// byPath reports a file that its path alone marks as private.
-func (r *report) byPath(place string, inside bool) {
+// byPath reports a file that its path, or its path and first bytes, mark as private.
+func (r *report) byPath(place string, inside bool, head []byte) {
 	name := strings.ToLower(path.Base(place))
 	if name == ".gitkeep" || name == ".keep" || name == ".gitignore" {
 		return
@@ -43,6 +43,8 @@ func (r *report) byPath(place string, inside bool) {
 		r.add(hit{level: forbid, rule: ruleCredentialFile, what: "a file in which Hermes keeps credentials, which is never installed, whatever it holds"}, 0)
 	case IsEnvCopy(name):
 		r.add(hit{level: block, rule: ruleEnvFile, what: "a file of variables that is not a template"}, 0)
+	case isCredential(place, func() []byte { return head }):
+		r.add(hit{level: block, rule: ruleLoginFile, what: "a file in which a program keeps logins or keys"}, 0)
 	case class != hermes.UserOwned, hermes.IsProgramFolder(place), top == hermes.MemoriesDir && r.scanner.memories:
 	default:
 		r.add(hit{level: block, rule: ruleUserData, what: "a file among the user's own data"}, 0)

@@ -1,9 +1,11 @@
 package secrets
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -41,7 +43,13 @@ func (s *Scanner) File(ctx context.Context, path string, content io.Reader) ([]p
 			r.add(h, 0)
 		}
 	}
-	r.byPath(place, inside)
+	buffered := bufio.NewReaderSize(content, headSize)
+	start, err := buffered.Peek(headSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("scanning %s: %w", r.path, err)
+	}
+	r.byPath(place, inside, start)
+	content = buffered
 
 	var head bytes.Buffer
 	if r.strict {
@@ -201,6 +209,8 @@ func remedy(rule string) string {
 	switch rule {
 	case ruleCredentialFile:
 		return untrack + "; declare its keys in env_requires, and ship other settings under another name for recipients to copy"
+	case ruleLoginFile:
+		return untrack + "; each recipient signs in to that program on their own machine; if it was ever shared, revoke its logins"
 	case ruleEnvFile:
 		return untrack + "; name the variables in env_requires instead"
 	case ruleUserData:

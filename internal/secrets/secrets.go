@@ -21,6 +21,7 @@ import (
 // The rules that are not patterns. A pattern's rule is "secret-" and its name.
 const (
 	ruleCredentialFile = "secret-credential-file"
+	ruleLoginFile      = "secret-login-file"
 	ruleEnvFile        = "secret-env-file"
 	ruleUserData       = "secret-user-data"
 	ruleArchive        = "secret-archive"
