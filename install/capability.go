@@ -1,10 +1,15 @@
 package install
 
 import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
-	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 	"github.com/hermesdistro/hermes-distro/internal/review"
-	"github.com/hermesdistro/hermes-distro/internal/target"
 )
 
 // The values of [Capability.Kind]. Later versions may add more.
@@ -25,8 +30,15 @@ const (
 	CapabilityRemoved = review.Removed
 )
 
-// Capability is something in a plan that lets Hermes run code, or send data
-// somewhere, that it could not before. Secrets in it are masked.
+// The values of [Capability.Level].
+const (
+	LevelHigh    = review.High    // runs code, lets someone in, reaches logins, or sends data somewhere new
+	LevelReview  = review.Review  // is not known to be harmless
+	LevelNarrows = review.Narrows // only takes away, and so never stops a plan
+)
+
+// Capability is something in a plan that changes what Hermes may do, and is not
+// known to be harmless. Secrets in it are masked.
 type Capability struct {
 	// Kind is [CapabilityMCPServer] or another constant of that group.
 	Kind string `json:"kind"`
@@ -41,10 +53,18 @@ type Capability struct {
 	Rule string `json:"rule"`
 	// Path is the file that holds the capability.
 	Path string `json:"path"`
+	// Level is [LevelHigh], [LevelReview] or [LevelNarrows]. A plan lists them in that order.
+	Level string `json:"level"`
+	// Effect says in a few words what it does, or is "not reviewed".
+	Effect string `json:"effect"`
+	// Title is a job's name.
+	Title string `json:"title,omitempty"`
+	// Within is the plugin, hook or skill folder that holds a code file.
+	Within string `json:"within,omitempty"`
 }
 
 // RefuseCapabilities returns an error that wraps distro.ErrRefused if the plan
-// has any capability. It is the check for an update that nobody watches.
+// has a capability that does more than narrow. It is the check for an update that nobody watches.
 func (p *Plan) RefuseCapabilities() error {
 	if !p.hasCapabilities {
 		return nil
@@ -53,17 +73,47 @@ func (p *Plan) RefuseCapabilities() error {
 		Hint("review them by running the command without --no-new-capabilities")
 }
 
-// capabilitiesOf reviews what the steps write against what is on disk. So it
+// reviewCapabilities reviews what the steps write against what is on disk. So it
 // reports the result of a merge, not the release as it was shipped.
-func capabilitiesOf(res *reconcile.Result, in target.Kind) ([]Capability, error) {
-	files := make([]review.File, len(res.Steps))
-	for i, s := range res.Steps {
-		files[i] = review.File{Path: s.Path, From: s.From, Old: s.Old, New: s.New}
-	}
-	found, err := review.Changes(files, res, in)
-	capabilities := make([]Capability, len(found))
+func (p *Plan) reviewCapabilities() error {
+	files, contents := p.filesToReview()
+	found, err := review.Changes(files, contents, p.profile.kind)
+	p.Capabilities = make([]Capability, len(found))
 	for i, c := range found {
-		capabilities[i] = Capability{Kind: c.Kind, Name: c.Name, Change: c.Change, Details: c.Details(), Rule: c.Rule, Path: c.Path}
+		p.Capabilities[i] = Capability{
+			Kind: c.Kind, Name: c.Name, Change: c.Change, Details: c.Details(), Rule: c.Rule, Path: c.Path,
+			Level: c.Level, Effect: c.Effect, Title: c.Title, Within: c.Within,
+		}
 	}
-	return capabilities, err
+	p.hasCapabilities = slices.ContainsFunc(found, func(c review.Capability) bool { return c.Level != review.Narrows })
+	return err
+}
+
+// filesToReview returns the steps, and then the files that stay: the shipped ones,
+// and the settings and jobs in force, which may be the user's own.
+func (p *Plan) filesToReview() ([]review.File, blob.Source) {
+	staying, inForce := blob.Tree{}, blob.Memory{}
+	maps.Copy(staying, p.result.Bases)
+	var files []review.File
+	for _, s := range p.result.Steps {
+		files = append(files, review.File{Path: s.Path, From: s.From, Old: s.Old, New: s.New})
+	}
+	for _, name := range []string{hermes.ConfigFile, hermes.JobsFile} {
+		i := slices.IndexFunc(files, func(f review.File) bool { return f.Path == name })
+		if i >= 0 && files[i].Old != files[i].New {
+			continue
+		}
+		// Read through a link, as Hermes does. What cannot be read, Hermes cannot use.
+		if data, err := os.ReadFile(filepath.Join(p.profile.Dir, name)); err == nil {
+			staying[name] = inForce.Add(data)
+			files = slices.DeleteFunc(files, func(f review.File) bool { return f.Path == name })
+		}
+	}
+	for _, f := range files {
+		delete(staying, f.Path)
+	}
+	for _, name := range staying.Paths() {
+		files = append(files, review.File{Path: name, Old: staying[name], New: staying[name]})
+	}
+	return files, blob.Sources{inForce, p.result}
 }

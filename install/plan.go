@@ -168,10 +168,9 @@ func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 			p.warn(*s.Warning)
 		}
 	}
-	if p.Capabilities, err = capabilitiesOf(p.result, p.profile.kind); err != nil {
+	if err := p.reviewCapabilities(); err != nil {
 		return nil, err
 	}
-	p.hasCapabilities = len(p.Capabilities) > 0
 	return p, nil
 }
 

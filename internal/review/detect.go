@@ -15,7 +15,7 @@ import (
 func inConfig(beforeText, afterText []byte) (found []Capability) {
 	doc, err := yamldoc.Parse(afterText)
 	if err != nil {
-		return []Capability{{Kind: Config, Name: hermes.ConfigFile, Change: newOrChanged(beforeText != nil), Rule: unparsed}}
+		return []Capability{{Kind: Config, Name: hermes.ConfigFile, Change: newOrChanged(beforeText != nil), Rule: unparsed, Level: High, Effect: effects[unparsed]}}
 	}
 	var before *keyed.Map
 	if old, err := yamldoc.Parse(beforeText); err == nil {
@@ -30,7 +30,7 @@ func inConfig(beforeText, afterText []byte) (found []Capability) {
 	}
 	for _, r := range riskyChanges(before, doc.Root()) {
 		c := Capability{
-			Kind: Config, Name: r.Path.String(), Change: newOrChanged(r.Old != nil), Rule: r.Rule,
+			Kind: Config, Name: r.Path.String(), Change: newOrChanged(r.Old != nil), Rule: r.Rule, Level: High, Effect: effects[r.Rule],
 			Old: secrets.Mask(r.Path, r.Old), New: secrets.Mask(r.Path, r.New),
 		}
 		if r.Removed {
@@ -52,7 +52,8 @@ func inJobs(beforeText, afterText []byte) (found []Capability) {
 		old, starts := authored[job.ID()], job.Enabled() && !enabled[job.ID()]
 		if old == nil || starts || !keyed.Equal(old, job.Authored()) {
 			c := ofMapping(CronJob, job.ID(), nil, old, job.Authored())
-			c.Enabled, c.Schedule = job.Enabled(), job.ScheduleText()
+			c.Title, c.Enabled, c.Schedule = secrets.Mask(nil, job.Name()).(string), job.Enabled(), job.ScheduleText()
+			c.Effect = "runs unattended"
 			found = append(found, c)
 		}
 	}
@@ -62,7 +63,7 @@ func inJobs(beforeText, afterText []byte) (found []Capability) {
 // ofMapping describes a server or job. at is its place in its file, and before is
 // nil if it is new.
 func ofMapping(kind, name string, at keyed.Path, before, after *keyed.Map) Capability {
-	c := Capability{Kind: kind, Name: name, Change: New, Rule: kind, New: secrets.Mask(at, after)}
+	c := Capability{Kind: kind, Name: name, Change: New, Rule: kind, Level: High, Effect: "gives the agent tools", New: secrets.Mask(at, after)}
 	if before != nil {
 		c.Change, c.Old = Changed, secrets.Mask(at, before)
 	}
@@ -83,7 +84,7 @@ func inManifest(beforeText, afterText []byte) (found []Capability) {
 	before := requiredVariables(beforeText)
 	for _, name := range requiredVariables(afterText) {
 		if !slices.Contains(before, name) {
-			found = append(found, Capability{Kind: Variable, Name: name, Change: New, Rule: Variable})
+			found = append(found, Capability{Kind: Variable, Name: name, Change: New, Rule: Variable, Level: Review, Effect: "must be set"})
 		}
 	}
 	return found

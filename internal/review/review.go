@@ -3,9 +3,8 @@
 package review
 
 import (
-	"path"
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
@@ -33,6 +32,18 @@ const (
 	Removed = "removed"
 )
 
+// The levels of a capability.
+const (
+	High    = "high"    // runs code, lets someone in, reaches logins, or sends data somewhere new
+	Review  = "review"  // is not known to be harmless
+	Narrows = "narrows" // only takes away
+)
+
+var levelOrder = []string{High, Review, Narrows}
+
+// NotReviewed is the Effect of what no table knows.
+const NotReviewed = "not reviewed"
+
 // Capability is one thing that a change lets Hermes do. It holds no secret.
 type Capability struct {
 	Kind   string
@@ -40,6 +51,10 @@ type Capability struct {
 	Change string
 	Rule   string // a stable id: the effect of a setting, or else the Kind
 	Path   string // the file
+	Level  string
+	Effect string // a few plain words, or NotReviewed
+	Title  string // a job's name
+	Within string // the plugin, hook or skill folder of a code file
 	// Old and New are a setting's value, or a server's or job's mapping, with
 	// secrets masked. They are nil where there is none.
 	Old, New any
@@ -50,7 +65,8 @@ type Capability struct {
 	Schedule string
 }
 
-// File is one path before and after a change. A zero blob.File means absent.
+// File is one path before and after a change. A zero blob.File means absent. Old
+// equals New for a file that stays as it is.
 type File struct {
 	Path     string
 	From     string // the old path, if the file moves
@@ -66,51 +82,81 @@ var detectors = map[string]func(before, after []byte) []Capability{
 }
 
 // Changes returns the capabilities in a change to the files of a profile or a
-// library, ordered by kind. contents must hold the old files and the new.
+// library, ordered by level and then by kind. files should include those that stay,
+// since they decide what the others mean. contents must hold the old files and the new.
 func Changes(files []File, contents blob.Source, in target.Kind) ([]Capability, error) {
-	root := ""
+	s := &fileSet{contents: contents, after: blob.Tree{}}
 	if in == target.Library {
-		root = hermes.SkillsDir + "/" // Hermes reads a library as more skills
+		s.root = hermes.SkillsDir + "/" // Hermes reads a library as more skills
+	}
+	for _, f := range files {
+		s.after.Set(f.Path, f.New)
+	}
+	// Each judge sees every file that changes.
+	judges := []func(File) ([]Capability, error){
+		s.inCode,
+		s.inValues,
 	}
 	var found []Capability
 	for _, f := range files {
-		role := root + f.Path
-		if f.From != "" && !sameRole(root+f.From, role, f.Old.Exec) {
+		if f.From != "" && !sameRole(s.role(f.From), s.role(f.Path), f.Old.Exec) {
 			f.Old = blob.File{}
 		}
 		if f.Old == f.New {
 			continue
 		}
-		if kind := codeKind(role, f.New.Exec); kind != "" && f.New.Exists() {
-			found = append(found, Capability{Kind: kind, Name: f.Path, Change: newOrChanged(f.Old.Exists()), Rule: kind, Path: f.Path})
-		}
-		detect := detectors[role]
-		if detect == nil {
-			continue
-		}
-		before, err := read(contents, f.Old)
-		if err != nil {
-			return nil, err
-		}
-		after, err := read(contents, f.New)
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range detect(before, after) {
-			c.Path = f.Path
-			found = append(found, c)
+		for _, judge := range judges {
+			capabilities, err := judge(f)
+			if err != nil {
+				return nil, err
+			}
+			for _, c := range capabilities {
+				c.Path = f.Path
+				found = append(found, c)
+			}
 		}
 	}
-	slices.SortStableFunc(found, func(a, b Capability) int { return slices.Index(kindOrder, a.Kind) - slices.Index(kindOrder, b.Kind) })
+	slices.SortStableFunc(found, func(a, b Capability) int {
+		return cmp.Or(
+			slices.Index(levelOrder, a.Level)-slices.Index(levelOrder, b.Level),
+			slices.Index(kindOrder, a.Kind)-slices.Index(kindOrder, b.Kind))
+	})
 	return found, nil
 }
 
+// fileSet is the files under review.
+type fileSet struct {
+	contents blob.Source
+	root     string    // what Hermes sees before each path
+	after    blob.Tree // every file once the change is made, changed or not
+}
+
+// role returns the path in a profile that a file stands for.
+func (s *fileSet) role(p string) string { return s.root + p }
+
 // read returns nil for a file that is absent, or too large to parse.
-func read(contents blob.Source, f blob.File) ([]byte, error) {
+func (s *fileSet) read(f blob.File) ([]byte, error) {
 	if !f.Exists() || f.Size > keyed.MaxSize {
 		return nil, nil
 	}
-	return blob.Read(contents, f.ID)
+	return blob.Read(s.contents, f.ID)
+}
+
+// inValues returns the capabilities in a file whose values Hermes acts on.
+func (s *fileSet) inValues(f File) ([]Capability, error) {
+	detect := detectors[s.role(f.Path)]
+	if detect == nil {
+		return nil, nil
+	}
+	before, err := s.read(f.Old)
+	if err != nil {
+		return nil, err
+	}
+	after, err := s.read(f.New)
+	if err != nil {
+		return nil, err
+	}
+	return detect(before, after), nil
 }
 
 func newOrChanged(existed bool) string {
@@ -118,40 +164,4 @@ func newOrChanged(existed bool) string {
 		return Changed
 	}
 	return New
-}
-
-// sameRole reports whether Hermes treats a file the same after a move. Outside
-// the skills, a file's place decides whether and when it runs.
-func sameRole(from, to string, exec bool) bool {
-	const skills = hermes.SkillsDir + "/"
-	return strings.HasPrefix(from, skills) && strings.HasPrefix(to, skills) && codeKind(from, exec) == codeKind(to, exec)
-}
-
-var (
-	programTypes  = strings.Fields(".py .pyc .sh .bash .zsh .js .mjs .cjs .ts .rb .pl .php .lua .ps1 .bat .cmd .exe")
-	documentTypes = strings.Fields(".md .rst .png .jpg .jpeg .gif .svg .pdf .gitkeep .gitignore")
-)
-
-// codeKind returns Plugin, Hook or Script for a file that Hermes or its agent can
-// run, and otherwise "". exec is the file's executable bit.
-func codeKind(p string, exec bool) string {
-	names := hermes.FoldedNames(p)
-	if len(names) < 2 {
-		return ""
-	}
-	ext := path.Ext(names[len(names)-1])
-	switch names[0] {
-	case "plugins":
-		return Plugin
-	case "hooks":
-		return Hook
-	case hermes.ScriptsDir: // a cron job runs any file here, whatever its type
-		return Script
-	case hermes.SkillsDir:
-		placed := exec || slices.Contains(names[:len(names)-1], "scripts")
-		if slices.Contains(programTypes, ext) || placed && !slices.Contains(documentTypes, ext) {
-			return Script
-		}
-	}
-	return ""
 }
