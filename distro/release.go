@@ -6,11 +6,14 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -65,26 +68,39 @@ func (h *Home) restore(ctx context.Context, o Origin, library bool) (blob.ID, er
 	}
 	now, _, _, err := h.snapshot(ctx, o.Source, o.Path, library)
 	if err == nil && now != id {
-		err = problem.New("%s has changed since version %s, and the store has no copy of that", o.Source, o.Version).
+		err = problem.New("%s %w since version %s, and the store has no copy of that", o.Source, errDirectoryChanged, o.Version).
 			FlagHint("give --ref %s to take the directory as it is now", latest)
 	}
 	return id, err
 }
 
 // Blobs gives the contents of the files of o. With fetch, the first one that
-// the store lacks has the commit fetched again; if that fails, the file counts
-// as missing. It is not API.
+// the store lacks has the commit fetched again. The file counts as missing only
+// if the source no longer has it. It is not API.
 func (h *Home) Blobs(ctx context.Context, o Origin, fetch bool) blob.Source {
 	repo := h.store.Repo(o.Source, nil)
 	if !fetch {
 		return repo
 	}
 	return refetching{repo, sync.OnceValue(func() error {
-		if _, err := h.restore(ctx, o, false); err != nil {
-			h.log.Debug("cannot get the installed release again", "error", err)
+		_, err := h.restore(ctx, o, false)
+		if err == nil || ctx.Err() != nil || goneForGood(o, err) {
+			return ctx.Err()
 		}
-		return ctx.Err()
+		return problem.New("cannot fetch the installed version %s again: %w", o.Version, err).Inherit(err)
 	})}
+}
+
+// errDirectoryChanged marks a release from a directory that is different now.
+var errDirectoryChanged = errors.New("has changed")
+
+// goneForGood reports whether a failure of restore says that the source no longer
+// has the release, as opposed to not answering.
+func goneForGood(o Origin, err error) bool {
+	if _, err := os.Stat(o.Source); filepath.IsAbs(o.Source) && errors.Is(err, fs.ErrNotExist) {
+		return true
+	}
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, errDirectoryChanged) || gitcmd.CauseOf(err) == gitcmd.NotFound
 }
 
 type refetching struct {

@@ -38,6 +38,7 @@ func (p *Plan) Apply(ctx context.Context) (*Result, error) {
 	if err := p.Conflicts(); err != nil {
 		return nil, err
 	}
+	ctx = p.profile.home.Store().Waiting(ctx)
 	res := &Result{}
 	var err error
 	switch {

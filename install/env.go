@@ -5,10 +5,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"runtime"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
+	"github.com/hermesdistro/hermes-distro/internal/wait"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
@@ -71,6 +73,7 @@ func (p *Profile) variables(m *manifest.Manifest, dotenv []byte) []Variable {
 // file readable by its owner alone. It is the one write made without a [Plan],
 // because history would keep the keys that it replaced.
 func (p *Profile) SetVariable(ctx context.Context, name, value string) error {
+	ctx = p.home.Store().Waiting(ctx)
 	unlock, err := txn.Lock(ctx, p.home.Hermes().DistroPath("env.lock"))
 	if err != nil {
 		return err
@@ -83,7 +86,14 @@ func (p *Profile) SetVariable(ctx context.Context, name, value string) error {
 	if data, err = hermes.SetEnv(data, name, value); err != nil {
 		return err
 	}
-	return txn.WriteFile(p.path(hermes.EnvFile), data, 0o600)
+	file := p.path(hermes.EnvFile)
+	if err := txn.WriteFile(file, data, 0o600); err != nil {
+		return err
+	}
+	if info, err := os.Stat(file); err == nil && info.Mode()&0o077 != 0 && runtime.GOOS != "windows" {
+		wait.Warn(ctx, "modes", "cannot make "+file+" private; limit who may read it by the options of its mount")
+	}
+	return nil
 }
 
 func (p *Profile) readEnv() ([]byte, error) {

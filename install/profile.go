@@ -129,6 +129,7 @@ func (p *Profile) reinstalledByHermes() bool {
 
 // lock takes the profile's lock and settles any interrupted change.
 func (p *Profile) lock(ctx context.Context) (*txn.Dir, error) {
+	ctx = p.home.Store().Waiting(ctx)
 	dir, err := txn.Open(ctx, p.Dir, stateDir)
 	if err != nil {
 		return nil, cmp.Or(p.linkedState(), err)

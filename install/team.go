@@ -22,10 +22,18 @@ func (p *Profile) IsLibrary() bool { return p.kind == target.Library }
 func Converge(ctx context.Context, home *distro.Home, name string, src distro.Source, overrides payload.Overrides,
 	choose func(installed *distro.Origin) (*distro.Release, error),
 ) (*Plan, error) {
-	p, err := open(ctx, home, name)
-	if err != nil {
-		return nil, err
-	}
+	return problem.InTurn(func() (*Plan, error) {
+		p, err := open(ctx, home, name)
+		if err != nil {
+			return nil, err
+		}
+		return p.converge(ctx, src, overrides, choose)
+	})
+}
+
+func (p *Profile) converge(ctx context.Context, src distro.Source, overrides payload.Overrides,
+	choose func(installed *distro.Origin) (*distro.Release, error),
+) (*Plan, error) {
 	replaced, err := p.previousOrigin(ctx, src)
 	if err != nil {
 		return nil, err
@@ -35,7 +43,7 @@ func Converge(ctx context.Context, home *distro.Home, name string, src distro.So
 		return nil, err
 	}
 	if p.contains(release.Source) {
-		return nil, problem.New("cannot install %s from its own folder", name)
+		return nil, problem.New("cannot install %s from its own folder", p.Name)
 	}
 	want := wanted{action: ActionUpdate, release: release, overrides: overrides}
 	if p.state == nil {

@@ -33,6 +33,10 @@ type Options struct {
 // Plan plans the update of the named profile. If there is nothing new, the plan
 // is empty, and has cost one listing of the source's refs.
 func Plan(ctx context.Context, home *distro.Home, name string, opts Options) (*install.Plan, error) {
+	return problem.InTurn(func() (*install.Plan, error) { return plan(ctx, home, name, opts) })
+}
+
+func plan(ctx context.Context, home *distro.Home, name string, opts Options) (*install.Plan, error) {
 	profile, err := install.Open(ctx, home, name)
 	if err != nil {
 		return nil, err

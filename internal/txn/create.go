@@ -39,7 +39,7 @@ const (
 // fs.ErrExist if dir exists, and on any failure leaves nothing behind. It also
 // clears away what a Create that died has left beside dir.
 func Create(ctx context.Context, dir string, seed Seed, src blob.Source) error {
-	return disk{}.createDir(ctx, dir, seed, src)
+	return diskFor(ctx, dir).createDir(ctx, dir, seed, src)
 }
 
 func (k disk) createDir(ctx context.Context, dir string, seed Seed, src blob.Source) (err error) {
@@ -64,7 +64,7 @@ func (k disk) createDir(ctx context.Context, dir string, seed Seed, src blob.Sou
 	if _, err := parent.Lstat(name); err == nil {
 		return &fs.PathError{Op: "create", Path: dir, Err: fs.ErrExist}
 	}
-	siteName, held, err := k.claimSite(parent)
+	siteName, held, err := k.claimSite(ctx, parent)
 	if err != nil {
 		return err
 	}
@@ -229,13 +229,17 @@ func (k disk) openParent(p string) (parent *folder, undo func(), err error) {
 
 // claimSite makes and locks a site. Until it is locked another Create may take
 // it for a dead one, and then it tries again.
-func (k disk) claimSite(parent *folder) (string, *flock.Flock, error) {
+func (k disk) claimSite(ctx context.Context, parent *folder) (string, *flock.Flock, error) {
 	for {
 		name := sitePrefix + rand.Text()
 		if err := k.mkdir(parent, name, 0o700); err != nil {
 			return "", nil, err
 		}
 		held, err := tryLock(parent.path(name + "/" + lockName))
+		if lacksLocks(err) { // Nor can anyone take it for dead.
+			warnUnlocked(ctx, parent.Name())
+			held = flock.New(parent.path(name + "/" + lockName))
+		}
 		if held != nil {
 			return name, held, nil
 		}

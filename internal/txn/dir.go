@@ -74,13 +74,13 @@ type Dir struct {
 // not let it change them, each with the reason.
 func (d *Dir) Refused() map[string]error { return d.refused }
 
-// Open locks dir, waiting until ctx ends for whoever holds it. The state folder
+// Open locks dir, waiting for whoever holds it as Lock does. The state folder
 // is relative to dir, and is made if need be.
 func Open(ctx context.Context, dir, state string) (_ *Dir, err error) {
 	if err := checkPath(state); err != nil {
 		return nil, err
 	}
-	d := &Dir{statePath: state}
+	d := &Dir{statePath: state, disk: diskFor(ctx, dir)}
 	defer func() {
 		if err != nil {
 			d.Close()

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/internal/parallel"
+	"github.com/hermesdistro/hermes-distro/internal/wait"
 )
 
 // disk makes every change to the file system. The zero disk is the real one.
@@ -18,6 +19,26 @@ type disk struct {
 	before func(step, path string) error
 	// portable does without the system calls that only some systems have.
 	portable bool
+	// noModes, if set, is told that the file system did not take a mode.
+	noModes func()
+}
+
+// diskFor returns the real disk, for work in dir.
+func diskFor(ctx context.Context, dir string) disk {
+	return disk{noModes: func() {
+		wait.Warn(ctx, "modes", "cannot set permissions in "+dir+"; limit who may read it, .env above all, by the options of its mount")
+	}}
+}
+
+// unlessModeless drops the error of a chmod on a file system that has none.
+func (k disk) unlessModeless(err error) error {
+	if err == nil || ignore(err, errors.ErrUnsupported, fs.ErrPermission) != nil {
+		return err
+	}
+	if k.noModes != nil {
+		k.noModes()
+	}
+	return nil
 }
 
 // do runs one step, and reports a failure with the whole path.
@@ -65,7 +86,7 @@ func (k disk) chmod(in *folder, name string, perm fs.FileMode) error {
 			return err
 		}
 		if err := in.Chmod(name, perm); err != nil {
-			return ignore(err, errors.ErrUnsupported)
+			return k.unlessModeless(err)
 		}
 		return syncName(in, name)
 	})
@@ -131,7 +152,7 @@ func (o *output) Write(p []byte) (n int, err error) {
 
 // setPerm sets the permission bits, whatever the umask.
 func (o *output) setPerm(perm fs.FileMode) error {
-	return o.disk.do("chmod", o.in, o.name, func() error { return ignore(o.file.Chmod(perm), errors.ErrUnsupported) })
+	return o.disk.do("chmod", o.in, o.name, func() error { return o.disk.unlessModeless(o.file.Chmod(perm)) })
 }
 
 // create makes a file that does not exist yet, and syncs it unless it is part of

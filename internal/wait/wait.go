@@ -56,7 +56,9 @@ func Parse(text string) (time.Duration, error) {
 type limitKey struct{}
 
 // With returns a context in which Until keeps to l.
-func With(ctx context.Context, l Limit) context.Context { return context.WithValue(ctx, limitKey{}, l) }
+func With(ctx context.Context, l Limit) context.Context {
+	return context.WithValue(withWarned(ctx), limitKey{}, l)
+}
 
 // Until calls try until it succeeds or fails, or the context's limit has passed.
 // what completes "waiting for", as in "another command to finish with bot".
