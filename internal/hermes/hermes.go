@@ -18,22 +18,23 @@ import (
 
 // The entries of a profile that Hermes knows, relative to it and in slash form.
 const (
-	ManifestFile = "distribution.yaml"
-	ConfigFile   = "config.yaml"
-	SoulFile     = "SOUL.md"
-	ProfileFile  = "profile.yaml"
-	EnvFile      = ".env"
-	EnvExample   = ".env.EXAMPLE"
-	MCPFile      = "mcp.json" // shipped by authors, but never read by Hermes
-	CronDir      = "cron"
-	JobsFile     = "cron/jobs.json"
-	JobsLock     = "cron/.jobs.lock" // held with flock while JobsFile is read and rewritten
-	SkillsDir    = "skills"
-	SkillFile    = "SKILL.md"       // in each skill's folder
-	CategoryFile = "DESCRIPTION.md" // in a folder of skills
-	ScriptsDir   = "scripts"        // where a job's scripts are
-	MemoriesDir  = "memories"
-	ProgramDir   = "hermes-agent" // Hermes itself, in the root
+	ManifestFile      = "distribution.yaml"
+	ConfigFile        = "config.yaml"
+	SoulFile          = "SOUL.md"
+	ProfileFile       = "profile.yaml"
+	EnvFile           = ".env"
+	EnvExample        = ".env.EXAMPLE"
+	MCPFile           = "mcp.json" // shipped by authors, but never read by Hermes
+	CronDir           = "cron"
+	JobsFile          = "cron/jobs.json"
+	JobsLock          = "cron/.jobs.lock" // held with flock while JobsFile is read and rewritten
+	SkillsDir         = "skills"
+	SkillFile         = "SKILL.md"        // in each skill's folder
+	CategoryFile      = "DESCRIPTION.md"  // in a folder of skills
+	ScriptsDir        = "scripts"         // where a job's scripts are
+	DesktopPluginsDir = "desktop-plugins" // which the Desktop moves to the root
+	MemoriesDir       = "memories"
+	ProgramDir        = "hermes-agent" // Hermes itself, in the root
 )
 
 // ProfileDirs returns the folders of a new profile.
@@ -49,6 +50,9 @@ func KeepsVerb(verb string) bool {
 
 // StampTime formats t as Hermes stamps a manifest or a job.
 func StampTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05-07:00") }
+
+// SetAsideConfig is where a release's unsafe config.yaml is put. Hermes does not read it.
+const SetAsideConfig = "config.yaml.invalid"
 
 // DistroState is this program's folder in a profile. Hermes never overwrites
 // local/ and reads nothing from it, and it follows a profile that is renamed.

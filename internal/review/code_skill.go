@@ -1,0 +1,80 @@
+package review
+
+import (
+	"slices"
+
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+)
+
+// Skill is the kind of what a SKILL.md does besides instructing the agent.
+const Skill = "skill"
+
+// inSkill returns the commands, variables and credential files that a SKILL.md gains.
+func (s *fileSet) inSkill(f File) (found []Capability, err error) {
+	add := func(rule, level, effect string, gained any) {
+		found = append(found, Capability{
+			Kind: Skill, Name: f.Path, Change: newOrChanged(f.Old.Exists()), Rule: rule, Level: level, Effect: effect, New: gained,
+		})
+	}
+	if f.New.Size > keyed.MaxSize {
+		add(Skill, Review, NotReviewed, nil)
+		return found, nil
+	}
+	data, err := s.read(f.New)
+	if err != nil {
+		return nil, err
+	}
+	now := skill.PowersOf(data)
+	if now.IsZero() {
+		return nil, nil
+	}
+	if data, err = s.read(f.Old); err != nil {
+		return nil, err
+	}
+	was := skill.PowersOf(data)
+	if len(now.Lookalikes) > 0 && s.mayRunInlineShell() {
+		now.Commands, was.Commands = append(now.Commands, now.Lookalikes...), append(was.Commands, was.Lookalikes...)
+	}
+
+	for _, power := range []struct {
+		rule, effect string
+		was, now     []string
+	}{
+		{"inline-shell", "runs commands as it loads, if skills.inline_shell is on", was.Commands, now.Commands},
+		{"skill-variables", "hands variables to its commands", was.Variables, now.Variables},
+		{"skill-credentials", "hands credential files to its commands", was.Files, now.Files},
+	} {
+		var gained []any
+		for _, item := range power.now {
+			if !slices.Contains(power.was, item) && !slices.Contains(gained, any(item)) {
+				gained = append(gained, item)
+			}
+		}
+		if gained != nil {
+			add(power.rule, High, power.effect, secrets.Mask(nil, gained))
+		}
+	}
+	if now.Unparsed != "" && now.Unparsed != was.Unparsed {
+		add("skill-credentials", High, "may ask for credentials, in frontmatter that does not parse", nil)
+	}
+	return found, nil
+}
+
+// mayRunInlineShell is false only where the profile's config is known to leave it off.
+func (s *fileSet) mayRunInlineShell() bool {
+	config := s.after[hermes.ConfigFile]
+	data, err := s.read(config)
+	if s.root != "" || err != nil || config.Size > keyed.MaxSize {
+		return true
+	}
+	doc, err := yamldoc.Parse(data)
+	if err != nil {
+		return true
+	}
+	setting := doc.Root().At("skills", "inline_shell")
+	return setting != nil && setting != false
+}
