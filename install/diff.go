@@ -11,6 +11,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // Diff is the difference in one file.
@@ -38,7 +39,7 @@ func (p *Plan) Diff() ([]Diff, error) {
 }
 
 func (p *Profile) diffs(steps []reconcile.Step, contents blob.Source) ([]Diff, error) {
-	d := differ{contents, p.formats(), sync.OnceValues(func() (*secrets.Scanner, error) { return secrets.ForHome(p.home.Hermes()) })}
+	d := p.differ(contents)
 	all := []Diff{}
 	for i, change := range changesOf(steps) {
 		if !steps[i].Writes() {
@@ -57,6 +58,10 @@ type differ struct {
 	contents blob.Source
 	formats  format.Table
 	scanner  func() (*secrets.Scanner, error) // reads the user's keys on first use
+}
+
+func (p *Profile) differ(contents blob.Source) differ {
+	return differ{contents, p.formats(), sync.OnceValues(func() (*secrets.Scanner, error) { return secrets.ForHome(p.home.Hermes()) })}
 }
 
 func (d differ) patch(s reconcile.Step) (string, error) {
@@ -83,26 +88,27 @@ func (d differ) patch(s reconcile.Step) (string, error) {
 }
 
 // masked returns the text that stands for a file in a diff, or why none can.
-func (d differ) masked(path string, f blob.File) (text []byte, why string, err error) {
+func (d differ) masked(path string, f blob.File) (data []byte, why string, err error) {
 	if f.Size > merge.MaxText {
 		return nil, "is too large to show", nil
 	}
-	if text, err = blob.Read(d.contents, f.ID); err != nil {
+	if data, err = blob.Read(d.contents, f.ID); err != nil {
 		return nil, "", err
 	}
+	data = text.Decode(data)
 	if mask := d.formats.Of(path).Mask; mask != nil {
-		if text, err = mask(text); err != nil {
+		if data, err = mask(data); err != nil {
 			return nil, "is not shown, because it does not parse and may hold secrets", nil //nolint:nilerr // the parser's message may quote one
 		}
 	}
-	if !merge.IsText(text) {
+	if !merge.IsText(data) {
 		return nil, "is not text", nil
 	}
 	scanner, err := d.scanner()
 	if err != nil {
 		return nil, "", err
 	}
-	return scanner.RedactFile(path, text), "", nil
+	return scanner.RedactFile(path, data), "", nil
 }
 
 // Status lists what differs from the installed release: edited, deleted and

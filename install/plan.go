@@ -45,10 +45,11 @@ type Plan struct {
 	// Newer is a higher version that the profile's range or pin excludes.
 	Newer string `json:"newer,omitempty"`
 
-	Capabilities []Capability `json:"capabilities"`
-	Changes      []Change     `json:"changes"`
-	LeftOut      []Omission   `json:"left_out"`
-	Variables    []Variable   `json:"variables"`
+	Capabilities []Capability  `json:"capabilities"`
+	Instructions []Instruction `json:"instructions"`
+	Changes      []Change      `json:"changes"`
+	LeftOut      []Omission    `json:"left_out"`
+	Variables    []Variable    `json:"variables"`
 	// Alias is the path of the command that runs the profile, if one was asked for.
 	Alias    string   `json:"alias,omitempty"`
 	Warnings []string `json:"warnings"`
@@ -127,7 +128,8 @@ func newPlan(action Action, req request) *Plan {
 	req.action, req.profile = action, &p
 	return &Plan{
 		Action: action, Profile: p.Name, Dir: p.Dir, From: p.state.origin(), To: req.after.origin(), Adopts: p.adopted != nil,
-		Capabilities: []Capability{}, Changes: []Change{}, LeftOut: []Omission{}, Variables: []Variable{}, Warnings: []string{},
+		Capabilities: []Capability{}, Instructions: []Instruction{},
+		Changes: []Change{}, LeftOut: []Omission{}, Variables: []Variable{}, Warnings: []string{},
 		request: req,
 	}
 }
@@ -169,6 +171,9 @@ func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 		}
 	}
 	if err := p.reviewCapabilities(); err != nil {
+		return nil, err
+	}
+	if err := p.reviewTexts(ctx); err != nil {
 		return nil, err
 	}
 	return p, nil

@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"path"
+	"maps"
 	"path/filepath"
-	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -86,14 +85,9 @@ func (p *Profile) filesUnder(files blob.Tree, paths []string) (blob.Tree, error)
 		if rel, err := filepath.Rel(p.Dir, given); err == nil && filepath.IsAbs(given) {
 			want = rel
 		}
-		want = path.Clean(filepath.ToSlash(want))
-		found := false
-		for name, f := range files {
-			if want == "." && given != "" || name == want || strings.HasPrefix(name, want+"/") {
-				chosen[name], found = f, true
-			}
-		}
-		if !found {
+		found := files.Under(want)
+		maps.Copy(chosen, found)
+		if len(found) == 0 {
 			return nil, problem.New("the release of %s ships nothing at %s", p.Name, given).
 				Hint("paths are relative to the profile; to see what differs, run: hermes-distro status %s", p.Name)
 		}

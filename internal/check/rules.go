@@ -1,6 +1,8 @@
 package check
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -23,7 +25,7 @@ const (
 // rules lists every rule but those of the secret scan, as docs/check.md does.
 var rules = map[Severity][]string{
 	Error: strings.Fields(`
-		release-unreadable waiver-syntax owned-missing owned-omits-standard name-invalid name-collision
+		release-unreadable hidden-text waiver-syntax owned-missing owned-omits-standard name-invalid name-collision
 		manifest-unknown-key manifest-duplicate-key manifest-key-case manifest-name manifest-requires-date
 		manifest-variable-name manifest-duplicate-variable manifest-required-value config-syntax profile-syntax
 		mcp-syntax cron-syntax duplicate-key no-break-space mcp-server mcp-not-merged cron-invalid-job cron-duplicate-id
@@ -56,6 +58,7 @@ func (c *checker) applyRules() {
 	}
 	c.checkManifest()
 	c.checkFiles()
+	c.err = cmp.Or(c.err, c.checkHidden(context.Background()))
 	c.checkConfig()
 	c.checkJobs(c.checkSkills())
 	if data := c.text(c.Payload, hermes.SoulFile); data != nil {

@@ -2,6 +2,7 @@
 package text
 
 import (
+	"io"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -14,6 +15,11 @@ func Decode(data []byte) []byte {
 	// The decoder replaces what it cannot read, so it has no error to report.
 	out, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return out
+}
+
+// NewReader is Decode for a stream.
+func NewReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 // Lines decodes data and splits it at every LF, CRLF or CR.
