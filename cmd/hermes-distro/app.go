@@ -121,7 +121,7 @@ func (a *app) onProfile(cmd *cobra.Command, do func(ctx context.Context, p *inst
 	cmd.RunE = a.run(func(ctx context.Context, args []string) error {
 		p, err := install.Open(ctx, a.home, args[0])
 		if err != nil {
-			return err
+			return a.pointToShow(args[0], err)
 		}
 		return do(ctx, p, args[1:])
 	})

@@ -16,7 +16,6 @@ type planFlags struct {
 	dryRun         bool
 	onConflict     string // a key of sides, or ""
 	noCapabilities bool
-	unasked        bool   // apply the plan without showing it or asking
 	prefix         string // "NAME: ", before a warning about one of several profiles
 }
 
@@ -34,8 +33,12 @@ func (f *planFlags) registerMerge(cmd *cobra.Command) {
 		f.onConflict = value
 		return nil
 	})
-	cmd.Flags().BoolVar(&f.noCapabilities, "no-new-capabilities", false, "refuse a plan that lets Hermes run or reach anything new")
+	f.registerRefusal(cmd)
 	completeFlag(cmd, "on-conflict", cobra.FixedCompletions([]string{"mine", "theirs"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (f *planFlags) registerRefusal(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.noCapabilities, "no-new-capabilities", false, "refuse a plan that lets Hermes run or reach anything new")
 }
 
 // releaseFlags are the flags of the commands that install a release.
@@ -95,21 +98,19 @@ func (a *app) conclude(result any, failed *failure) error {
 func (a *app) apply(ctx context.Context, plan *install.Plan, flags planFlags) *outcome {
 	o := &outcome{Profile: plan.Profile, Plan: plan}
 	a.warnAfter(flags.prefix, plan.Warnings)
-	plan, err := a.settle(ctx, plan, flags)
-	if err != nil {
-		return a.failed(ctx, o, err)
-	}
-	o.Plan = plan
+	plans := []*install.Plan{plan}
+	var err error
 	o.Status, err = a.carryOut(ctx, flags, proposal{
 		empty: plan.Empty(),
-		print: func(p *printer) { a.printPlan(p, plan) },
-		gates: plan,
+		print: func(p *printer) { a.printPlan(p, plans[0]) },
+		plans: plans,
 		doing: "writing " + count(len(plan.Changes), "file") + " in " + plan.Profile,
 		apply: func() (err error) {
-			o.Result, err = plan.Apply(ctx)
+			o.Result, err = plans[0].Apply(ctx)
 			return err
 		},
 	})
+	o.Plan = plans[0]
 	if err != nil {
 		return a.failed(ctx, o, err)
 	}
@@ -117,11 +118,9 @@ func (a *app) apply(ctx context.Context, plan *install.Plan, flags planFlags) *o
 	switch {
 	case a.json:
 	case o.Status == statusUnchanged:
-		a.printUnchanged(plan)
-	case plan.Action == install.ActionImport:
-		a.printImported(plan)
+		a.printUnchanged(o.Plan)
 	case o.Status == statusApplied:
-		a.printApplied(plan)
+		a.printApplied(o.Plan)
 	}
 	return o
 }

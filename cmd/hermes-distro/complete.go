@@ -78,7 +78,7 @@ func (a *app) completer(give candidates) cobra.CompletionFunc {
 		var offered []cobra.Completion
 		for _, candidate := range give(ctx, request{home, cmd, args, word}) {
 			value, _, _ := strings.Cut(candidate, "\t")
-			if !strings.HasPrefix(value, word) || strings.ContainsFunc(value, isControl) {
+			if !strings.HasPrefix(value, word) || escape(value) != value || strings.Contains(value, "\t") {
 				continue
 			}
 			if strings.HasSuffix(value, "/") {
@@ -168,4 +168,11 @@ func shippedPaths(_ context.Context, q request, p *install.Profile) []cobra.Comp
 		paths[name] = true
 	}
 	return without(slices.Sorted(maps.Keys(paths)), q.args[1:])
+}
+
+func profileThenPaths(ctx context.Context, q request) []cobra.Completion {
+	if len(q.args) == 0 {
+		return profileNames(ctx, q)
+	}
+	return ofProfile(shippedPaths)(ctx, q)
 }

@@ -1,6 +1,11 @@
 package main
 
-import "context"
+import (
+	"context"
+
+	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
 
 // status is what came of a plan, as --json gives it.
 type status string
@@ -16,47 +21,86 @@ const (
 type proposal struct {
 	empty bool
 	print func(*printer) // shows the plan
-	gates gates          // nil if the plan can hold neither conflicts nor capabilities
-	doing string         // the progress line while apply runs
+	// plans are the changes to profiles that it holds, if any. carryOut replaces in
+	// place each one whose conflicts it settles.
+	plans []*install.Plan
+	doing string // the progress line while apply runs
 	apply func() error
 }
 
-// gates are the checks that can stop a plan once it has been shown.
-type gates interface {
-	Conflicts() error
-	RefuseCapabilities() error
+// check joins the faults that the plans have of one kind.
+func (p proposal) check(fault func(*install.Plan) error) error {
+	var faults []error
+	for _, plan := range p.plans {
+		faults = append(faults, fault(plan))
+	}
+	return problem.Join(faults...)
 }
 
-// carryOut shows a plan, has it confirmed and applies it. Every command that
-// changes something by a plan goes through here. The status is statusFailed
-// exactly when there is an error.
+// carryOut shows a plan, has its conflicts settled, has it confirmed and applies
+// it. Every command that changes something by a plan goes through here. The status
+// is statusFailed exactly when there is an error.
 func (a *app) carryOut(ctx context.Context, flags planFlags, p proposal) (status, error) {
 	if p.empty {
 		return statusUnchanged, nil
 	}
-	asks := !a.yes && !flags.dryRun && !flags.unasked
-	if asks || !a.json && !flags.unasked {
+	if side, ok := sides[flags.onConflict]; ok {
+		always := func(*install.Plan, install.Conflict) (install.Resolution, error) { return side, nil }
+		if err := p.resolve(ctx, always); err != nil {
+			return statusFailed, err
+		}
+	}
+	asks := !a.yes && !flags.dryRun
+	if asks || !a.json {
 		p.print(a.screen())
 	}
-	if p.gates != nil {
-		if err := p.gates.Conflicts(); err != nil {
+	if asks && isTerminal(a.stdin) {
+		if err := a.settle(ctx, p); err != nil {
 			return statusFailed, err
 		}
-		if err := p.gates.RefuseCapabilities(); err != nil && flags.noCapabilities {
-			return statusFailed, err
-		}
+	}
+	if err := p.check((*install.Plan).Conflicts); err != nil {
+		return statusFailed, err
+	}
+	if err := p.check((*install.Plan).RefuseCapabilities); err != nil && flags.noCapabilities {
+		return statusFailed, err
 	}
 	if flags.dryRun {
 		return statusPlanned, nil
 	}
-	if asks {
-		if err := a.confirm(ctx, "Proceed?"); err != nil {
-			return statusFailed, err
-		}
+	if err := a.confirmViewing(ctx, "Proceed?", a.viewer(p)); err != nil {
+		return statusFailed, err
 	}
 	a.busy(p.doing)
 	if err := p.apply(); err != nil {
 		return statusFailed, err
 	}
 	return statusApplied, nil
+}
+
+// viewer returns what "v" does at a prompt, or nil where it is not offered.
+func (a *app) viewer(p proposal) func() {
+	if len(p.plans) == 0 || !isTerminal(a.stdin) {
+		return nil
+	}
+	return func() { a.view(p) }
+}
+
+// view shows each plan as -v would, and its diff.
+func (a *app) view(p proposal) {
+	defer func(was bool) { a.verbose = was }(a.verbose)
+	a.verbose = true
+	for _, plan := range p.plans {
+		if plan.Empty() {
+			continue
+		}
+		a.errOut.line("")
+		a.printPlan(a.errOut, plan)
+		diffs, err := plan.Diff()
+		if err != nil {
+			a.warn("cannot show the change: " + err.Error())
+		}
+		printDiffs(a.errOut, diffs)
+	}
+	a.errOut.line("")
 }

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -24,34 +25,51 @@ import (
 
 var sides = map[string]install.Resolution{"mine": install.Mine(), "theirs": install.Theirs()}
 
-// settle resolves a plan's conflicts by --on-conflict, or by asking if someone
-// is there. Otherwise it leaves them in the plan.
-func (a *app) settle(ctx context.Context, plan *install.Plan, flags planFlags) (*install.Plan, error) {
-	if side, ok := sides[flags.onConflict]; ok {
-		return plan.Resolve(ctx, func(install.Conflict) (install.Resolution, error) { return side, nil })
+// resolve has decide settle the conflicts of every plan.
+func (p proposal) resolve(ctx context.Context, decide func(*install.Plan, install.Conflict) (install.Resolution, error)) error {
+	for i, plan := range p.plans {
+		settled, err := plan.Resolve(ctx, func(c install.Conflict) (install.Resolution, error) { return decide(plan, c) })
+		if err != nil {
+			return err
+		}
+		p.plans[i] = settled
 	}
-	if a.yes || flags.dryRun || !isTerminal(a.stdin) {
-		return plan, nil
+	return nil
+}
+
+// settle asks about each conflict of a proposal that has been shown. If the answers
+// change its capabilities, it shows the proposal again.
+func (a *app) settle(ctx context.Context, p proposal) error {
+	shown := slices.Clone(p.plans)
+	diffs := map[*install.Plan]func() ([]install.Diff, error){}
+	for _, plan := range shown {
+		diffs[plan] = sync.OnceValues(plan.Diff)
 	}
-	diffs := sync.OnceValues(plan.Diff)
-	return plan.Resolve(ctx, func(c install.Conflict) (install.Resolution, error) {
-		a.errOut.line("\n%s %s of %s: %s", red("Conflict in"), bold(c.Path), plan.Profile, c.Reason)
+	err := p.resolve(ctx, func(plan *install.Plan, c install.Conflict) (install.Resolution, error) {
+		a.errOut.line("%s %s of %s: %s", red("Conflict in"), bold(c.Path), plan.Profile, c.Reason)
 		if c.Marked != nil && !a.mayHoldSecret(c) {
 			printHunks(a.errOut, c.Marked)
-		} else if all, err := diffs(); err != nil {
+		} else if all, err := diffs[plan](); err != nil {
 			a.warn(err.Error())
 		} else if i := slices.IndexFunc(all, func(d install.Diff) bool { return d.Path == c.Path }); i >= 0 {
 			a.errOut.line("  %s", dim("from mine (-) to theirs (+):"))
 			printPatch(a.errOut, "  ", all[i].Patch)
 		}
-		return a.askConflict(ctx, c)
+		defer a.errOut.line("")
+		return a.askConflict(ctx, c, func() { a.view(p) })
 	})
+	same := func(a, b *install.Plan) bool { return reflect.DeepEqual(a.Capabilities, b.Capabilities) }
+	if err == nil && !slices.EqualFunc(shown, p.plans, same) {
+		a.screen().line("Your answers change the capabilities. The plan is now:\n")
+		p.print(a.screen())
+	}
+	return err
 }
 
-func (a *app) askConflict(ctx context.Context, c install.Conflict) (install.Resolution, error) {
-	question := "Keep [m]ine, take [t]heirs, or [q]uit?"
+func (a *app) askConflict(ctx context.Context, c install.Conflict, view func()) (install.Resolution, error) {
+	question := "Keep [m]ine, take [t]heirs, [v]iew all, or [q]uit?"
 	if c.Marked != nil {
-		question = "For these lines keep [m]ine, take [t]heirs, [e]dit, or [q]uit?"
+		question = "For these lines keep [m]ine, take [t]heirs, [e]dit, [v]iew all, or [q]uit?"
 	}
 	for {
 		answer, err := a.ask(ctx, question)
@@ -62,6 +80,8 @@ func (a *app) askConflict(ctx context.Context, c install.Conflict) (install.Reso
 			return install.Mine(), err
 		case answer == "t" || answer == "theirs":
 			return install.Theirs(), nil
+		case answer == "v" || answer == "view":
+			view()
 		case c.Marked != nil && (answer == "e" || answer == "edit"):
 			edited, err := a.edit(ctx, path.Base(c.Path), c.Marked)
 			switch {

@@ -5,12 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/install/archive"
 )
 
 func (a *app) importCmd() *cobra.Command {
-	var name string
+	var (
+		name  string
+		flags planFlags
+	)
 	cmd := &cobra.Command{
 		Use:   "import FILE",
 		Short: "Make a new profile from a .tar.gz archive",
@@ -18,7 +20,7 @@ func (a *app) importCmd() *cobra.Command {
 
 Memories and sessions in the archive are kept. Credentials and links are left
 out, cron jobs arrive paused, and whatever lets Hermes run code is listed. It
-does not ask, and never changes an existing profile.`,
+asks first on a terminal, and not otherwise. It never changes an existing profile.`,
 		Example: `  hermes-distro import research-bot.tar.gz
   hermes-distro import default.tar.gz --name laptop`,
 		Args:              takes(1, 1),
@@ -34,16 +36,12 @@ does not ask, and never changes an existing profile.`,
 			if err != nil {
 				return err
 			}
-			return a.applyOne(ctx, plan, planFlags{unasked: true})
+			a.yes = a.yes || !isTerminal(a.stdin) // scripts rely on it: import has never needed -y
+			return a.applyOne(ctx, plan, flags)
 		}),
 	}
 	cmd.Flags().StringVar(&name, "name", "", "the profile's `name` (default: the archive's top folder)")
+	flags.register(cmd)
+	flags.registerRefusal(cmd)
 	return cmd
-}
-
-func (a *app) printImported(plan *install.Plan) {
-	a.out.line("%s", green("Imported "+plan.Profile+"."))
-	a.out.line("  %s %s", dim("into"), plan.Dir)
-	a.printContents(a.out, plan)
-	a.printNext(plan)
 }

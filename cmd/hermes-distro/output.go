@@ -10,11 +10,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/log"
@@ -22,6 +24,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/hermesdistro/hermes-distro/internal/progress"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // printer writes text for people to one stream.
@@ -132,16 +135,17 @@ func (p *printer) table(indent string, rows []row) {
 }
 
 // escape spells out what a terminal would obey rather than show: control
-// characters, line breaks, and the marks that reorder text.
-func escape(text string) string {
-	return spellControls(text, '\t', func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
+// characters, line breaks, the marks that reorder text, and hidden characters.
+func escape(s string) string {
+	return spellControls(s, '\t', func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
 }
 
-// spellControls replaces each control character, other than keep, by its spelling.
-func spellControls(text string, keep rune, spell func(rune) string) string {
+// spellControls replaces each control or hidden character, other than keep, by its spelling.
+func spellControls(s string, keep rune, spell func(rune) string) string {
+	hidden := maps.Collect(text.Hidden(s))
 	var out strings.Builder
-	for _, r := range text {
-		if r != keep && isControl(r) {
+	for i, r := range s {
+		if hidden[i] != 0 || r != keep && unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
 			out.WriteString(spell(r))
 		} else {
 			out.WriteRune(r)
@@ -150,8 +154,11 @@ func spellControls(text string, keep rune, spell func(rune) string) string {
 	return out.String()
 }
 
-func isControl(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
+func spellInJSON(r rune) string {
+	if high, low := utf16.EncodeRune(r); high != unicode.ReplacementChar {
+		return fmt.Sprintf(`\u%04x\u%04x`, high, low)
+	}
+	return fmt.Sprintf(`\u%04x`, r)
 }
 
 // oneLine folds prose, such as a description, to fit a table's cell.
@@ -222,7 +229,7 @@ func (a *app) emit(result any, failed *failure) error {
 		return err
 	}
 	// The encoder spells out only the control characters below the space.
-	a.out.write(spellControls(doc.String(), '\n', func(r rune) string { return fmt.Sprintf(`\u%04x`, r) }))
+	a.out.write(spellControls(doc.String(), '\n', spellInJSON))
 	return a.out.err
 }
 

@@ -6,15 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
 )
 
 // printPlan shows a plan so that it reads at a glance: the version step, the
-// notes, the capabilities, and then the files.
+// capabilities, the instructions and the files, and only then the author's notes.
 func (a *app) printPlan(p *printer, plan *install.Plan) {
-	p.line("%s", bold(verbs[plan.Action].will+" "+plan.Profile+" "+versionStep(plan)))
-	if plan.Action == install.ActionInstall && plan.Description != "" {
-		p.paragraph("  ", plan.Description)
+	p.line("%s", bold(strings.TrimSpace(verbs[plan.Action].will+" "+plan.Profile+" "+versionStep(plan))))
+	first := plan.Action == install.ActionInstall || plan.Action == install.ActionImport
+	if first {
+		a.quote(p, oneLine(plan.Description), 2)
 	}
 	otherSource := plan.From != nil && plan.To != nil && sourceOf(*plan.From) != sourceOf(*plan.To)
 	if plan.Action == install.ActionInstall || plan.Action == install.ActionUpdate || otherSource {
@@ -26,36 +29,40 @@ func (a *app) printPlan(p *printer, plan *install.Plan) {
 	if plan.To != nil && plan.Action != install.ActionRestore {
 		printTrust(p, plan.From, *plan.To)
 	}
-	if plan.Action == install.ActionInstall {
+	if first {
 		p.line("  %s %s", dim("into"), plan.Dir)
 	}
 	if plan.Adopts && plan.To != nil {
 		p.line("  Hermes installed this profile; from now on hermes-distro looks after it.")
 	}
-	if plan.Notes != "" && (plan.To == nil || plan.Notes != plan.To.Tag) {
-		p.line("\n%s", bold("Release notes"))
-		p.paragraph("  ", plan.Notes)
+	a.printCapabilities(p, plan.Capabilities, first && plan.From == nil)
+	a.printInstructions(p, "Instructions", plan.Instructions, first && plan.From == nil)
+	if first {
+		a.printNeeds(p, plan.Variables)
 	}
-	a.printContents(p, plan)
-	if plan.Action == install.ActionInstall && len(plan.Variables) > 0 {
-		p.line("\n%s", bold("Variables"))
-		printVariables(p, "  ", plan.Variables)
-	}
+	p.line("\n%s %s", bold("Files:"), tally(plan.Changes))
+	a.printChanges(p, plan.Changes)
+	// What a release leaves out is much the same each time, so an update names only faults.
+	a.printOmissions(p, slices.DeleteFunc(slices.Clone(plan.LeftOut), func(o install.Omission) bool {
+		return !a.verbose && (o.Reason == payload.GitFile || !first && o.Reason != payload.Unreadable)
+	}))
+	a.printNotes(p, plan.Notes, plan.To)
 	if plan.Alias != "" {
 		p.line("\n%s %s", bold("Alias:"), plan.Alias)
 	}
 	p.line("")
 }
 
-func (a *app) printContents(p *printer, plan *install.Plan) {
-	a.printCapabilities(p, plan.Capabilities)
-	p.line("\n%s %s", bold("Files:"), tally(plan.Changes))
-	a.printChanges(p, plan.Changes)
-	a.printOmissions(p, plan.LeftOut)
+func (a *app) printNotes(p *printer, notes string, release *distro.Origin) {
+	if notes != "" && (release == nil || notes != release.Tag) {
+		p.line("\n%s", bold("Release notes"))
+		a.quote(p, notes, 2*briefly)
+	}
 }
 
 var verbs = map[install.Action]struct{ will, did string }{
 	install.ActionInstall:   {"Install", "Installed"},
+	install.ActionImport:    {"Import", "Imported"},
 	install.ActionUpdate:    {"Update", "Updated"},
 	install.ActionUninstall: {"Uninstall", "Uninstalled"},
 	install.ActionRestore:   {"Restore files of", "Restored files of"},
@@ -64,42 +71,6 @@ var verbs = map[install.Action]struct{ will, did string }{
 
 // briefly is how many of a long list are shown without -v.
 const briefly = 5
-
-var capabilityNouns = map[string]string{
-	install.CapabilityMCPServer: "MCP server",
-	install.CapabilityCronJob:   "cron job",
-	install.CapabilityConfig:    "setting",
-	install.CapabilityVariable:  "required variable",
-	install.CapabilityPlugin:    "plugin file",
-	install.CapabilityHook:      "hook file",
-}
-
-func (a *app) printCapabilities(p *printer, capabilities []install.Capability) {
-	if len(capabilities) == 0 {
-		return
-	}
-	p.line("\n%s %s", bold("Capabilities"), dim("(what Hermes may then run or reach)"))
-	files := map[string]int{}
-	for i, c := range capabilities {
-		noun := cmp.Or(capabilityNouns[c.Kind], c.Kind)
-		if c.Kind == install.CapabilityScript || c.Kind == install.CapabilityPlugin || c.Kind == install.CapabilityHook {
-			files[c.Kind]++
-		}
-		if more := files[c.Kind] - briefly; more > 0 && !a.verbose {
-			if i+1 == len(capabilities) || capabilities[i+1].Kind != c.Kind {
-				p.line("  and %s more (-v lists them)", count(more, noun))
-			}
-			continue
-		}
-		p.line("  %s %s", yellow(c.Change+" "+noun), c.Name)
-		for _, detail := range c.Details {
-			if text := []rune(detail); len(text) > 300 && !a.verbose && c.Kind == install.CapabilityCronJob {
-				detail = string(text[:300]) + "… (-v shows all)"
-			}
-			p.line("      %s", detail)
-		}
-	}
-}
 
 // kindOrder is the order of the kinds of change in a tally.
 var kindOrder = []string{

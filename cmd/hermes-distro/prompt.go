@@ -13,17 +13,27 @@ import (
 
 // confirm asks a question that -y answers. Anything but yes is errNotConfirmed.
 func (a *app) confirm(ctx context.Context, question string) error {
-	if a.yes {
-		return nil
+	return a.confirmViewing(ctx, question, nil)
+}
+
+// confirmViewing is confirm, where "v" calls view, unless that is nil, and asks again.
+func (a *app) confirmViewing(ctx context.Context, question string, view func()) error {
+	choices := " [y/N]"
+	if view != nil {
+		choices = " [y/N, or v to view the whole change]"
 	}
-	answer, err := a.ask(ctx, question+" [y/N]")
-	switch {
-	case errors.Is(err, io.EOF):
-		return problem.New("%w: there was no answer, so nothing was changed", errNotConfirmed).Hint("pass -y to go ahead without asking")
-	case err != nil:
-		return err
-	case answer != "y" && answer != "yes":
-		return problem.New("%w; nothing was changed", errNotConfirmed)
+	for !a.yes {
+		answer, err := a.ask(ctx, question+choices)
+		switch {
+		case errors.Is(err, io.EOF):
+			return problem.New("%w: there was no answer, so nothing was changed", errNotConfirmed).Hint("pass -y to go ahead without asking")
+		case err != nil || answer == "y" || answer == "yes":
+			return err
+		case view != nil && (answer == "v" || answer == "view"):
+			view()
+		default:
+			return problem.New("%w; nothing was changed", errNotConfirmed)
+		}
 	}
 	return nil
 }

@@ -22,13 +22,8 @@ and cron jobs of your own stay. The edits that go are saved in history, and
 rollback brings them back.`,
 		Example: `  hermes-distro restore research-bot SOUL.md
   hermes-distro restore research-bot skills/claim-check`,
-		Args: takes(2, -1),
-		ValidArgsFunction: a.completer(func(ctx context.Context, q request) []cobra.Completion {
-			if len(q.args) == 0 {
-				return profileNames(ctx, q)
-			}
-			return ofProfile(shippedPaths)(ctx, q)
-		}),
+		Args:              takes(2, -1),
+		ValidArgsFunction: a.completer(profileThenPaths),
 	}, &flags, func(ctx context.Context, p *install.Profile, paths []string) (*install.Plan, error) {
 		if slices.Contains(paths, "") { // as an unset shell variable gives
 			return nil, problem.Usage("a path is empty").Hint(`to restore everything, give "."`)

@@ -152,17 +152,10 @@ func (a *app) applyTeam(ctx context.Context, plan *team.Plan, flags planFlags) (
 	for _, name := range plan.RolledBack {
 		a.warn(name + " was rolled back, and is skipped; to end that, run: hermes-distro sync --upgrade " + name)
 	}
-	for i, m := range plan.Members {
-		settled, err := a.settle(ctx, m, flags)
-		if err != nil {
-			return nil, err
-		}
-		plan.Members[i] = settled
-	}
 	done, err := a.carryOut(ctx, flags, proposal{
 		empty: plan.Empty(),
 		print: func(p *printer) { a.printTeamPlan(p, plan) },
-		gates: plan,
+		plans: plan.Members,
 		doing: "writing the team's profiles",
 		apply: func() (err error) {
 			results, err = plan.Apply(ctx)
