@@ -25,10 +25,11 @@ func main() {
 	sizes := flag.String("files", "30,3000,30000", "the sizes of the distributions")
 	heavy := flag.Bool("heavy", true, "also measure beside much user data, and with a 200 MB file")
 	programs := flag.String("programs", "", "absolute paths of builds, separated by commas, to time in turns instead of this source")
+	rows := flag.String("rows", "files,diff,adoption", "the groups of rows to measure")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *rounds, *sizes, *programs, *heavy)
+	err := run(ctx, *rounds, *rows, *sizes, *programs, *heavy)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -36,7 +37,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, rounds int, sizeList, programs string, heavy bool) error {
+func run(ctx context.Context, rounds int, rows, sizeList, programs string, heavy bool) error {
 	var sizes []int
 	for field := range strings.SplitSeq(sizeList, ",") {
 		n, err := strconv.Atoi(field)
@@ -67,10 +68,20 @@ func run(ctx context.Context, rounds int, sizeList, programs string, heavy bool)
 		ctx: ctx, dir: dir, programs: strings.Split(programs, ","), hermes: os.Getenv("HERMES_BIN"),
 		times: map[key][]float64{}, cpu: map[key][]float64{}, peaks: map[string]int{},
 	}
-	b.measure(sizes, rounds, heavy)
-	if b.err != nil {
-		return b.err
+	for group := range strings.SplitSeq(rows, ",") {
+		switch group {
+		case "files":
+			b.measure(sizes, rounds, heavy)
+			if b.err == nil {
+				b.report(os.Stdout, sizes)
+			}
+		case "diff":
+			b.measureDiff(os.Stdout, rounds)
+		case "adoption":
+			b.measureAdoption(os.Stdout, rounds)
+		default:
+			return fmt.Errorf("there is no group of rows called %q", group)
+		}
 	}
-	b.report(os.Stdout, sizes)
-	return nil
+	return b.err
 }
