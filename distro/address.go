@@ -2,12 +2,9 @@ package distro
 
 import (
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/hermesdistro/hermes-distro/internal/gitstore"
-	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
@@ -19,8 +16,6 @@ var (
 	// cutLogin matches a URL whose password has an unescaped / # or ?, so that
 	// its start would be taken for a host and a port.
 	cutLogin = lazy.Regexp(`^[^/]+://[^/@]*(:[^/@]*/[^@#]*|[#?][^/@]*)@[^/]+/`)
-	// folderPage matches GitLab's and GitHub's address of a folder or file.
-	folderPage = lazy.Regexp(`^(?:(.+?)/-|([^/]+://[^/]+/[^/]+/[^/]+))/(tree|blob)/(.+)$`)
 )
 
 func isHTTP(location string) bool {
@@ -44,8 +39,9 @@ func parseURL(s string) (Source, error) {
 	address, login := secrets.SplitLogin(prefix + rest)
 	src := splitSuffixes(address, len(prefix)+1)
 	src.login = login
+	var query string
 	if isHTTP(address) {
-		src.Location, _, _ = strings.Cut(src.Location, "?") // a browser's, such as ?ref_type=heads
+		src.Location, query, _ = strings.Cut(src.Location, "?")
 	}
 	authority, repo, _ := strings.Cut(src.Location[len(prefix):], "/")
 	repo = strings.TrimRight(repo, "/ ")
@@ -62,20 +58,14 @@ func parseURL(s string) (Source, error) {
 		authority = strings.ToLower(authority)
 	}
 	src.Location = prefix + authority + "/" + repo
-
-	if match := folderPage().FindStringSubmatch(src.Location); match != nil && isHTTP(address) && !strings.HasSuffix(repo, ".git") {
-		page := secrets.Unescape(match[4])
-		if match[3] == "blob" {
-			if path.Base(page) != hermes.ManifestFile {
-				return Source{}, problem.Usage("the address is that of a file").Hint("copy the address of the folder that holds %s", hermes.ManifestFile)
-			}
-			page = path.Dir(page)
-		}
-		// A fragment here is an anchor on the page.
-		src.Location, src.page = strings.TrimRight(match[1]+match[2], "/"), path.Join(page, src.Dir)
-		src.Ref, src.Dir, _ = strings.Cut(src.page, "/")
+	if !isHTTP(address) {
+		return src, nil
 	}
-	return src, nil
+	values, err := url.ParseQuery(query)
+	if err != nil {
+		return Source{}, problem.Usage("what follows ? in the address cannot be read").Hint(sourceHint)
+	}
+	return src.fromPage(values)
 }
 
 // parseSCP reads [user@]host:path.
@@ -90,23 +80,4 @@ func parseSCP(s string) (Source, error) {
 		return Source{}, problem.Usage("the address names no repository").Hint(sourceHint)
 	}
 	return src, nil
-}
-
-// splitPage moves the border between Ref and Dir of a browser's address to
-// where a ref ends. It leaves a field that the caller has changed since.
-func (s Source) splitPage(refs *gitstore.Refs) Source {
-	guessedRef, guessedDir, _ := strings.Cut(s.page, "/")
-	for ref := s.page; strings.LastIndex(ref, "/") > 0; ref = path.Dir(ref) {
-		if !refs.Branch(ref).Exists() && !refs.Tag(ref).Exists() {
-			continue
-		}
-		if s.Ref == guessedRef {
-			s.Ref = ref
-		}
-		if s.Dir == guessedDir {
-			s.Dir = strings.TrimPrefix(s.page[len(ref):], "/")
-		}
-		break
-	}
-	return s
 }

@@ -3,10 +3,12 @@ package distro
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -29,7 +31,9 @@ func (r *resolver) latest(ctx context.Context) (*Release, error) {
 			if !r.opts.Library {
 				err = r.fetch(ctx, branch)
 			}
-			r.compareDefaultBranch(release.Origin)
+			if err == nil {
+				err = r.compareDefaultBranch(release.Origin)
+			}
 		}
 		return release, err
 	case cause != nil && !ahead:
@@ -49,8 +53,9 @@ func (r *resolver) latest(ctx context.Context) (*Release, error) {
 // offered locates the distribution and returns the candidates that are wanted.
 // The likely choice shares a request with the default branch.
 func (r *resolver) offered(ctx context.Context, wanted func(candidate) bool) ([]candidate, error) {
-	guess := refsOf(filter(r.candidates(), wanted))
-	if err := r.locate(ctx, guess[:min(1, len(guess))]...); err != nil {
+	guess := filter(r.candidates(), wanted)
+	likely := max(slices.IndexFunc(guess, func(c candidate) bool { return !c.loose }), 0)
+	if err := r.locate(ctx, refsOf(guess[:min(likely+1, maxMisses, len(guess))])...); err != nil {
 		return nil, err
 	}
 	return filter(r.candidates(), func(c candidate) bool { return wanted(c) && !r.withdrawn(c) }), nil
@@ -67,15 +72,17 @@ func (r *resolver) catchesUp(c candidate) bool {
 
 // compareDefaultBranch tells of a version that the author has not tagged. The
 // store has to have the branch's tip.
-func (r *resolver) compareDefaultBranch(newest Origin) {
+func (r *resolver) compareDefaultBranch(newest Origin) error {
 	branch := r.refs.Default
 	if !branch.Exists() || r.opts.Library {
-		return
+		return nil
 	}
-	if tip, err := r.read(branch.Commit, ""); err == nil && isLower(newest.Version, tip.version) {
+	tip, err := r.read(branch.Commit, "")
+	if err == nil && isLower(newest.Version, tip.version) {
 		r.warnOfRef("branch-ahead", branch.Name+" follows the branch",
 			"branch %s declares version %s, but the newest usable tag is %s", branch.Name, tip.version, newest.Tag)
 	}
+	return payload.ReadFailure(err)
 }
 
 func (r *resolver) inRange(ctx context.Context, wanted *semver.Constraints) (*Release, error) {
@@ -99,11 +106,22 @@ func (r *resolver) inRange(ctx context.Context, wanted *semver.Constraints) (*Re
 // tagSkipped is the rule of the warning for a tag that cannot be installed.
 const tagSkipped = "tag-skipped"
 
+// maxMisses is how many loose tags of one prefix are read in vain before the rest
+// are left unread, so that a thousand nightly builds are not all fetched.
+const maxMisses = 5
+
 // choose returns the first usable candidate and warns of those before it. If
 // there is none, cause is what is wrong with the first that is a release of
 // this distribution at all.
 func (r *resolver) choose(ctx context.Context, follows Follows, candidates []candidate) (release *Release, cause, err error) {
+	misses := map[string]int{}
+	worthReading := func(c candidate) bool {
+		return !c.loose || c.Name == r.installed.Tag || misses[spell(c.Name, r.name).prefix] < maxMisses
+	}
 	for i, c := range candidates {
+		if !worthReading(c) {
+			continue
+		}
 		if err := r.disputed[c.Name]; err != nil {
 			return nil, nil, err
 		}
@@ -111,7 +129,8 @@ func (r *resolver) choose(ctx context.Context, follows Follows, candidates []can
 		if !ok || c.shared && !found.agrees(c) {
 			// The first nearly always does; each further request asks for more.
 			if len(r.repo.Missing(c.Ref)) > 0 {
-				if err := r.fetch(ctx, refsOf(candidates[i:min(4*i+1, len(candidates))])...); err != nil {
+				next := filter(candidates[i:], worthReading)
+				if err := r.fetch(ctx, refsOf(next[:min(3*len(r.skipped)+1, len(next))])...); err != nil {
 					return nil, nil, err
 				}
 			}
@@ -120,6 +139,10 @@ func (r *resolver) choose(ctx context.Context, follows Follows, candidates []can
 				return nil, nil, err
 			} else if skip != nil {
 				r.warn(tagSkipped, "skipped %s: %s", c.Name, skip.reason)
+				r.skipped[c.Name] = true
+				if c.loose && skip.cause == nil {
+					misses[spell(c.Name, r.name).prefix]++
+				}
 				if cause == nil {
 					cause = skip.cause
 				}

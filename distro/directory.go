@@ -37,13 +37,19 @@ func (r *resolver) fromDirectory(ctx context.Context) (*Release, error) {
 	location := r.src.Location
 	if r.continues(FollowsPinned) {
 		release := &Release{home: r.home, Origin: r.installed}
-		if version := declaredVersion(filepath.Join(location, r.dir)); isLower(release.Version, version) {
+		version, err := declaredVersion(filepath.Join(location, r.dir))
+		if err != nil && !r.opts.Library {
+			r.warn("source-unreadable", "cannot tell whether %s has a newer version: %v", location, err)
+		} else if isLower(release.Version, version) {
 			release.Newer = version
 		}
 		return release, nil
 	}
 	if dir := filepath.Join(location, r.dir); !isDir(dir) {
 		return nil, noDirectory(dir)
+	}
+	if _, err := os.ReadDir(filepath.Join(location, r.dir)); err != nil {
+		return nil, fmt.Errorf("cannot read the source: %w", err)
 	}
 	if !r.opts.Library && !hasManifest(filepath.Join(location, r.dir)) {
 		if err := r.locateOnDisk(ctx); err != nil {
@@ -65,17 +71,24 @@ func (r *resolver) fromDirectory(ctx context.Context) (*Release, error) {
 	return release, nil
 }
 
-// declaredVersion is "" for a folder without a readable manifest.
-func declaredVersion(dir string) string {
+func declaredVersion(dir string) (string, error) {
 	file := filepath.Join(dir, hermes.ManifestFile)
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > manifest.MaxSize {
-		return ""
+	info, err := os.Stat(file)
+	if err != nil {
+		return "", err
 	}
-	data, _ := os.ReadFile(file) // what cannot be read does not parse
-	if m, err := manifest.Parse(data); err == nil {
-		return m.Version
+	if !info.Mode().IsRegular() || info.Size() > manifest.MaxSize {
+		return "", fmt.Errorf("%s is not a file of at most 1 MiB", file)
 	}
-	return ""
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return "", err
+	}
+	m, err := manifest.Parse(data)
+	if err != nil {
+		return "", err
+	}
+	return m.Version, nil
 }
 
 func hasManifest(dir string) bool {

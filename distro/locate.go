@@ -1,13 +1,13 @@
 package distro
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
@@ -56,6 +56,9 @@ func (r *resolver) locate(ctx context.Context, others ...gitstore.Ref) error {
 	if several, ok := errors.AsType[*ambiguity](err); ok {
 		return several.explain(r.src.Location)
 	}
+	if failure := payload.ReadFailure(err); failure != nil {
+		return fmt.Errorf("branch %s of %s: %w", branch.Name, r.src.Location, failure)
+	}
 	// Without a manifest here, or with a broken one, a tag may still do.
 	if !errors.Is(err, fs.ErrNotExist) {
 		r.dir, r.name, r.located = tip.dir, tip.name, true
@@ -65,8 +68,7 @@ func (r *resolver) locate(ctx context.Context, others ...gitstore.Ref) error {
 
 func (r *resolver) hasUnknownPrefix(tag gitstore.Ref) bool {
 	_, known := r.candidate(tag)
-	prefix, _ := parseTag(tag.Name)
-	return !known && strings.HasSuffix(prefix, "-")
+	return !known && spell(tag.Name, "").version != nil
 }
 
 // ambiguity is the folders of a source that holds several distributions.
@@ -80,22 +82,22 @@ func (a *ambiguity) explain(location string) error {
 
 // read finds the distribution in a commit that the store has. The error wraps
 // fs.ErrNotExist if it is not there. If the commit has several, a tag can tell
-// which is meant.
+// which is meant. [payload.ReadFailure] tells an error that is not the commit's fault.
 func (r *resolver) read(id blob.ID, tag string) (distribution, error) {
 	found := distribution{commit: id, dir: r.dir}
 	commit, err := r.repo.Commit(id)
 	if err != nil {
-		return found, err
+		return found, unlessAbsent(err)
 	}
 	if r.opts.Library {
 		_, err := r.repo.Folder(commit.Tree, r.dir)
-		return found, err
+		return found, unlessAbsent(err)
 	}
 	found.manifest, err = payload.ReadManifest(r.repo, commit.Tree, r.dir)
 	if errors.Is(err, fs.ErrNotExist) && (!r.located || r.name != "") {
 		dirs, searchErr := r.search(commit.Tree, tag)
 		switch {
-		case searchErr != nil && !r.located:
+		case searchErr != nil && !r.located || payload.ReadFailure(searchErr) != nil:
 			return found, searchErr
 		case len(dirs) > 1 && !r.located:
 			return found, &ambiguity{dirs}
@@ -110,6 +112,15 @@ func (r *resolver) read(id blob.ID, tag string) (distribution, error) {
 	return found, err
 }
 
+// unlessAbsent marks an error of the store as a failure to read, unless it says
+// that there is no such commit or folder.
+func unlessAbsent(err error) error {
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return &payload.ReadError{Err: err}
+}
+
 // search lists the folders in which the distribution may be. One that has moved
 // is known by its name.
 func (r *resolver) search(tree blob.ID, tag string) ([]string, error) {
@@ -118,17 +129,19 @@ func (r *resolver) search(tree blob.ID, tag string) ([]string, error) {
 		return dirs, err
 	}
 	prefix, _ := parseTag(tag)
+	var failure error
 	matching := slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
 		m, err := payload.ReadManifest(r.repo, tree, dir)
+		failure = cmp.Or(failure, payload.ReadFailure(err))
 		if r.located {
 			return err != nil || m.Name != r.name
 		}
-		return err != nil || !isOwnPrefix(prefix, dir, m.Name)
+		return err != nil || !isOwnPrefix(prefix, dir, m.Name) && !spell(tag, m.Name).names(dir, m.Name)
 	})
 	if r.located || len(matching) == 1 {
-		return matching, nil
+		return matching, failure
 	}
-	return dirs, nil
+	return dirs, failure
 }
 
 // readRef returns the distribution at ref, which is the one choice that there is.
@@ -168,8 +181,10 @@ func (r *resolver) checkTag(ctx context.Context, c candidate) (distribution, *un
 		return distribution{}, &unusable{dispute.Error(), dispute}, nil
 	}
 	found, err := r.read(c.Commit, c.Name)
-	c.shared = c.shared && found.dir != ""
+	c.shared = c.loose || c.shared && found.dir != ""
 	switch {
+	case payload.ReadFailure(err) != nil:
+		return found, nil, fmt.Errorf("tag %s of %s: %w", c.Name, r.src.Location, err)
 	case errors.Is(err, fs.ErrNotExist) && r.opts.Library:
 		return found, &unusable{reason: "it has no folder " + r.dir}, nil
 	case errors.Is(err, fs.ErrNotExist):
@@ -177,7 +192,7 @@ func (r *resolver) checkTag(ctx context.Context, c candidate) (distribution, *un
 	case err != nil && c.shared:
 		return found, &unusable{reason: err.Error()}, nil
 	case err == nil && c.shared && !found.agrees(c):
-		return found, &unusable{reason: fmt.Sprintf("%s is at version %s there", found.dir, found.version)}, nil
+		return found, &unusable{reason: fmt.Sprintf("%s is at version %s there", cmp.Or(found.dir, found.name), found.version)}, nil
 	case err == nil:
 		err = r.checkRequirement(ctx, found)
 		if err == nil || ctx.Err() != nil {

@@ -1,6 +1,7 @@
 package distro
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -47,7 +48,10 @@ func (r *resolver) fromGit(ctx context.Context) (*Release, error) {
 		if branch.Exists() {
 			return r.atBranch(ctx, branch)
 		}
-		if isVersion || r.continues(FollowsBranch) {
+		if isVersion && !r.continues(FollowsBranch) {
+			return r.atLooseTag(ctx, version)
+		}
+		if r.continues(FollowsBranch) {
 			return nil, r.unknownRef()
 		}
 	}
@@ -76,11 +80,25 @@ func (r *resolver) tagOf(ctx context.Context, version *semver.Version, exact git
 		}
 	}
 	for _, c := range r.candidates() {
-		if prefix, _ := parseTag(c.Name); matches(c.Ref) && (prefix != "" || !exact.Exists()) {
+		if prefix, _ := parseTag(c.Name); !c.loose && matches(c.Ref) && (prefix != "" || !exact.Exists()) {
 			return c.Ref, nil
 		}
 	}
 	return exact, nil
+}
+
+// atLooseTag resolves a version that no tag spells in a standard way.
+func (r *resolver) atLooseTag(ctx context.Context, version *semver.Version) (*Release, error) {
+	candidates, err := r.offered(ctx, func(c candidate) bool { return c.version.Equal(version) })
+	if err != nil {
+		return nil, err
+	}
+	release, cause, err := r.choose(ctx, FollowsPinned, candidates)
+	if release == nil {
+		return nil, cmp.Or(err, cause, r.unknownRef())
+	}
+	release.Newer = r.newer(release.Origin, anyVersion)
+	return release, nil
 }
 
 // keepPinned keeps a pinned profile where it is. A moved tag is resolved anew, for

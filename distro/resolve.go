@@ -3,9 +3,11 @@ package distro
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
@@ -55,6 +57,7 @@ type resolver struct {
 	located   bool
 
 	warnings []problem.Finding
+	skipped  map[string]bool // the tags that were read and found unusable
 }
 
 // Resolve chooses the release that src asks for. Where that is the installed
@@ -78,6 +81,7 @@ func (h *Home) Resolve(ctx context.Context, src Source, opts ResolveOptions) (*R
 		return nil, err
 	}
 	r.noteListing(&release.Origin)
+	r.nameTagsBeyond(release)
 	if err := r.verify(ctx, &release.Origin); err != nil {
 		return nil, err
 	}
@@ -92,7 +96,7 @@ func (h *Home) newResolver(ctx context.Context, src Source, opts ResolveOptions)
 	if err != nil {
 		return nil, err
 	}
-	r := &resolver{home: h, src: src, opts: opts}
+	r := &resolver{home: h, src: src, opts: opts, skipped: map[string]bool{}}
 	if src.Name != "" {
 		if err := r.lookUp(ctx); err != nil {
 			return nil, err
@@ -125,7 +129,7 @@ func (r *resolver) connect(ctx context.Context) (err error) {
 			FlagHint("leave out the ref to take its files as they stand, or name the top of its repository and give the folder with --path")
 	}
 	r.home.log.Info("listing the versions of", "source", r.src.Location)
-	if r.refs, err = r.repo.Refs(ctx); err != nil {
+	if r.refs, err = r.repo.Refs(ctx); err != nil && !r.connectAsPage(ctx, err) {
 		return err
 	}
 	if r.listing != nil {
@@ -138,6 +142,27 @@ func (r *resolver) connect(ctx context.Context) (err error) {
 		r.start()
 	}
 	return nil
+}
+
+// connectAsPage reports whether a location that git could not list is the page
+// of a repository that it can, and goes over to that one.
+func (r *resolver) connectAsPage(ctx context.Context, err error) bool {
+	location := r.src.Location
+	if _, failed := errors.AsType[*gitcmd.Failure](err); !failed || r.updating() || r.listing != nil || !isHTTP(location) || !doubtfulPage().MatchString(location) {
+		return false
+	}
+	src, err := r.src.readPage(doubtfulPage(), nil)
+	if err != nil {
+		return false
+	}
+	repo := r.home.Repo(src)
+	refs, err := repo.Refs(ctx)
+	if err != nil {
+		return false // the address as it was typed is the one to report
+	}
+	r.src, r.repo, r.refs = src, repo, refs
+	r.start()
+	return true
 }
 
 func (r *resolver) fetch(ctx context.Context, refs ...gitstore.Ref) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
 )
 
 // Revisions returns every state in which the distribution may have been
@@ -64,7 +65,9 @@ func (r *resolver) revisions(ctx context.Context, history []gitstore.Commit, bra
 			return nil, err
 		}
 		found, err := r.read(commit.ID, "")
-		if err != nil {
+		if failure := payload.ReadFailure(err); failure != nil {
+			return nil, failure
+		} else if err != nil {
 			continue // skip it: Hermes could not have installed this revision
 		}
 		folder, err := r.repo.Folder(commit.Tree, found.dir)

@@ -44,6 +44,9 @@ func (r *resolver) signatureOf(ctx context.Context, o Origin) (signature, error)
 			continue
 		}
 		key, err := TagSigner(ref, tag)
+		if c, _ := r.candidate(ref); err == nil && c.loose && o.Follows != FollowsPinned && ref.Name == o.Tag && tag.Name != ref.Name {
+			err = renamed(tag)
+		}
 		if err == nil {
 			found.signer = key.Fingerprint
 			break
@@ -51,6 +54,10 @@ func (r *resolver) signatureOf(ctx context.Context, o Origin) (signature, error)
 		found = signature{invalid: fmt.Errorf("tag %s of %s cannot be trusted: %w", ref.Name, o.Source, err)}
 	}
 	return found, nil
+}
+
+func renamed(tag gitstore.Tag) error {
+	return fmt.Errorf("it was signed as %s, and is served under another name", tag.Name)
 }
 
 // TagSigner returns the key whose SSH signature vouches for what ref claims: the
@@ -64,7 +71,7 @@ func TagSigner(ref gitstore.Ref, tag gitstore.Tag) (signing.Key, error) {
 	signedPrefix, signed := parseTag(tag.Name)
 	switch {
 	case version != nil && (signed == nil || !signed.Equal(version) || signedPrefix != prefix):
-		return signing.Key{}, fmt.Errorf("it was signed as %s, and is served under another name", tag.Name)
+		return signing.Key{}, renamed(tag)
 	case tag.Target != ref.Commit:
 		return signing.Key{}, errors.New("its signature is of another commit")
 	}

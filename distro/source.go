@@ -1,6 +1,9 @@
 package distro
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path"
@@ -61,7 +64,7 @@ var (
 )
 
 // ParseSource reads SOURCE[//DIR][#REF]. SOURCE is host/owner/repo, a git URL,
-// the address of a folder's page on GitHub or GitLab, a directory or, where
+// the address of a folder's or a release's web page, a directory or, where
 // there is no such directory, [REGISTRY/]NAME. It uses no network.
 func (h *Home) ParseSource(s string) (Source, error) {
 	// Text that may hold a password is never quoted in an error.
@@ -135,6 +138,9 @@ func (h *Home) parsePath(s string) (Source, error) {
 }
 
 func noDirectory(dir string) error {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("cannot read the source: %w", err)
+	}
 	err := problem.New("%s is not a directory", dir)
 	if name := strings.ToLower(dir); strings.HasSuffix(name, ".tar.gz") || strings.HasSuffix(name, ".tgz") {
 		return err.Hint("to make a profile from an archive, use: hermes-distro import")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
@@ -16,9 +17,10 @@ import (
 type candidate struct {
 	gitstore.Ref
 	version *semver.Version
-	// shared is set for a plain vX and a distribution in a sub-folder: the tag
-	// may be a version of something else in the repository.
+	// shared says that the tag may be a version of something else, and so counts
+	// only where the manifest states it: a plain vX for a sub-folder, or a loose tag.
 	shared bool
+	loose  bool // it has another spelling than the standard ones
 }
 
 func (c candidate) stable() bool { return c.version.Prerelease() == "" }
@@ -78,28 +80,40 @@ func isOwnPrefix(prefix, dir, name string) bool {
 func (r *resolver) candidate(tag gitstore.Ref) (candidate, bool) {
 	prefix, version := parseTag(tag.Name)
 	if r.listing != nil { // a tag of another prefix may be from before the folder moved
-		return candidate{tag, version, r.dir != "" && !isOwnPrefix(prefix, r.dir, r.name)}, version != nil
+		return candidate{Ref: tag, version: version, shared: r.dir != "" && !isOwnPrefix(prefix, r.dir, r.name)}, version != nil
 	}
-	if version == nil || prefix != "" && !isOwnPrefix(prefix, r.dir, r.name) {
+	if version != nil && (prefix == "" || isOwnPrefix(prefix, r.dir, r.name)) {
+		return candidate{Ref: tag, version: version, shared: prefix == "" && r.dir != ""}, true
+	}
+	s := spell(tag.Name, r.name)
+	if s.version == nil || r.opts.Library || r.dir != "" && !s.mayBeOf(r.dir, r.name) {
 		return candidate{}, false
 	}
-	return candidate{tag, version, prefix == "" && r.dir != ""}, true
+	return candidate{Ref: tag, version: s.version, shared: true, loose: true}, true
 }
 
 // candidates lists the versions on offer, highest first, and reads no commit.
 // Of two tags for one version, the installed one comes first, then the folder's
-// own, then the one with a "v".
+// own, then the one with a "v", then other spellings.
 func (r *resolver) candidates() []candidate {
 	var found []candidate
+	released := map[blob.ID]bool{}
 	for _, tag := range r.refs.Tags {
 		if c, ok := r.candidate(tag); ok {
 			found = append(found, c)
+			released[c.Commit] = released[c.Commit] || !c.shared
 		}
 	}
+	// A second name for a release, such as a floating v1, is no release itself.
+	found = filter(found, func(c candidate) bool { return !c.loose || !released[c.Commit] || c.Name == r.installed.Tag })
 	rank := func(c candidate) int {
 		switch {
 		case c.Name == r.installed.Tag:
 			return 0
+		case c.loose && !spell(c.Name, r.name).mayBeOf(r.dir, r.name):
+			return 4
+		case c.loose:
+			return 3
 		case c.shared:
 			return 2
 		}
@@ -116,12 +130,13 @@ func filter(candidates []candidate, keep func(candidate) bool) []candidate {
 }
 
 // newer returns the highest stable version above o's that wanted accepts. It
-// goes by names alone, so a shared tag counts only if o came from one.
+// goes by names alone, so a shared tag counts only if o came from one like it.
 func (r *resolver) newer(o Origin, wanted func(*semver.Version) bool) string {
 	own, _ := r.candidate(gitstore.Ref{Name: o.Tag})
 	sharing := own.shared && sameVersion(own.version, o.Version)
 	for _, c := range r.candidates() {
-		if c.stable() && !r.yanked[c.Name] && (sharing || !c.shared) && wanted(c.version) && isLower(o.Version, c.version.String()) {
+		alike := sharing && (!c.loose || own.loose && spell(c.Name, r.name).prefix == spell(o.Tag, r.name).prefix)
+		if c.stable() && !r.yanked[c.Name] && (alike || !c.shared) && wanted(c.version) && isLower(o.Version, c.version.String()) {
 			return c.version.String()
 		}
 	}
@@ -143,8 +158,12 @@ func TagVersionOf(tag string) string {
 // It is not API.
 func VersionOf(tag gitstore.Ref, dir, name string) *semver.Version {
 	prefix, version := parseTag(tag.Name)
-	if prefix == "" && dir == "" || isOwnPrefix(prefix, dir, name) {
+	if version != nil && (prefix == "" && dir == "" || isOwnPrefix(prefix, dir, name)) {
 		return version
+	}
+	// Dates and floating tags such as v1 or v1.2 say nothing without their manifest.
+	if s := spell(tag.Name, name); len(s.numbers) == 3 && s.names(dir, name) {
+		return s.version
 	}
 	return nil
 }

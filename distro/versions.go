@@ -81,7 +81,9 @@ func (h *Home) versions(ctx context.Context, src Source, opts ResolveOptions) (*
 			tag.Unusable = skip.reason
 		case v.Latest == "" && c.stable() && !tag.Yanked:
 			v.Latest = tag.Version
-			r.compareDefaultBranch(Origin{Version: tag.Version, Tag: tag.Tag})
+			if err := r.compareDefaultBranch(Origin{Version: tag.Version, Tag: tag.Tag}); err != nil {
+				return nil, err
+			}
 		}
 		v.Tags = append(v.Tags, tag)
 	}
@@ -95,6 +97,7 @@ func (h *Home) versions(ctx context.Context, src Source, opts ResolveOptions) (*
 			v.DefaultBranch.Version = tip.version
 		}
 	}
+	r.nameOtherTags(v.Latest, "", func(candidate) bool { return true })
 	v.Warnings = r.warningLines()
 	return v, nil
 }

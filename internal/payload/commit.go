@@ -58,7 +58,7 @@ func newCommit(objects blob.Objects, root blob.ID) *commit {
 func (c *commit) read(id blob.ID) (*tree, error) {
 	entries, err := c.objects.List(id)
 	if err != nil {
-		return nil, missingObject(err)
+		return nil, readError(err)
 	}
 	t := &tree{entries: entries}
 	for _, e := range entries {
@@ -98,14 +98,32 @@ func (c *commit) preload(ctx context.Context, folders []*folder) error {
 	return err
 }
 
-// missingObject drops fs.ErrNotExist from a read error, since callers take that
-// to mean that the release has no manifest.
-func missingObject(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return problem.New("the release is incomplete: %s", err.Error()).
-			Hint("check the repository with git fsck")
+// ReadError is a failure to read a release, which says nothing about the release.
+type ReadError struct{ Err error }
+
+func (e *ReadError) Error() string { return e.Err.Error() }
+
+func (e *ReadError) Unwrap() error { return e.Err }
+
+// ReadFailure returns err if it wraps a ReadError, and else nil.
+func ReadFailure(err error) error {
+	if _, ok := errors.AsType[*ReadError](err); ok {
+		return err
 	}
-	return err
+	return nil
+}
+
+// readError marks an error of the objects. It drops fs.ErrNotExist, since callers
+// take that to mean that the release has no manifest.
+func readError(err error) error {
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = problem.New("this copy of the release is incomplete: %s", err.Error()).
+			Hint("check an installed release with hermes-distro doctor, or a checkout with git fsck")
+	}
+	return &ReadError{err}
 }
 
 // notExistError matches fs.ErrNotExist, with a message of its own.
@@ -240,10 +258,10 @@ func (c *commit) badLink(path string, link *place, fault linkError) error {
 func (c *commit) readUpTo(id blob.ID, limit int64) (data []byte, fits bool, err error) {
 	size, err := c.objects.Size(id)
 	if err != nil || size > limit {
-		return nil, false, missingObject(err)
+		return nil, false, readError(err)
 	}
 	data, err = blob.Read(c.objects, id)
-	return data, true, missingObject(err)
+	return data, true, readError(err)
 }
 
 // inBatches is parallel.Each for reading objects. Neighbours in a tree tend to

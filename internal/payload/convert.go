@@ -44,7 +44,7 @@ func (p *Payload) load(path string) ([]byte, error) {
 		return nil, tooLarge(path)
 	}
 	data, err := p.Read(path)
-	return data, missingObject(err)
+	return data, readError(err)
 }
 
 func tooLarge(path string) error {
@@ -109,7 +109,7 @@ func (p *Payload) stripBOMs(files []file) error {
 		room -= f.Size
 		data, err := blob.Read(p, f.ID)
 		if err != nil {
-			return missingObject(err)
+			return readError(err)
 		}
 		plain := p.Rendered.Add(text.Decode(data))
 		plain.Exec = f.Exec

@@ -80,7 +80,7 @@ func (p *Payload) measure(ctx context.Context, objects blob.Objects, files []fil
 			f.Size = old.Size
 			return nil
 		}
-		return missingObject(f.inspect(objects))
+		return f.inspect(objects)
 	})
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func (p *Payload) measure(ctx context.Context, objects blob.Objects, files []fil
 
 func (f *file) inspect(objects blob.Objects) (err error) {
 	if f.Size, err = objects.Size(f.ID); err != nil {
-		return err
+		return readError(err)
 	}
 	if f.Size > MaxFileSize {
 		return problem.At(f.path, 0, "is larger than 512 MiB, the limit for one file").AuthorCan(shrinkHint)
@@ -116,11 +116,11 @@ func (f *file) inspect(objects blob.Objects) (err error) {
 	}
 	r, err := objects.Open(f.ID)
 	if err != nil {
-		return err
+		return readError(err)
 	}
 	defer r.Close()
 	if _, err := io.ReadFull(r, head); err != nil {
-		return err
+		return readError(err)
 	}
 	if pointer().Match(head) {
 		return pointerError(f.path)
