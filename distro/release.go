@@ -8,8 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
@@ -46,13 +44,8 @@ func (r *Release) Render(ctx context.Context, opts payload.Options) (*payload.Pa
 		return nil, err
 	}
 	r.home.log.Info("reading the files of", "name", cmp.Or(r.Name, r.Source))
-	p, err := payload.Render(ctx, repo, commit.Tree, r.Path, opts)
-	if err != nil {
-		return nil, err
-	}
-	p.LeftOut = append(p.LeftOut, r.leftOut...)
-	slices.SortStableFunc(p.LeftOut, func(a, b problem.Omission) int { return strings.Compare(a.Path, b.Path) })
-	return p, nil
+	opts.LeftOut = r.leftOut
+	return payload.Render(ctx, repo, commit.Tree, r.Path, opts)
 }
 
 // restore fetches or snapshots the commit of o again if the store lacks it.

@@ -73,7 +73,7 @@ func TestCheckRules(t *testing.T) {
 		"config.yaml:2 secret secret-config-value":     {"config.yaml": "model:\n  api_key: " + secretstest.Shapeless(1)[0].Value},
 	} {
 		dir := t.TempDir()
-		all := files{"distribution.yaml": manifestText}
+		all := files{"distribution.yaml": manifestText, "SOUL.md": "Hi."}
 		maps.Copy(all, set)
 		all.Write(t, dir)
 		report := a.check(dir)
@@ -103,7 +103,7 @@ func TestCheckNamesForOtherSystems(t *testing.T) {
 
 func TestCheckSeesWhatGitWouldCommitAndWritesNothing(t *testing.T) {
 	a := newAuthor(t)
-	a.Commit(files{"bots/a/distribution.yaml": manifestText, ".gitignore": ".env\nauth.json\n", "bots/a/auth.json": "{}"})
+	a.Commit(files{"bots/a/distribution.yaml": manifestText, "bots/a/SOUL.md": "Hi.", ".gitignore": ".env\nauth.json\n", "bots/a/auth.json": "{}"})
 	key := secretstest.Recognisable(1)[0]
 	files{"bots/a/.env": "A=1", "bots/a/my notes/#1.md": "\n" + key.Text, "other/key": key.Text}.Write(t, a.Dir)
 	before := listing(a.Dir, "")

@@ -44,7 +44,9 @@ func Run(ctx context.Context, tree source.Tree, opts secrets.Options, seen Scann
 	if err := c.newScanner(opts); err != nil {
 		return nil, err
 	}
-	if c.Release, err = tree.Render(ctx); err != nil {
+	if c.Release, err = tree.Render(ctx); payload.ReadFailure(err) != nil {
+		c.err = err
+	} else if err != nil {
 		c.unreadable("release-unreadable", err)
 	} else {
 		c.applyRules()

@@ -48,6 +48,7 @@ func (c *checker) checkManifest() {
 }
 
 func (c *checker) checkFiles() {
+	c.checkBatchFiles()
 	c.Found = append(c.Found, payload.CheckNames(c.Files, "windows")...)
 	c.Found = append(c.Found, payload.CheckNames(c.Files, "darwin")...)
 	for _, o := range c.LeftOut {
@@ -77,7 +78,7 @@ func (c *checker) checkFiles() {
 // holdsContent reports whether a file or folder is more than a placeholder for git.
 func (c *checker) holdsContent(folder string) bool {
 	for name := range c.Entries {
-		if strings.HasPrefix(name+"/", folder+"/") && !slices.Contains([]string{".gitkeep", ".keep", ".gitignore"}, path.Base(name)) {
+		if strings.HasPrefix(name+"/", folder+"/") && !payload.IsPlaceholder(path.Base(name)) {
 			return true
 		}
 	}

@@ -31,6 +31,7 @@ var rules = map[Severity][]string{
 		mcp-syntax cron-syntax duplicate-key no-break-space mcp-server mcp-not-merged cron-invalid-job cron-duplicate-id
 		cron-missing-script skill-frontmatter skill-duplicate soul-blocked soul-encoding`),
 	Warning: strings.Fields(`
+		lfs-file submodule needed-not-installed release-empty batch-line-endings
 		owned-omits never-installed name-case env-template-spare manifest-version manifest-stamp profile-role
 		mcp-shadowed env-undeclared env-default cron-missing-skill cron-dropped cron-no-job skill-yaml skill-name
 		skill-description soul-truncated soul-empty hermes-link manifest-requires-range manifest-bare-variable

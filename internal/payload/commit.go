@@ -242,10 +242,6 @@ func (c *commit) resolve(path string, p *place) (*place, error) {
 	if fault, ok := errors.AsType[linkError](err); ok {
 		return nil, c.badLink(path, p, fault)
 	}
-	if err == nil && target.Kind == blob.Submodule {
-		return nil, problem.At(path, 0, "is a git submodule, whose files are not part of the release").
-			AuthorCan("commit the files themselves, or leave the folder out of distribution_owned")
-	}
 	return target, err
 }
 

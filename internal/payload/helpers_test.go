@@ -165,10 +165,13 @@ func leftOut(p *Payload) string {
 	return strings.Join(paths, " ")
 }
 
+// rules leaves out release-empty, which most of these small releases earn.
 func rules(findings []problem.Finding) string {
 	var all []string
 	for _, f := range findings {
-		all = append(all, f.Rule+"@"+problem.Where(f.Path, f.Line))
+		if f.Rule != "release-empty" {
+			all = append(all, f.Rule+"@"+problem.Where(f.Path, f.Line))
+		}
 	}
 	return strings.Join(all, " ")
 }

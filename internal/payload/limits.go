@@ -72,11 +72,11 @@ func pointerError(path string) error {
 		AuthorCan("commit the file without LFS, or leave it out of distribution_owned")
 }
 
-// measure fills Files, holding them to the size limits and refusing LFS pointers.
-func (p *Payload) measure(ctx context.Context, objects blob.Objects, files []file, known blob.Tree) error {
+// measure fills Files, holding them to the size limits and leaving out LFS pointers.
+func (p *Payload) measure(ctx context.Context, objects blob.Objects, files []file, opts Options) error {
 	err := inBatches(ctx, len(files), func(i int) error {
 		f := &files[i]
-		if old := known[f.path]; old.ID == f.ID {
+		if old := opts.Known[f.path]; old.ID == f.ID {
 			f.Size = old.Size
 			return nil
 		}
@@ -88,6 +88,12 @@ func (p *Payload) measure(ctx context.Context, objects blob.Objects, files []fil
 	p.Files = make(blob.Tree, len(files))
 	var total int64
 	for _, f := range files {
+		if f.inLFS && isEssential(f.path, opts.Library) {
+			return pointerError(f.path)
+		} else if f.inLFS {
+			p.omitPointer(f.path)
+			continue
+		}
 		total += f.Size
 		if total > MaxSize {
 			return problem.New("the release is larger than 2 GiB").AuthorCan(shrinkHint)
@@ -122,9 +128,7 @@ func (f *file) inspect(objects blob.Objects) (err error) {
 	if _, err := io.ReadFull(r, head); err != nil {
 		return readError(err)
 	}
-	if pointer().Match(head) {
-		return pointerError(f.path)
-	}
+	f.inLFS = pointer().Match(head)
 	f.hasBOM = isPrompt && !bytes.Equal(text.Decode(head), head)
 	return nil
 }

@@ -89,10 +89,13 @@ func TestSizes(t *testing.T) {
 func TestLFSPointers(t *testing.T) {
 	head := "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("ab", 32) + "\nsize "
 	for _, pointer := range []string{head + "1\n", strings.ReplaceAll(head+"9223372036854775807\n", "\n", "\r\n")} {
-		for _, path := range []string{"assets/model.bin", "distribution.yaml"} {
+		for _, path := range []string{"SOUL.md", "config.yaml", "cron/jobs.json", "skills/a/SKILL.md", "skills/a/more.md", "distribution.yaml"} {
 			_, err := try(t, files{path: pointer}, "", Options{})
 			refused(t, err, path+": is a Git LFS pointer")
 		}
+		p := render(t, files{"SOUL.md": "Hi.", "demo.mp4": pointer, "skills/a/logo.png": pointer}, "", Options{})
+		equal(t, rules(p.Findings), "lfs-file@demo.mp4 lfs-file@skills/a/logo.png")
+		equal(t, contents(t, p), files{"SOUL.md": "Hi."})
 	}
 	render(t, files{"memories/a": head + "1\n", "about.md": head + "unknown\n"}, "", Options{})
 }

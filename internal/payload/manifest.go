@@ -96,7 +96,7 @@ func (c *commit) manifest(top *place) (manifestFile, error) {
 	if err != nil {
 		return m, err
 	}
-	if file.Kind == blob.Folder {
+	if file.Kind == blob.Folder || file.Kind == blob.Submodule {
 		return m, wrongKind(m.name, "file")
 	}
 	var fits bool

@@ -25,6 +25,8 @@ type Options struct {
 	// Known holds the files of an earlier rendering. One with the same path and
 	// id is not looked at again.
 	Known blob.Tree
+	// LeftOut is what a directory holds, and its snapshot does not.
+	LeftOut []problem.Omission
 	// Overrides change config.yaml.
 	Overrides Overrides
 	// Library takes the folder as shared files rather than a profile: it needs
@@ -84,7 +86,7 @@ func (p *Payload) Read(path string) ([]byte, error) {
 // Render makes the payload of the folder dir, "" for the top, in the commit
 // whose tree is root. Its error wraps fs.ErrNotExist if there is no manifest.
 func Render(ctx context.Context, objects blob.Objects, root blob.ID, dir string, opts Options) (*Payload, error) {
-	p := &Payload{Rendered: blob.Memory{}, objects: objects}
+	p := &Payload{Rendered: blob.Memory{}, LeftOut: slices.Clone(opts.LeftOut), objects: objects}
 	c := newCommit(objects, root)
 	top, err := c.folder(dir)
 	if err != nil {
@@ -100,13 +102,17 @@ func Render(ctx context.Context, objects blob.Objects, root blob.ID, dir string,
 	if err := w.walk(ctx, m); err != nil {
 		return nil, err
 	}
-	if err := p.measure(ctx, objects, w.files, opts.Known); err != nil {
+	if err := p.measure(ctx, objects, w.files, opts); err != nil {
 		return nil, err
 	}
 	if !opts.Library && !opts.Verbatim {
 		if err := p.convert(ctx, w.files, opts.Overrides); err != nil {
 			return nil, err
 		}
+		if err := w.warnOfNeeded(); err != nil {
+			return nil, err
+		}
+		p.warnIfEmpty()
 	}
 	if bad := CheckNames(p.Files, cmp.Or(opts.System, runtime.GOOS)); len(bad) > 0 {
 		return nil, problem.At(bad[0].Path, 0, "%s", bad[0].Message).AuthorCan(bad[0].Hint)

@@ -34,6 +34,7 @@ type walker struct {
 type file struct {
 	path string
 	blob.File
+	inLFS  bool // it is only a pointer
 	hasBOM bool // it is a prompt, and starts with a byte order mark
 }
 
@@ -140,6 +141,8 @@ func (w *walker) visit(in *folder, e blob.Entry, names map[string]string) error 
 	}
 	isFolder := real.Kind == blob.Folder
 	switch {
+	case real.Kind == blob.Submodule:
+		return w.omitSubmodule(in, spelt)
 	case isFolder && (always || slices.Contains(standardFiles, standard)):
 		return wrongKind(spelt, "file")
 	case !isFolder && in.depth == 0 && !w.library && slices.Contains(hermes.ProfileDirs(), fold(path)):

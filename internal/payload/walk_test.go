@@ -40,7 +40,7 @@ func TestDistributionOwned(t *testing.T) {
 	}, "", Options{})
 	equal(t, p.Files.Paths(), []string{".env.EXAMPLE", ".gitkeep", "SOUL.md", "skills/a/SKILL.md", "skills/a/x", "skills/b/SKILL.md"})
 	equal(t, leftOut(p), "README.md config.yaml memories skills/b/extra skills/c tests")
-	equal(t, rules(p.Findings), "owned-omits-standard@config.yaml"+strings.Repeat(" owned-missing@distribution.yaml:2", 5))
+	equal(t, rules(p.Findings), "owned-omits-standard@config.yaml"+strings.Repeat(" owned-missing@distribution.yaml:2", 5)+" needed-not-installed@memories")
 	equal(t, p.Findings[3].Message, `"docs/*" in distribution_owned matches nothing, as wildcards are not expanded`)
 
 	p = render(t, files{"distribution.yaml": named + "distribution_owned: [./]", "a": "a", ".github/x": "x"}, "", Options{})
@@ -86,8 +86,10 @@ func TestLinksAndSubmodulesInGit(t *testing.T) {
 	equal(t, contents(t, p)["CLAUDE.md"], "rules")
 	_, err = with("120000", "HEAD:outside")
 	refused(t, err, `CLAUDE.md: the link to "/etc/passwd" leads out of the repository`)
-	_, err = with("160000", "HEAD")
-	refused(t, err, "CLAUDE.md: is a git submodule")
+	if p, err = with("160000", "HEAD"); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, leftOut(p), "CLAUDE.md")
 }
 
 func TestLinksInAMonorepo(t *testing.T) {
