@@ -33,8 +33,13 @@ func (a *app) printNewer(plan *install.Plan) {
 }
 
 // printApplied says what was done, and what the user may want to do next.
-func (a *app) printApplied(plan *install.Plan) {
-	a.out.line("%s", green(strings.TrimSpace(verbs[plan.Action].did+" "+plan.Profile+" "+versionStep(plan))+"."))
+func (a *app) printApplied(plan *install.Plan, result *install.Result) {
+	did := strings.TrimSpace(verbs[plan.Action].did + " " + plan.Profile + " " + versionStep(plan))
+	if n := len(result.Skipped); n > 0 {
+		a.out.line("%s", yellow(did+", except for "+count(n, "file")+" that changed meanwhile."))
+	} else {
+		a.out.line("%s", green(did+"."))
+	}
 	a.printNewer(plan)
 	a.printNext(plan)
 }

@@ -17,6 +17,8 @@ type planFlags struct {
 	onConflict     string // a key of sides, or ""
 	noCapabilities bool
 	prefix         string // "NAME: ", before a warning about one of several profiles
+	// replan, if set, makes the plan again after another process has gone first.
+	replan func() (*install.Plan, error)
 }
 
 func (f *planFlags) register(cmd *cobra.Command) {
@@ -111,29 +113,40 @@ func (a *app) apply(ctx context.Context, plan *install.Plan, flags planFlags) *o
 		},
 	})
 	o.Plan = plans[0]
+	if errors.Is(err, problem.ErrOvertaken) && flags.replan != nil {
+		a.warn("another process changed " + plan.Profile + " first, so the plan is made again")
+		if plan, err = flags.replan(); err == nil {
+			return a.apply(ctx, plan, flags)
+		}
+	}
+	a.warnSkipped(flags.prefix, o.Plan, o.Result)
 	if err != nil {
 		return a.failed(ctx, o, err)
 	}
-	a.warnSkipped(flags.prefix, o.Result, "update")
 	switch {
 	case a.json:
 	case o.Status == statusUnchanged:
 		a.printUnchanged(o.Plan)
 	case o.Status == statusApplied:
-		a.printApplied(o.Plan)
+		a.printApplied(o.Plan, o.Result)
 	}
 	return o
 }
 
 // warnSkipped names the files that changed between a plan and its result, which
-// may be nil. The next run of command merges them.
-func (a *app) warnSkipped(prefix string, result *install.Result, command string) {
+// may be nil, and gives the result's warnings.
+func (a *app) warnSkipped(prefix string, plan *install.Plan, result *install.Result) {
 	if result == nil {
 		return
 	}
-	for _, path := range result.Skipped {
-		a.warn(prefix + path + " changed meanwhile and was left as it is; the next " + command + " merges it")
+	later := ""
+	if plan.Action == install.ActionInstall || plan.Action == install.ActionUpdate {
+		later = "; the next update merges it"
 	}
+	for _, path := range result.Skipped {
+		a.warn(prefix + path + " changed meanwhile and was left as it is" + later)
+	}
+	a.warnAfter(prefix, result.Warnings)
 }
 
 func (a *app) failed(ctx context.Context, o *outcome, err error) *outcome {

@@ -45,8 +45,12 @@ func (a *app) printSynced(out syncJSON, complete bool) {
 		if o.Result == nil {
 			continue
 		}
-		done = append(done, o.Profile)
-		a.warnSkipped(o.Profile+": ", o.Result, "sync")
+		if len(o.Result.Skipped) > 0 {
+			done = append(done, o.Profile+" (in part)")
+		} else {
+			done = append(done, o.Profile)
+		}
+		a.warnSkipped(o.Profile+": ", o.Plan, o.Result)
 		next = append(next, setUpSteps(o.Plan)...)
 	}
 	if a.json || !out.Changed {
