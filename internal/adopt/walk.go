@@ -29,6 +29,9 @@ type Walk struct {
 	// linked says that the files depend on a link, whose target can change
 	// without any change on the way to the link.
 	linked bool
+	// trees holds those that were compared. Most are needed again, by the step that
+	// next changes their folder, and that is their last use.
+	trees map[blob.ID][]blob.Entry
 }
 
 // Step moves to the folder dir of the commit whose tree is root. It returns the
@@ -46,7 +49,7 @@ func (w *Walk) Step(ctx context.Context, root blob.ID, dir string) (changes blob
 		w.linked = whole.followed.Load()
 	}
 	if w.files == nil {
-		w.files = blob.Tree{}
+		w.files, w.trees = blob.Tree{}, map[blob.ID][]blob.Entry{}
 	}
 	for path, f := range changes {
 		w.files.Set(path, f)
@@ -61,7 +64,7 @@ func (w *Walk) partly(ctx context.Context, root blob.ID, dir string) (blob.Tree,
 	if w.files == nil || w.linked || dir != w.dir {
 		return nil, nil, false
 	}
-	v := &view{Objects: w.Objects, cut: map[blob.ID][]blob.Entry{}}
+	v := &view{Objects: w.Objects, cut: map[blob.ID][]blob.Entry{}, kept: w.trees}
 	roots, err := v.withoutShared([2]blob.ID{w.root, root}, strings.FieldsFunc(dir, func(c rune) bool { return c == '/' }), true)
 	if err != nil {
 		return nil, nil, false
@@ -92,6 +95,7 @@ func difference(before, after blob.Tree) blob.Tree {
 type view struct {
 	blob.Objects
 	cut      map[blob.ID][]blob.Entry
+	kept     map[blob.ID][]blob.Entry
 	links    sync.Map // the ids of those that were listed
 	followed atomic.Bool
 }
@@ -122,10 +126,15 @@ func (v *view) Open(id blob.ID) (io.ReadCloser, error) {
 func (v *view) withoutShared(trees [2]blob.ID, way []string, leads bool) (cut [2]blob.ID, err error) {
 	var lists [2][]blob.Entry
 	for i, id := range trees {
-		if lists[i], err = v.Objects.List(id); err != nil {
+		if lists[i] = v.kept[id]; lists[i] == nil {
+			lists[i], err = v.Objects.List(id)
+		}
+		if err != nil {
 			return cut, err
 		}
 	}
+	delete(v.kept, trees[0])
+	v.kept[trees[1]] = lists[1]
 	places := make(map[string]int, len(lists[0]))
 	for i, e := range lists[0] {
 		places[e.Name] = i
