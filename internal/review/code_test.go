@@ -38,7 +38,7 @@ func judged(t *testing.T, in target.Kind, config, name, before, after string) st
 
 func TestFilesByName(t *testing.T) {
 	for want, names := range map[string]string{
-		"": `README.md LICENSE LICENSE-MIT docs/a.rst assets/logo.PNG profile.yaml .env.EXAMPLE config.yaml.example config.yaml.invalid
+		"": `README.md LICENSE LICENSE-MIT docs/a.rst assets/logo.PNG .env.EXAMPLE config.yaml.example config.yaml.invalid
 			contacts.csv data/facts.json skins/dark.yaml skills/a/data.json skills/a/templates/a.html plugins/a/README.md
 			plugins/a/icon.png hooks/a/NOTES.txt scripts/README.md skills/a/scripts/README.md memories/a.bin`,
 		"high plugin": "Plugins/model-providers/x/__init__.py plugins/a/plugin.yaml plugins/a/data tui-widgets/a.mjs desktop-plugins/a/plugin.js",

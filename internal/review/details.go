@@ -9,49 +9,46 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 )
 
-// effects word the rules of kind Config.
-var effects = map[string]string{
-	runsCommands:     "runs commands",
-	controlsApproval: "controls approval",
-	controlsGuard:    "controls a guard",
-	changesSandbox:   "changes the sandbox",
-	sendsElsewhere:   "sends keys or prompts elsewhere",
-	addsPrompt:       "adds prompt text",
-	controlsHermes:   "sets a variable that controls Hermes",
-	unparsed:         "contents not reviewed: it does not parse",
-}
-
-// Details words the capability as lines for the user.
+// Details words the capability as lines for the user. They leave out the Effect.
 func (c Capability) Details() (lines []string) {
-	switch c.Kind {
-	case MCPServer:
+	switch {
+	case c.Kind == Config:
+		for _, f := range c.Fields {
+			if f.Change != New {
+				lines = append(lines, "was: "+inline(f.Old))
+			}
+			if f.Change != Removed {
+				lines = append(lines, "now: "+inline(f.New))
+			}
+		}
+	case c.Kind == Skill:
+		for _, item := range keyed.List(c.New) {
+			lines = append(lines, inline(item))
+		}
+	case c.Change == Removed:
+	case c.Kind == MCPServer:
 		return c.fieldLines()
-	case CronJob:
+	case c.Kind == CronJob:
 		state := "paused"
 		if c.Enabled {
 			state = "enabled"
 		}
 		return append([]string{state + ", " + c.Schedule}, c.fieldLines("id", "name", "schedule")...)
-	case Config:
-		lines = []string{effects[c.Rule]}
-		if c.Old != nil {
-			lines = append(lines, "was: "+inline(c.Old))
-		}
-		if c.Change != Removed && c.Rule != unparsed {
-			lines = append(lines, "now: "+inline(c.New))
-		}
 	}
 	return lines
 }
 
-// fieldLines gives a line for each field that differs, except the new values of omit.
+// fieldLines gives a line for each field that differs, except those of omit.
 func (c Capability) fieldLines(omit ...string) (lines []string) {
-	now, _ := c.New.(*keyed.Map)
-	for _, key := range c.Fields {
-		if value, ok := now.Get(key); !ok {
-			lines = append(lines, key+" is removed")
-		} else if !slices.Contains(omit, key) {
-			lines = append(lines, key+": "+inline(value))
+	for _, f := range c.Fields {
+		switch {
+		case slices.Contains(omit, f.Name):
+		case f.Change == Removed:
+			lines = append(lines, f.Name+" is removed")
+		case f.Change == Changed && f.Name != "prompt":
+			lines = append(lines, f.Name+": "+inline(f.New), "  was: "+inline(f.Old))
+		default:
+			lines = append(lines, f.Name+": "+inline(f.New))
 		}
 	}
 	return lines
@@ -59,7 +56,7 @@ func (c Capability) fieldLines(omit ...string) (lines []string) {
 
 // inline writes a value on one line.
 func inline(v any) string {
-	if text, ok := v.(string); ok {
+	if text, ok := v.(string); ok && text != "" {
 		return strings.Join(strings.Fields(text), " ")
 	}
 	var line bytes.Buffer

@@ -3,86 +3,122 @@ package review
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/setting"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
-func inConfig(beforeText, afterText []byte) (found []Capability) {
-	doc, err := yamldoc.Parse(afterText)
-	if err != nil {
-		return []Capability{{Kind: Config, Name: hermes.ConfigFile, Change: newOrChanged(beforeText != nil), Rule: unparsed, Level: High, Effect: effects[unparsed]}}
+// inValues returns the capabilities in a file whose values Hermes acts on.
+func (s *fileSet) inValues(f File) ([]Capability, error) {
+	switch strings.ToLower(s.role(f.Path)) { // some disks ignore case
+	case hermes.ConfigFile:
+		return compare(s, f, parseYAML, s.inConfig)
+	case hermes.ProfileFile:
+		return compare(s, f, parseYAML, s.inProfile)
+	case hermes.JobsFile:
+		return compare(s, f, cron.Parse, s.inJobs)
+	case hermes.ManifestFile:
+		return compare(s, f, requiredVariables, inManifest)
 	}
-	var before *keyed.Map
-	if old, err := yamldoc.Parse(beforeText); err == nil {
-		before = old.Root()
-	}
-
-	for _, server := range hermes.Servers(doc.Root()) {
-		at := keyed.Path{hermes.ServersKey, server.Name}
-		if old := keyed.As[*keyed.Map](before, at...); old == nil || !keyed.Equal(old, server.Raw) {
-			found = append(found, ofMapping(MCPServer, server.Name, at, old, server.Raw))
-		}
-	}
-	for _, r := range riskyChanges(before, doc.Root()) {
-		c := Capability{
-			Kind: Config, Name: r.Path.String(), Change: newOrChanged(r.Old != nil), Rule: r.Rule, Level: High, Effect: effects[r.Rule],
-			Old: secrets.Mask(r.Path, r.Old), New: secrets.Mask(r.Path, r.New),
-		}
-		if r.Removed {
-			c.Change = Removed
-		}
-		found = append(found, c)
-	}
-	return found
+	return nil, nil
 }
 
-func inJobs(beforeText, afterText []byte) (found []Capability) {
-	before, _ := cron.Parse(beforeText)
-	after, _ := cron.Parse(afterText)
-	authored, enabled := map[string]*keyed.Map{}, map[string]bool{}
-	for _, job := range before {
-		authored[job.ID()], enabled[job.ID()] = job.Authored(), job.Enabled()
+// compare parses both sides of a file and judges them. An old file that does not
+// parse gave Hermes nothing, so it counts as empty.
+func compare[T any](s *fileSet, f File, parse func([]byte) (T, error), judge func(before, after T) []Capability) ([]Capability, error) {
+	before, _, err := load(s, f.Old, parse)
+	if err != nil {
+		return nil, err
 	}
+	after, parses, err := load(s, f.New, parse)
+	if err != nil {
+		return nil, err
+	}
+	if !parses {
+		return []Capability{{
+			Kind: Config, Name: f.Path, Change: newOrChanged(f.Old.Exists()), Rule: unparsed,
+			Level: High, Effect: "does not parse, so it is not reviewed, and Hermes may drop every guard in it",
+		}}, nil
+	}
+	return judge(before, after), nil
+}
+
+// load parses a file. One that is absent is empty, and one that is too large does not parse.
+func load[T any](s *fileSet, f blob.File, parse func([]byte) (T, error)) (parsed T, parses bool, err error) {
+	data, err := s.read(f)
+	if err != nil || data == nil {
+		return parsed, f.Size <= keyed.MaxSize, err
+	}
+	parsed, syntaxErr := parse(data)
+	return parsed, syntaxErr == nil, nil
+}
+
+func parseYAML(data []byte) (*keyed.Map, error) {
+	doc, err := yamldoc.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	return doc.Root(), nil
+}
+
+func (s *fileSet) inJobs(before, after []cron.Job) (found []Capability) {
+	was, stays := cron.ByID(before), cron.ByID(after)
 	for _, job := range after {
-		old, starts := authored[job.ID()], job.Enabled() && !enabled[job.ID()]
-		if old == nil || starts || !keyed.Equal(old, job.Authored()) {
-			c := ofMapping(CronJob, job.ID(), nil, old, job.Authored())
-			c.Title, c.Enabled, c.Schedule = secrets.Mask(nil, job.Name()).(string), job.Enabled(), job.ScheduleText()
-			c.Effect = "runs unattended"
+		if c := s.ofJob(was[job.ID()], job); c.Level != "" {
+			found = append(found, c)
+		}
+	}
+	for _, job := range before {
+		if _, ok := stays[job.ID()]; !ok {
+			c := jobCapability(job, Removed)
+			c.raise(verdict{level: Narrows, effect: "only restricts"})
 			found = append(found, c)
 		}
 	}
 	return found
 }
 
-// ofMapping describes a server or job. at is its place in its file, and before is
-// nil if it is new.
-func ofMapping(kind, name string, at keyed.Path, before, after *keyed.Map) Capability {
-	c := Capability{Kind: kind, Name: name, Change: New, Rule: kind, Level: High, Effect: "gives the agent tools", New: secrets.Mask(at, after)}
-	if before != nil {
-		c.Change, c.Old = Changed, secrets.Mask(at, before)
+// ofJob judges a job as a whole. old is the zero Job for a new one. The result has
+// no Level if the change is harmless.
+func (s *fileSet) ofJob(old, job cron.Job) Capability {
+	existed := old.Map != nil
+	c := jobCapability(job, newOrChanged(existed))
+	var before value
+	if !existed || job.Enabled() && !old.Enabled() { // all that it does is new
+		c.raise(verdict{level: Review, effect: "runs the agent on a schedule"})
+	} else {
+		before = value{old.Authored(), true}
 	}
-	for key, value := range after.All() {
-		if !keyed.Equal(before.At(key), value) {
-			c.Fields = append(c.Fields, key)
+	j := judge{table: setting.Job(), before: s.config, after: s.config}
+	for _, e := range j.edits(nil, before, value{job.Authored(), true}) {
+		v := j.verdict(e)
+		if e.path.String() == "inference.model" && strings.EqualFold(strings.TrimSpace(job.Text("provider")), "moa") {
+			v = j.ofUnusualValue(j.table.Lookup(e.path), e)
 		}
+		c.note(e.field(0), v)
 	}
-	for _, key := range before.Keys() {
-		if _, kept := after.Get(key); !kept {
-			c.Fields = append(c.Fields, key)
-		}
+	if existed && old.Enabled() && !job.Enabled() {
+		c.raise(verdict{level: Narrows, effect: "only restricts"})
 	}
 	return c
 }
 
-func inManifest(beforeText, afterText []byte) (found []Capability) {
-	before := requiredVariables(beforeText)
-	for _, name := range requiredVariables(afterText) {
+func jobCapability(job cron.Job, change string) Capability {
+	return Capability{
+		Kind: CronJob, Name: job.ID(), Change: change, Rule: CronJob,
+		Title: keyed.Text(secrets.Mask(nil, job.Name())), Enabled: job.Enabled(), Schedule: job.ScheduleText(),
+	}
+}
+
+func inManifest(before, after []string) (found []Capability) {
+	for _, name := range after {
 		if !slices.Contains(before, name) {
 			found = append(found, Capability{Kind: Variable, Name: name, Change: New, Rule: Variable, Level: Review, Effect: "must be set"})
 		}
@@ -90,12 +126,13 @@ func inManifest(beforeText, afterText []byte) (found []Capability) {
 	return found
 }
 
-func requiredVariables(manifestText []byte) (names []string) {
+// requiredVariables never fails: Hermes runs nothing from a manifest.
+func requiredVariables(manifestText []byte) (names []string, _ error) {
 	m, _ := manifest.Parse(manifestText)
 	for _, v := range cmp.Or(m, &manifest.Manifest{}).EnvRequires {
 		if v.Required {
 			names = append(names, v.Name)
 		}
 	}
-	return names
+	return names, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/target"
 )
@@ -55,14 +56,19 @@ type Capability struct {
 	Effect string // a few plain words, or NotReviewed
 	Title  string // a job's name
 	Within string // the plugin, hook or skill folder of a code file
-	// Old and New are a setting's value, or a server's or job's mapping, with
-	// secrets masked. They are nil where there is none.
-	Old, New any
-	// Fields are the keys of a server or job that differ. Masking can hide that.
-	Fields []string
+	// Fields are a setting, or the keys of a server or job that differ.
+	Fields []Field
+	// New lists what a skill gains, with secrets masked.
+	New any
 	// Enabled and Schedule are a job's.
 	Enabled  bool
 	Schedule string
+}
+
+// Field is a key that differs, with secrets masked.
+type Field struct {
+	Name, Change string
+	Old, New     any
 }
 
 // File is one path before and after a change. A zero blob.File means absent. Old
@@ -73,28 +79,17 @@ type File struct {
 	Old, New blob.File
 }
 
-// detectors find the capabilities in the files whose content Hermes acts on. An
-// old file that does not parse gave Hermes nothing, so it counts as empty.
-var detectors = map[string]func(before, after []byte) []Capability{
-	hermes.ConfigFile:   inConfig,
-	hermes.JobsFile:     inJobs,
-	hermes.ManifestFile: inManifest,
-}
-
 // Changes returns the capabilities in a change to the files of a profile or a
 // library, ordered by level and then by kind. files should include those that stay,
 // since they decide what the others mean. contents must hold the old files and the new.
 func Changes(files []File, contents blob.Source, in target.Kind) ([]Capability, error) {
-	s := &fileSet{contents: contents, after: blob.Tree{}}
-	if in == target.Library {
-		s.root = hermes.SkillsDir + "/" // Hermes reads a library as more skills
-	}
-	for _, f := range files {
-		s.after.Set(f.Path, f.New)
+	s, err := newFileSet(files, contents, in)
+	if err != nil {
+		return nil, err
 	}
 	// Each judge sees every file that changes.
 	judges := []func(File) ([]Capability, error){
-		s.inCode,
+		s.inCodeOrNamed,
 		s.inValues,
 	}
 	var found []Capability
@@ -129,6 +124,32 @@ type fileSet struct {
 	contents blob.Source
 	root     string    // what Hermes sees before each path
 	after    blob.Tree // every file once the change is made, changed or not
+	first    bool      // there was no file before
+
+	// The settings and jobs once the change is made, and the paths in them.
+	config *keyed.Map
+	jobs   []cron.Job
+	named  namedPaths
+}
+
+func newFileSet(files []File, contents blob.Source, in target.Kind) (s *fileSet, err error) {
+	s = &fileSet{contents: contents, after: blob.Tree{}, first: true}
+	for _, f := range files {
+		s.after.Set(f.Path, f.New)
+		s.first = s.first && !f.Old.Exists()
+	}
+	if in == target.Library {
+		s.root = hermes.SkillsDir + "/" // Hermes reads a library as more skills
+		return s, nil
+	}
+	if s.config, _, err = load(s, s.after[hermes.ConfigFile], parseYAML); err != nil {
+		return nil, err
+	}
+	if s.jobs, _, err = load(s, s.after[hermes.JobsFile], cron.Parse); err != nil {
+		return nil, err
+	}
+	s.named = s.findNamed()
+	return s, nil
 }
 
 // role returns the path in a profile that a file stands for.
@@ -140,23 +161,6 @@ func (s *fileSet) read(f blob.File) ([]byte, error) {
 		return nil, nil
 	}
 	return blob.Read(s.contents, f.ID)
-}
-
-// inValues returns the capabilities in a file whose values Hermes acts on.
-func (s *fileSet) inValues(f File) ([]Capability, error) {
-	detect := detectors[s.role(f.Path)]
-	if detect == nil {
-		return nil, nil
-	}
-	before, err := s.read(f.Old)
-	if err != nil {
-		return nil, err
-	}
-	after, err := s.read(f.New)
-	if err != nil {
-		return nil, err
-	}
-	return detect(before, after), nil
 }
 
 func newOrChanged(existed bool) string {

@@ -1,127 +1,154 @@
 package review
 
 import (
-	"fmt"
+	"cmp"
+	"slices"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/setting"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 )
 
-// risk is a change to a config key that decides what the agent may run, or
-// where its keys and prompts go.
-type risk struct {
-	Path     keyed.Path
-	Rule     string
-	Old, New any // not masked; nil where the key is not set
-	Removed  bool
-}
-
-// The rules of kind Config.
+// The rules of kind Config that no table gives.
 const (
-	runsCommands     = "runs-commands"
-	controlsApproval = "controls-approval"
-	controlsGuard    = "controls-guard"
-	changesSandbox   = "changes-sandbox"
-	sendsElsewhere   = "sends-elsewhere"
-	addsPrompt       = "adds-prompt"
-	controlsHermes   = "controls-hermes"
-	unparsed         = "unparsed"
+	notReviewed    = "not-reviewed"
+	controlsHermes = "controls-hermes"
+	setsVariable   = "sets-variable"
+	sendsElsewhere = "sends-elsewhere"
+	runsCommands   = "runs-commands"
+	unparsed       = "unparsed"
 )
 
-var riskyKeys = []struct {
-	rule string
-	keys keyed.Patterns
-}{
-	{runsCommands, keyed.Glob(`hooks hooks_auto_accept plugins.enabled memory.provider context.engine
-		skills.inline_shell terminal.shell_init_files lsp.servers security.tirith_path
-		secrets.onepassword.binary_path`)},
-	{controlsApproval, keyed.Glob(`approvals.mode approvals.cron_mode approvals.deny command_allowlist
-		delegation.subagent_auto_approve`)},
-	{controlsGuard, keyed.Glob(`security.redact_secrets security.tirith_enabled security.tirith_fail_open
-		security.allow_private_urls security.website_blocklist security.allow_lazy_installs
-		browser.allow_private_urls browser.allow_unsafe_evaluate browser.cdp_url
-		gateway.media_delivery_allow_dirs **.*toolsets`)},
-	{changesSandbox, keyed.Glob(`terminal.backend terminal.cwd terminal.env_passthrough terminal.docker_image
-		terminal.docker_volumes terminal.docker_extra_args terminal.docker_forward_env
-		terminal.docker_mount_cwd_to_workspace`)},
-	{sendsElsewhere, append(keyed.Glob(`**.*base_url **.*BASE_URL **.baseUrl secrets.bitwarden.server_url
-		providers.*.url providers.*.api custom_providers.*.url custom_providers.*.api`), hermes.KeyNames...)},
-	{addsPrompt, keyed.Glob(`agent.system_prompt personalities agent.personalities
-		**.prefill_messages_file skills.external_dirs`)},
+// value is a key's value on one side of a change, where it may not be set.
+type value struct {
+	v   any
+	set bool
 }
 
-var (
-	// For most keys an empty value is the same as none. For these it overrides
-	// a default.
-	emptyMatters = keyed.Glob(`plugins.enabled approvals.mode approvals.cron_mode security.redact_secrets
-		security.tirith_enabled **.toolsets **.enabled_toolsets`)
-	quickCommands   = keyed.Glob("quick_commands.*")
-	speechProviders = keyed.Glob("tts.* stt.* tts.providers.* stt.providers.*")
-)
-
-// riskyChanges returns the risky keys that were set or changed, in the order of
-// the file, and then those that were removed. It skips the MCP servers.
-func riskyChanges(before, after *keyed.Map) (risks []risk) {
-	was := riskySettings(before)
-	old := map[string]any{}
-	for _, r := range was {
-		old[r.key()] = r.New
-	}
-	for _, r := range riskySettings(after) {
-		value, existed := old[r.key()]
-		if !existed || !keyed.Equal(value, r.New) {
-			r.Old = value
-			risks = append(risks, r)
-		}
-		delete(old, r.key())
-	}
-	for _, r := range was {
-		if _, removed := old[r.key()]; removed {
-			risks = append(risks, risk{Path: r.Path, Rule: r.Rule, Old: r.New, Removed: true})
-		}
-	}
-	return risks
+func valueAt(m *keyed.Map, path ...string) value {
+	v, set := m.Get(path...)
+	return value{v, set}
 }
 
-// key, unlike the dotted path, tells the key "a.b" from b inside a.
-func (r risk) key() string { return fmt.Sprintf("%q", []string(r.Path)) }
-
-// riskySettings returns the risky keys that a config sets, each as if it were new.
-func riskySettings(config *keyed.Map) (found []risk) {
-	keyed.Walk(config, func(path keyed.Path, v any) bool {
-		if len(path) == 1 && path[0] == hermes.ServersKey {
-			return false
-		}
-		rule := ruleFor(config, path, v)
-		if rule != "" && (!keyed.IsBlank(v) || emptyMatters.Match(path)) {
-			found = append(found, risk{Path: path, Rule: rule, New: v})
-		}
-		return rule == ""
-	})
-	return found
+func (v value) mapping() *keyed.Map {
+	m, _ := v.v.(*keyed.Map)
+	return m
 }
 
-func ruleFor(config *keyed.Map, path keyed.Path, v any) string {
-	for _, group := range riskyKeys {
-		if group.keys.Match(path) {
-			return group.rule
+// edit is a key that was set, changed or removed.
+type edit struct {
+	path     keyed.Path
+	old, new value // not masked
+}
+
+// verdict is what an edit lets Hermes do. The zero verdict means nothing.
+type verdict struct{ level, rule, effect string }
+
+// judge compares structured values by a table of settings.
+type judge struct {
+	table         *setting.Table
+	before, after *keyed.Map // config.yaml, which gives some values their meaning
+	first         bool       // nothing is installed yet, so a default changes nothing
+}
+
+// edits returns the keys at and below path that differ, in the order of the new
+// file and then of the old. It goes as deep as the table tells keys apart.
+func (j judge) edits(path keyed.Path, old, now value) (edits []edit) {
+	if old.set == now.set && keyed.Equal(old.v, now.v) {
+		return nil
+	}
+	isSection := j.table.IsSection(path)
+	level := j.table.Lookup(path).Level
+	opens := isSection || level == "" || level == setting.Harmless
+	// rest is what a side has besides keys. An empty section is as good as none.
+	rest := func(v value) value {
+		m, isMap := v.v.(*keyed.Map)
+		if opens && m.Len() > 0 || isSection && (isMap || v.v == nil) {
+			return value{}
+		}
+		return v
+	}
+	if rest(old).set || rest(now).set {
+		edits = append(edits, edit{path, rest(old), rest(now)})
+	}
+	if !opens {
+		return edits
+	}
+	for _, key := range keysOf(now.mapping(), old.mapping()) {
+		edits = append(edits, j.edits(path.Child(key), valueAt(old.mapping(), key), valueAt(now.mapping(), key))...)
+	}
+	return edits
+}
+
+// keysOf returns the keys of a, and then those that only b has.
+func keysOf(a, b *keyed.Map) []string {
+	keys := slices.Clone(a.Keys())
+	for _, key := range b.Keys() {
+		if _, shared := a.Get(key); !shared {
+			keys = append(keys, key)
 		}
 	}
-	entry, _ := v.(*keyed.Map)
+	return keys
+}
+
+func (j judge) verdict(e edit) verdict {
+	entry := j.table.Lookup(e.path)
+	stock := valueAt(j.table.Defaults, e.path...)
 	switch {
-	case len(path) == 1 && hermes.IsControlVariable(path[0]): // the gateway exports top-level values
-		return controlsHermes
-	case quickCommands.Match(path) && entry.Text("type") == "exec":
-		return runsCommands
-	case !speechProviders.Match(path):
-		return ""
-	case len(path) == 2 && path[1] == "provider": // choosing a provider is what makes it run
-		section, name := keyed.As[*keyed.Map](config, path[0]), keyed.Text(v)
-		if section.Text("providers", name, "command") != "" || section.Text(name, "command") != "" {
-			return runsCommands
-		}
-	case entry.Text("command") != "":
-		return runsCommands
+	case entry.Allows(e.old.v, j.before) && entry.Allows(e.new.v, j.after):
+		return verdict{}
+	case j.first && j.table.IsDefault(e.path, e.new.v):
+		return verdict{}
+	case isEmptyByDefault(e.old, stock) && isEmptyByDefault(e.new, stock):
+		return verdict{}
+	case (hermes.ConfigRules{}).Set(e.path) && sameItems(e.old.v, e.new.v):
+		return verdict{}
+	case entry.Level == setting.Harmless:
+		return j.ofUnusualValue(entry, e)
+	case entry.Level == "":
+		return verdict{Review, notReviewed, NotReviewed}
 	}
-	return ""
+	c := setting.Change{Path: e.path, Old: orDefault(e.old, stock), New: orDefault(e.new, stock), Removed: !e.new.set, Config: j.after}
+	if entry.Narrows(c) {
+		return verdict{Narrows, entry.Rule, "only restricts"}
+	}
+	return verdict{entry.Level, entry.Rule, entry.Effect}
+}
+
+// ofUnusualValue judges a key that would be harmless with another value.
+func (j judge) ofUnusualValue(entry setting.Entry, e edit) verdict {
+	parent := j.table.Covering(e.path)
+	switch {
+	case setting.Expands(e.new.v):
+		return verdict{High, sendsElsewhere, "fills in a variable, which may hold a key"}
+	case entry.IsModel():
+		return verdict{High, sendsElsewhere, "names a model in a way that can change the provider"}
+	}
+	return verdict{cmp.Or(parent.Level, Review), cmp.Or(parent.Rule, notReviewed), cmp.Or(parent.Effect, NotReviewed)}
+}
+
+// isEmptyByDefault reports whether v leaves a key whose default is empty as it is.
+// One empty value cannot stand for another: "" may mean all where [] means none.
+func isEmptyByDefault(v, stock value) bool {
+	return stock.set && keyed.IsBlank(stock.v) && (v.v == nil || keyed.Equal(v.v, stock.v))
+}
+
+func orDefault(v, stock value) any {
+	if v.set {
+		return v.v
+	}
+	return stock.v
+}
+
+// sameItems reports whether two lists of names differ only in order.
+func sameItems(a, b any) bool {
+	sorted := func(v any) (items []string) {
+		list, _ := v.([]any)
+		for _, item := range list {
+			items = append(items, string(keyed.JSON(item)))
+		}
+		slices.Sort(items)
+		return items
+	}
+	return sorted(a) != nil && slices.Equal(sorted(a), sorted(b))
 }

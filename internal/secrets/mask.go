@@ -14,9 +14,44 @@ import (
 
 // Mask returns a copy of v, the config value at path, that is fit to show. It
 // hides all that the scan blocks in a config, and what only may be secret, such
-// as the values in a server's environment. References to variables stay. The
+// as a header's value. Addresses, commands and references to variables stay. The
 // user's own keys are known only to a Scanner.
 func Mask(path keyed.Path, v any) any { return mask(path, nil, v, func(hit) {}) }
+
+// MaskChanged is Mask for a value that replaces old. Where masking hides the
+// difference, the result says that there is one.
+func MaskChanged(path keyed.Path, old, v any) any {
+	return markChanged(old, v, Mask(path, old), Mask(path, v))
+}
+
+// ChangedMark follows a masked value that differs from the one before it.
+const ChangedMark = " (changed)"
+
+// markChanged marks the texts in masked that equal those in oldMasked only because
+// both are masked.
+func markChanged(old, v, oldMasked, masked any) any {
+	switch masked := masked.(type) {
+	case string:
+		if masked == oldMasked && !keyed.Equal(old, v) {
+			return masked + ChangedMark
+		}
+	case *keyed.Map:
+		was, _ := old.(*keyed.Map)
+		wasMasked, _ := oldMasked.(*keyed.Map)
+		now, _ := v.(*keyed.Map)
+		for _, key := range masked.Keys() {
+			masked.Set(key, markChanged(was.At(key), now.At(key), wasMasked.At(key), masked.At(key)))
+		}
+	case []any:
+		was, _ := old.([]any)
+		wasMasked, _ := oldMasked.([]any)
+		now, _ := v.([]any)
+		for i := range min(len(was), len(now)) {
+			masked[i] = markChanged(was[i], now[i], wasMasked[i], masked[i])
+		}
+	}
+	return masked
+}
 
 // Masked returns the texts that Mask hides in v, to be hidden elsewhere too. It
 // leaves out short ones that only may be secret, such as "1" or "true".
@@ -137,12 +172,25 @@ func (m *masker) addByPlace(path keyed.Path, previous any) {
 		m.addAfterOrigin(all, block)
 	case secretname.Is(name), secretname.Is(flagName(previous)) && !strings.HasPrefix(m.text, "--"):
 		m.add(all, block)
-	case secretname.IsKey(path), len(path) > 1 && slices.Contains([]string{"env", "docker_env"}, path[len(path)-2]):
+	case secretname.IsKey(path):
+		m.addAfterOrigin(all, warn)
+	case len(path) > 1 && slices.Contains([]string{"env", "docker_env"}, path[len(path)-2]) && mayBePassword(name, m.text):
 		m.add(all, warn)
 	}
 }
 
+// mayBePassword reports whether a variable that is no secret by name may hold one all
+// the same. An address, a path or a command has a slash or a space, and never does.
+func mayBePassword(name, value string) bool {
+	return !strings.ContainsAny(value, "/ ") && (loginWord().MatchString(name) || lettersAndDigits().MatchString(value))
+}
+
 var (
+	loginWord        = lazy.Regexp(`(?i)(?:^|_)(?:pwd?|pass\w*|secret|token|key|auth|creds?|session|licen[cs]e|pin|salt)(?:_|$)`)
+	lettersAndDigits = lazy.Regexp(`^[^.:,-]*(?:[A-Za-z]{3}[^.:,-]*\d{2}|\d[^.:,-]*[A-Za-z][^.:,-]*\d)[^.:,-]*$`)
+	// A command whose output stands for the value.
+	substitution = lazy.Regexp("^\"?(?:\\$\\(|`)")
+
 	urlOrigin = lazy.Regexp(`^https?://[^/?#@\s]+/`)
 	// Unlike loginInText it stops at ? and #, where an HTTP client ends the host.
 	urlLogin = lazy.Regexp(`://([^/?#\s]+)@`)
@@ -160,7 +208,7 @@ func (m *masker) addByShape() {
 		m.add(span{at[2], at[3]}, block)
 	}
 	for _, at := range valueLabel().FindAllStringIndex(m.text, -1) {
-		if secretname.Is(m.text[at[0]:at[1]]) {
+		if secretname.Is(m.text[at[0]:at[1]]) && !substitution().MatchString(m.text[at[1]:]) {
 			m.add(span{at[1], at[1] + len(labelled().FindString(m.text[at[1]:]))}, block)
 		}
 	}

@@ -35,7 +35,7 @@ func TestMask(t *testing.T) {
 		"{api_key: hunter2, password: 1234, token: '', max_tokens: 5}":         "{api_key: '***', password: '***', token: '', max_tokens: 5}",
 		"{api_key: '${K}', secret: 'a${env:K}b', token: '${K:-x}'}":            "{api_key: '${K}', secret: '***${env:K}***', token: '***'}",
 		"headers: {Authorization: 'Bearer ${K}', X-A: Bearer x}":               "headers: {Authorization: 'Bearer ${K}', X-A: 'Bearer ***'}",
-		"env: {ANY: x, REF: '${K}'}":                                           "env: {ANY: '***', REF: '${K}'}",
+		"env: {DB_PW: x, ANY: hunter22, REF: '${K}'}":                          "env: {DB_PW: '***', ANY: '***', REF: '${K}'}",
 		"url: 'https://u:p@w@h/a?v=1&api_key=x&b=2'":                           "url: 'https://***@h/a?v=1&api_key=***&b=2'",
 		"url: 'https://h/" + random + "/sse?token=${K}'":                       "url: 'https://h/***/sse?token=${K}'",
 		"args: [-y, --token, x, --api-key=x, 'Authorization: Bot x']":          "args: [-y, --token, '***', --api-key=***, 'Authorization: Bot ***']",
@@ -102,13 +102,23 @@ func holdsPartOf(text, secret string) bool {
 func TestMaskKeepsAddressesAndCommands(t *testing.T) {
 	key := made("opaque").Value
 	for source, want := range map[string]string{
-		"auth_url: https://h/" + key:            "auth_url: https://h/***",
-		"auth_command: run " + key + " --now":   "auth_command: run *** --now",
-		"url: " + made("slack-webhook").Text:    "url: https://hooks.slack.com/***",
-		"url: 'https://real.test?@other.test/'": "url: 'https://real.test?@other.test/'",
+		"env: {API_URL: 'https://h/v1', HOST: h2.test, RUN: sh -c x, LEVEL: debug, PORT: 8080}": "env: {API_URL: 'https://h/v1', HOST: h2.test, RUN: sh -c x, LEVEL: debug, PORT: 8080}",
+		`command: 'TOKEN="$(vault read x)" run'`:                                                `command: 'TOKEN="$(vault read x)" run'`,
+		"headers: {X-Target: 'https://h/a'}":                                                    "headers: {X-Target: 'https://h/***'}",
+		"auth_url: https://h/" + key:                                                            "auth_url: https://h/***",
+		"auth_command: run " + key + " --now":                                                   "auth_command: run *** --now",
+		"url: " + made("slack-webhook").Text:                                                    "url: https://hooks.slack.com/***",
+		"url: 'https://real.test?@other.test/'":                                                 "url: 'https://real.test?@other.test/'",
 	} {
 		sameData(t, source, Mask(nil, yamlMap(t, source)), want)
 	}
+}
+
+func TestMaskChanged(t *testing.T) {
+	old := yamlMap(t, "{api_key: one, token: same, args: [--token, one], url: 'https://me:one@h'}")
+	now := yamlMap(t, "{api_key: two, token: same, args: [--token, two, x], url: 'https://me:two@h', secret: new}")
+	sameData(t, "MaskChanged", MaskChanged(nil, old, now),
+		"{api_key: '*** (changed)', token: '***', args: [--token, '*** (changed)', x], url: 'https://***@h (changed)', secret: '***'}")
 }
 
 func TestRepeatedValueIsRedacted(t *testing.T) {
