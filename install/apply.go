@@ -40,6 +40,7 @@ func (p *Plan) Apply(ctx context.Context) (*Result, error) {
 	}
 	ctx = p.profile.home.Store().Waiting(ctx)
 	res := &Result{}
+	defer func() { _ = p.profile.hideNewKeys(ctx) }() // the change stands, and the next opening tries again
 	var err error
 	switch {
 	case !p.profile.exists:

@@ -91,6 +91,7 @@ func open(ctx context.Context, home *distro.Home, name string) (*Profile, error)
 		return nil, problem.New("%s is a file, not a profile", p.Dir).Hint("move it away, or choose another name")
 	}
 	p.exists = true
+	defer func() { _ = p.hideNewKeys(ctx) }() // a profile that cannot be written still opens
 
 	if txn.Pending(p.Dir, stateDir) {
 		dir, err := p.lock(ctx)

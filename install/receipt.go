@@ -81,6 +81,9 @@ func (p *Profile) readReceipt() (*receipt, error) {
 func (p *Profile) readState(name string, v any) error {
 	file := p.path(stateDir + "/" + name)
 	data, err := os.ReadFile(file)
+	if err == nil {
+		data, err = p.wholeRecord(name, data)
+	}
 	if err != nil {
 		return err
 	}
@@ -93,8 +96,8 @@ func decodeState(file string, data []byte, v any) error {
 	err := json.Unmarshal(data, &head)
 	switch {
 	case err != nil:
-	case head.Format > stateFormat:
-		return problem.New("%s has format %d, and this hermes-distro knows only format %d", file, head.Format, stateFormat).
+	case head.Format > privateFormat:
+		return problem.New("%s has format %d, and this hermes-distro knows none above %d", file, head.Format, privateFormat).
 			Hint("upgrade hermes-distro")
 	case head.Format < 1:
 		err = errors.New("it names no format")

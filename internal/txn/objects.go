@@ -11,12 +11,20 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
+// PrivateDir is a folder of the state to which the caller may Move objects, under
+// their ObjectName, to keep them from programs that pack all but such a name.
+// Objects finds them there, and Sweep leaves them to the caller.
+const PrivateDir = ".env"
+
 // ObjectName is the Record.Name under which Objects finds id.
 func ObjectName(id blob.ID) string { return objectsName + "/" + id.String() }
 
 // Objects reads the contents that changes have displaced or kept. It takes no
 // lock. A file that no longer has its id gives blob.ErrDamaged.
-func Objects(dir, state string) blob.Source { return objects{dir, state} }
+func Objects(dir, state string) blob.Source {
+	// An object moves in this order, so a reader misses none.
+	return blob.Sources{objects{dir, state}, objects{dir, state + "/" + PrivateDir}}
+}
 
 type objects struct{ dir, state string }
 
@@ -43,7 +51,11 @@ func (o objects) Open(id blob.ID) (io.ReadCloser, error) {
 
 // CheckObjects reads every object, and returns an error for each that is damaged
 // or cannot be read. It takes no lock.
-func CheckObjects(dir, state string) (faults []error) {
+func CheckObjects(dir, state string) []error {
+	return append(checkObjectsIn(dir, state), checkObjectsIn(dir, state+"/"+PrivateDir)...)
+}
+
+func checkObjectsIn(dir, state string) (faults []error) {
 	entries, err := os.ReadDir(filepath.Join(dir, state, objectsName))
 	if ignore(err, fs.ErrNotExist) != nil {
 		return []error{err}
@@ -53,7 +65,7 @@ func CheckObjects(dir, state string) (faults []error) {
 		if err != nil {
 			continue // not ours
 		}
-		if content, err := Objects(dir, state).Open(id); err == nil {
+		if content, err := (objects{dir, state}).Open(id); err == nil {
 			content.Close()
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			faults = append(faults, err)
