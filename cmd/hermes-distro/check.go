@@ -13,13 +13,16 @@ import (
 )
 
 func (a *app) checkCmd() *cobra.Command {
-	var sarif bool
+	var sarif, history bool
 	cmd := &cobra.Command{
 		Use:   "check [DIR]",
 		Short: "Find faults and secrets in a distribution",
 		Long: `Read the distribution in DIR as install would, and report what is wrong with its manifest,
 settings, jobs, skills and SOUL.md. It looks at the files that git would commit now, and
-changes nothing. The exit code is 1 for an error, 4 for a secret and 0 for warnings alone.`,
+changes nothing. The exit code is 1 for an error, 4 for a secret and 0 for warnings alone.
+
+With --history it also scans every commit and tag of the repository, and says which secrets
+were pushed already and so must be revoked.`,
 		Example: `  hermes-distro check
   hermes-distro check bots/research --sarif > results.sarif`,
 		Args:              takes(0, 1),
@@ -30,7 +33,11 @@ changes nothing. The exit code is 1 for an error, 4 for a secret and 0 for warni
 			}
 			dir := directoryOf(args)
 			a.busy("scanning " + dir)
-			report, err := publish.Check(ctx, a.home, dir)
+			check := publish.Check
+			if history {
+				check = publish.CheckHistory
+			}
+			report, err := check(ctx, a.home, dir)
 			switch {
 			case err != nil:
 				return err
@@ -43,6 +50,7 @@ changes nothing. The exit code is 1 for an error, 4 for a secret and 0 for warni
 		}),
 	}
 	cmd.Flags().BoolVar(&sarif, "sarif", false, "write the findings to stdout as SARIF 2.1.0")
+	cmd.Flags().BoolVar(&history, "history", false, "scan all commits and tags for secrets too")
 	return cmd
 }
 

@@ -14,6 +14,7 @@ import (
 // TestFormat1 works on a copy of a home that the first version wrote.
 func TestFormat1(t *testing.T) {
 	runScripts(t, "testdata/compatibility", map[string]scriptCommand{
+		"exported": secretCommands["exported"],
 		// fixture NAME copies that folder of testdata, and makes its home the Hermes home.
 		"fixture": func(ts *testscript.TestScript, neg bool, args []string) {
 			usage(ts, neg || len(args) != 1, "fixture NAME")

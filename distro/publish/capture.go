@@ -27,6 +27,8 @@ type Result struct {
 	// manifest's version has a local tag, so that a release needs a bump.
 	HasRemote bool `json:"has_remote"`
 	Tagged    bool `json:"tagged"`
+	// Hook is the pre-push hook that was installed, as it is in a repository without commits.
+	Hook string `json:"hook,omitempty"`
 }
 
 // Change is what became of a path, which is relative and in slash form.
@@ -82,7 +84,7 @@ func resultOf(r *capture.Result, err error) (*Result, error) {
 	}
 	omission := func(o problem.Omission) Omission { return Omission(o) }
 	return &Result{
-		Dir: r.Dir, Name: r.Name, HasRemote: r.HasRemote, Tagged: r.Tagged,
+		Dir: r.Dir, Name: r.Name, HasRemote: r.HasRemote, Tagged: r.Tagged, Hook: r.Hook,
 		Files:   convert(r.Files, func(c capture.Change) Change { return Change(c) }),
 		LeftOut: convert(r.LeftOut, omission), Cleaned: convert(r.Cleaned, omission),
 		Variables: append([]string{}, r.Variables...), Warnings: append([]string{}, r.Warnings...),

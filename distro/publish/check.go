@@ -36,6 +36,10 @@ type Finding struct {
 	Hint    string `json:"hint"`
 	// Fingerprint waives a false alarm of the secret scan, where that is allowed.
 	Fingerprint string `json:"fingerprint,omitempty"`
+	// Commit is the one that brought a secret that [CheckHistory] found, and Pushed
+	// says that a remote has it. A finding in no file, such as a message, has Path ".".
+	Commit string `json:"commit,omitempty"`
+	Pushed bool   `json:"pushed,omitempty"`
 }
 
 // String gives the finding on one line, without its hint.
@@ -102,7 +106,9 @@ func checkDir(ctx context.Context, dir *source.Dir, seen check.Scanned) (*checke
 
 func (c *checked) report() *Report {
 	r := &Report{Path: c.Folder, Findings: convert(c.Found, func(f problem.Finding) Finding {
-		return Finding{f.Rule, Severity(check.SeverityOf(f)), f.Path, f.Line, f.Message, f.Hint, f.Fingerprint}
+		return Finding{
+			Rule: f.Rule, Severity: Severity(check.SeverityOf(f)), Path: f.Path, Line: f.Line, Message: f.Message, Hint: f.Hint, Fingerprint: f.Fingerprint,
+		}
 	})}
 	if c.Payload != nil {
 		r.Name, r.Version = c.Scanner.Redact(c.Manifest.Name), c.Scanner.Redact(c.Manifest.Version)

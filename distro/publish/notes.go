@@ -18,6 +18,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/source"
+	"github.com/hermesdistro/hermes-distro/internal/worktree"
 )
 
 // writeNotes compares the release with the one before it.
@@ -68,7 +69,7 @@ func (p *Plan) reuseTag(c *checked, opts Options) error {
 	if !r.pushTag {
 		return nil
 	}
-	tags, err := tagObjects(c.Objects, r.tag.ID, r.tag.Commit)
+	tags, err := worktree.TagObjects(c.Objects, r.tag.ID, r.tag.Commit)
 	if err != nil {
 		return err
 	}

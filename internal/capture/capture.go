@@ -31,7 +31,7 @@ type Options struct {
 
 // Result is publish.Result.
 type Result struct {
-	Dir, Name           string
+	Dir, Name, Hook     string
 	Files               []Change
 	LeftOut, Cleaned    []problem.Omission
 	Variables, Warnings []string

@@ -83,11 +83,17 @@ func (o *output) write(ctx context.Context, src blob.Source, r record) (err erro
 	if err := os.MkdirAll(o.Path, 0o777); err != nil {
 		return err
 	}
+	isNew := o.Repo == nil || !o.HasManifest()
 	if o.Repo == nil {
 		if o.Dir, err = source.Locate(ctx, o.Home, o.Path); err == nil && o.Repo == nil {
 			o.Repo, err = worktree.Init(ctx, o.Git, o.Path)
 		}
 		if err != nil {
+			return err
+		}
+	}
+	if isNew {
+		if err := o.guardNewRepository(ctx); err != nil {
 			return err
 		}
 	}

@@ -92,15 +92,18 @@ type Outgoing struct {
 	Files blob.Tree
 }
 
-// Outgoing lists, oldest first, the commits up to tip that the remote lacks. They
-// hold every file that it would receive.
-func (w *WorkTree) Outgoing(ctx context.Context, tip blob.ID, remote *gitstore.Refs) ([]Outgoing, error) {
-	if tip.IsZero() {
+// Outgoing lists, oldest first, the commits up to the tips that are missing from
+// a remote that has the known objects. They hold every file that it would receive.
+func (w *WorkTree) Outgoing(ctx context.Context, tips, known []blob.ID) ([]Outgoing, error) {
+	if len(tips) == 0 {
 		return nil, nil
 	}
-	revs := fmt.Appendln(nil, tip)
-	for _, ref := range slices.Concat(remote.Branches, remote.Tags) {
-		revs = fmt.Appendf(revs, "^%s\n", ref.Commit)
+	var revs []byte
+	for _, tip := range tips {
+		revs = fmt.Appendln(revs, tip)
+	}
+	for _, id := range known {
+		revs = fmt.Appendf(revs, "^%s\n", id)
 	}
 	ids, err := w.run(ctx, revs, "rev-list", "--topo-order", "--reverse", "--ignore-missing", "--stdin")
 	if err != nil {
@@ -145,7 +148,7 @@ func (w *WorkTree) Outgoing(ctx context.Context, tip blob.ID, remote *gitstore.R
 
 // Push sends a commit to the destination's branch and a tag, both or neither,
 // and nothing else. Either may be zero. They go by id, so that what is sent is
-// what the caller has looked at.
+// what the caller has looked at, and our pre-push hook does not look again.
 func (w *WorkTree) Push(ctx context.Context, d Destination, commit blob.ID, tag gitstore.Ref) error {
 	args := []string{"push", "--atomic", "--no-follow-tags", "--recurse-submodules=no", "--", d.Remote}
 	if !commit.IsZero() {
@@ -154,7 +157,9 @@ func (w *WorkTree) Push(ctx context.Context, d Destination, commit blob.ID, tag 
 	if tag.Exists() {
 		args = append(args, tag.ID.String()+":refs/tags/"+tag.Name)
 	}
-	_, err := w.run(ctx, nil, args...)
+	sender := *w
+	sender.env = append(slices.Clone(w.env), fmt.Sprintf("%s=%s %s", ScannedVariable, commit, tag.ID))
+	_, err := sender.run(ctx, nil, args...)
 	return err
 }
 
