@@ -125,7 +125,7 @@ func (w *walker) exclusion(at place) string {
 	switch class := hermes.Classify(at.path); {
 	case class != hermes.Shippable && (class != hermes.UserOwned || !isMemory):
 		return class.String()
-	case secrets.IsEnvCopy(name) && !w.listed[at.path]:
+	case !w.listed.reaches(at.path) && (secrets.IsEnvCopy(name) || secrets.IsCredentialFile(at.path, at.real)):
 		return hermes.Credential.String()
 	case hermes.IsCache(name), strings.EqualFold(name, ".git"):
 		return reasonCache
@@ -206,6 +206,9 @@ func (w *walker) follow(at *place) bool {
 // private reports whether a link's target is among the keys or data of a
 // profile, or the user's own keys.
 func (w *walker) private(real string) bool {
+	if secrets.IsCredentialFile(filepath.ToSlash(real), real) {
+		return true
+	}
 	for _, dir := range w.profileDirs {
 		if rel, ok := below(dir, real); ok {
 			isProgram := strings.HasPrefix(rel, hermes.ProgramDir+"/") // its optional skills are often linked
