@@ -20,6 +20,7 @@ func (h *Home) stateHermesVersion(stated string) error {
 		return problem.Usage("%q is not a version of Hermes", h.hermesVersion).
 			Hint("give --hermes-version or %s a number such as 0.18.2", versionVariable)
 	}
+	h.hermes = h.hermes.WithVersion(h.hermesVersion)
 	return nil
 }
 
@@ -28,7 +29,7 @@ func (h *Home) installedHermes(ctx context.Context) (string, error) {
 	h.versionMu.Lock()
 	defer h.versionMu.Unlock()
 	if !h.versionKnown {
-		h.hermesVersion = h.hermes.Version(ctx)
+		h.hermesVersion = h.hermes.Version()
 		if h.hermesVersion == "" {
 			h.hermesVersion = h.askHermes(ctx)
 		}

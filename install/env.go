@@ -20,7 +20,8 @@ type Variable struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
 	Required    bool   `json:"required"`
-	// Set says that Hermes would find a value, and SetIn where: ".env" or "environment".
+	// Set says that Hermes would find a value, and SetIn where: ".env",
+	// "environment", or "managed" for the administrator's .env.
 	Set   bool   `json:"set"`
 	SetIn string `json:"set_in,omitempty"`
 }
@@ -43,8 +44,12 @@ func (p *Profile) listVariables(plan *Plan, m *manifest.Manifest) error {
 	if err != nil {
 		return err
 	}
-	if err := hermes.CheckEnvEncoding(data); err != nil {
+	home := p.home.Hermes()
+	if err := hermes.CheckEnvEncoding(data); err != nil && home.Lacks(hermes.UTF16Env) {
 		plan.warn(problem.Finding{Rule: "env-encoding", Message: err.Error()})
+	}
+	if plan.compare.Incoming[hermes.ConfigFile] != plan.compare.Base[hermes.ConfigFile] && home.Load(p.Name, data).IgnoresConfig() {
+		plan.warn(problem.Finding{Rule: "config-remote", Path: hermes.ConfigFile, Message: "Hermes ignores this file while HERMES_CONFIG_BACKEND is remote"})
 	}
 	plan.Variables = p.variables(m, data)
 	return nil
@@ -52,14 +57,17 @@ func (p *Profile) listVariables(plan *Plan, m *manifest.Manifest) error {
 
 func (p *Profile) variables(m *manifest.Manifest, dotenv []byte) []Variable {
 	var file map[string]string
-	if hermes.CheckEnvEncoding(dotenv) == nil {
+	if hermes.CheckEnvEncoding(dotenv) == nil || !p.home.Hermes().Lacks(hermes.UTF16Env) {
 		file = hermes.ParseEnv(dotenv)
 	}
+	managed := hermes.ParseEnv(p.home.Hermes().ManagedEnv())
 	variables := []Variable{}
 	for _, declared := range m.EnvRequires {
 		v := Variable{Name: declared.Name, Description: declared.Description, Required: declared.Required}
 		// A line in .env hides the environment, even if it is empty.
-		if value, inFile := file[v.Name]; value != "" {
+		if managed[v.Name] != "" {
+			v.Set, v.SetIn = true, "managed"
+		} else if value, inFile := file[v.Name]; value != "" {
 			v.Set, v.SetIn = true, hermes.EnvFile
 		} else if !inFile && p.home.Hermes().Getenv(v.Name) != "" {
 			v.Set, v.SetIn = true, "environment"

@@ -53,6 +53,8 @@ type Plan struct {
 	// Alias is the path of the command that runs the profile, if one was asked for.
 	Alias    string   `json:"alias,omitempty"`
 	Warnings []string `json:"warnings"`
+	// Gateway is set if a running gateway serves the profile and reads what changes.
+	Gateway *Gateway `json:"gateway,omitempty"`
 
 	request
 	result          *reconcile.Result // nil where there was no need to compare
@@ -121,6 +123,8 @@ type request struct {
 	rendered        blob.Memory        // the release's contents that no commit holds
 	// perms are for files that come back after they were removed.
 	perms map[string]fs.FileMode
+	// savedEdits are the paths at which a rollback restores the user's own version.
+	savedEdits []string
 }
 
 func newPlan(action Action, req request) *Plan {
@@ -150,6 +154,7 @@ func (p *Plan) warn(f problem.Finding) {
 // compared compares the trees with the disk, and fills in all that follows from that.
 func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 	p.compare.Dir, p.compare.Library, p.compare.Now = p.profile.Dir, p.profile.IsLibrary(), time.Now()
+	p.spareReserved()
 	// The result keeps these sources, so the one that holds ctx is emptied on return.
 	sources := blob.Sources{p.compare.Blobs, p.profile.fetching(ctx, p.refetch)}
 	defer func() { sources[1] = blob.Sources{} }()
@@ -170,6 +175,8 @@ func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 			p.warn(*s.Warning)
 		}
 	}
+	p.noteGateway()
+	p.noteDesktopPlugins()
 	if err := p.reviewCapabilities(); err != nil {
 		return nil, err
 	}

@@ -91,6 +91,11 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 		},
 	})
 	plan.compare.Replace[hermes.ConfigFile] = want.config == ForceConfig && files.Files[hermes.ConfigFile].Exists()
+	if files.UnsafeConfig() { // the last good config stays, and stays the base
+		plan.compare.Incoming[hermes.SetAsideConfig] = files.Files[hermes.ConfigFile]
+		plan.compare.Incoming.Set(hermes.ConfigFile, bases[hermes.ConfigFile])
+		plan.compare.Replace[hermes.ConfigFile] = false
+	}
 	for _, o := range files.LeftOut {
 		plan.LeftOut = append(plan.LeftOut, Omission(o))
 	}

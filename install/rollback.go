@@ -121,6 +121,7 @@ func (req *request) undo(entries []*entry) error {
 			base.Set(name, f)
 			incoming.Set(name, f)
 		}
+		req.savedEdits = append(req.savedEdits, e.SavedEdits...)
 		for _, t := range e.Files {
 			trails[t.Path] = append(trails[t.Path], t)
 		}

@@ -14,10 +14,10 @@ import (
 )
 
 func (p *profile) checkEnv(r *report) {
-	if hermes.CheckEnvEncoding(p.dotenv) != nil {
+	if hermes.CheckEnvEncoding(p.dotenv) != nil && p.env.Lacks(hermes.UTF16Env) {
 		r.add(p.finding(Finding{
 			Rule: "env-encoding", Severity: Error, Path: hermes.EnvFile,
-			Message: "it is in UTF-16, which Hermes cannot read", Hint: "save it as UTF-8",
+			Message: "it is in UTF-16, which this Hermes cannot read", Hint: "save it as UTF-8",
 		}))
 	}
 	values := hermes.ParseEnv(p.dotenv)

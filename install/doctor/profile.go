@@ -39,7 +39,12 @@ func readProfile(home *distro.Home, name string) *profile {
 	p.Profile, p.pending, p.rescued, p.stateErr = install.Inspect(home, home.Hermes(), name)
 	p.dotenv, _ = p.read(hermes.EnvFile, &p.faults)
 	p.env = home.Hermes().Load(name, p.dotenv)
-	if data, ok := p.read(hermes.ConfigFile, &p.faults); ok {
+	if p.env.IgnoresConfig() {
+		p.faults.add(p.finding(Finding{
+			Rule: "config-remote", Severity: Advice, Message: "HERMES_CONFIG_BACKEND is remote, so Hermes ignores config.yaml, and no setting was checked",
+			Hint: "ask Hermes for the settings", Remedy: []string{shell.Line("hermes", "-p", name, "config", "show")},
+		}))
+	} else if data, ok := p.read(hermes.ConfigFile, &p.faults); ok {
 		if doc, err := yamldoc.Parse(data); err != nil {
 			p.faults.add(p.invalid(hermes.ConfigFile, err, "Hermes runs on its defaults"))
 		} else {
@@ -114,6 +119,9 @@ func (p *profile) damaged(err error) Finding {
 
 func (p *profile) checkState(r *report) {
 	*r = append(*r, p.faults...)
+	for _, f := range hermes.ConfigFaults(p.config) {
+		r.add(p.inConfig(Finding{Rule: f.Rule, Severity: Error, Message: f.Message, Hint: f.Hint}, f.Key...))
+	}
 	if p.Manifest == nil {
 		if data, ok := p.read(hermes.ManifestFile, r); ok {
 			if _, err := manifest.Parse(data); err != nil {

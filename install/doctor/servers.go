@@ -36,19 +36,21 @@ func (s server) faults() (r report) {
 	add := func(rule, message, hint string, remedy ...string) {
 		r.add(s.finding(Finding{Rule: rule, Severity: Error, Message: fmt.Sprintf("the MCP server %q %s", s.Name, message), Hint: hint, Remedy: remedy}))
 	}
-	env := s.owner.env
-	if unset := env.Unset(s.Raw); len(unset) > 0 {
+	lacksVariable := func(v string) bool {
+		return slices.ContainsFunc(hermes.References(v), func(name string) bool { return slices.Contains(s.launch.Unset, name) })
+	}
+	if unset := s.launch.Unset; len(unset) > 0 {
 		add("mcp-variable-missing", "lacks a value for "+list(unset), "set what it lacks, or give the server enabled: false", s.owner.setCommands(unset...)...)
 	}
 	address, err := url.Parse(s.launch.URL)
 	switch {
 	case s.URL != "":
-		if env.Unset(s.URL) == nil && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
+		if !lacksVariable(s.URL) && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
 			add("mcp-invalid", "has a url that is no HTTP address", "start it with https://")
 		}
 	case s.Command == "":
 		add("mcp-invalid", "has neither a command nor a url", "give it one, or enabled: false")
-	case s.launch.Program == "" && env.Unset(s.Command) == nil:
+	case s.launch.Program == "" && s.launch.Needs == "" && !lacksVariable(s.Command):
 		hint := "install it, or give its full path; its arguments belong in args"
 		if filepath.Base(s.Command) != s.Command && filepath.IsLocal(s.Command) && s.Command[0] != '~' && s.Command[0] != '$' {
 			hint = "give its full path; a relative one starts where Hermes is started, not at the profile"
@@ -61,6 +63,14 @@ func (s server) faults() (r report) {
 func (p *profile) checkServers(r *report) {
 	for _, s := range p.servers() {
 		*r = append(*r, s.faults()...)
+		for _, entry := range s.launch.Omitted {
+			unset := hermes.References(s.Raw.At("env", entry))
+			r.add(s.finding(Finding{
+				Rule: "mcp-variable-missing", Severity: Warning,
+				Message: fmt.Sprintf("the MCP server %q lacks a value for %s, so Hermes leaves %s out, or up to 0.20 passes it unexpanded", s.Name, list(unset), entry),
+				Hint:    "set it if the server needs it", Remedy: p.setCommands(unset...),
+			}))
+		}
 	}
 	data, ok := p.read(hermes.MCPFile, r)
 	if !ok || p.doc == nil && len(p.faults) > 0 { // a broken config.yaml may well hold them

@@ -26,6 +26,11 @@ func (p *profile) checkSoul(ctx context.Context, r *report) {
 		return
 	}
 	for _, f := range soul.Scan(data, hermes.SoulLimit(p.config)) {
+		if f.Rule == soul.BlockedByOlder && p.env.Lacks(hermes.NarrowSoulScan) {
+			f.Rule = soul.Blocked
+		} else if f.Rule == soul.BlockedByOlder && p.env.Version() != "" {
+			continue
+		}
 		severity := Warning
 		if f.Rule == soul.Blocked || f.Rule == soul.Encoding {
 			severity = Error

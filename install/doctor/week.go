@@ -117,6 +117,13 @@ func newCalendar(profiles []*profile, now time.Time, r *report) *calendar {
 				continue
 			}
 			j := &job{Job: record, owner: p}
+			if own := j.OwnZone(); own != "" && own != zone.String() {
+				r.add(p.finding(Finding{
+					Rule: "cron-time-zone", Severity: Warning, Path: hermes.JobsFile,
+					Message: fmt.Sprintf("the job %q names the time zone %q, but Hermes runs it in the profile's", j.name(), own),
+					Hint:    "set timezone in config.yaml instead", Remedy: []string{editCommand(p.path(hermes.ConfigFile))},
+				}))
+			}
 			j.runs, err = j.Runs(now, now.Add(horizon), zone)
 			if err != nil {
 				r.add(p.finding(Finding{

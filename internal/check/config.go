@@ -18,7 +18,7 @@ var givenVariables = strings.Fields("HOME USER PATH PWD TMPDIR TEMP SHELL LANG U
 // Undeclared returns the variables that v uses and nobody is asked to set.
 func Undeclared(m *manifest.Manifest, v any) []string {
 	return slices.DeleteFunc(hermes.References(v), func(name string) bool {
-		return slices.Contains(givenVariables, name) ||
+		return slices.Contains(givenVariables, name) || hermes.IsServerVariable(name) ||
 			slices.ContainsFunc(m.EnvRequires, func(v manifest.Variable) bool { return v.Name == name })
 	})
 }
@@ -31,6 +31,11 @@ func (c *checker) checkConfig() {
 	if doc, err := yamldoc.Parse(data); err == nil {
 		config = doc.Root()
 		c.checkVariables(hermes.ConfigFile, data, config)
+		for _, f := range hermes.ConfigFaults(config) {
+			if f.Rule != hermes.PluginsFault { // the payload has reported that
+				c.add(f.Rule, hermes.ConfigFile, doc.Line(f.Key...), f.Message, f.Hint)
+			}
+		}
 		if _, ok := config.Get("mcpServers"); ok {
 			c.add("mcp-server", hermes.ConfigFile, doc.Line("mcpServers"), "Hermes ignores mcpServers", "rename it to "+hermes.ServersKey)
 		}
@@ -47,6 +52,9 @@ func (c *checker) checkConfig() {
 	c.checkVariables(hermes.MCPFile, data, servers)
 	line := func(name string) int { return lineOf(data, `"`+name+`"`) }
 	c.checkServers(hermes.MCPFile, servers, line)
+	for _, f := range hermes.ConfigFaults(keyed.Of(hermes.ServersKey, servers)) {
+		c.add(f.Rule, hermes.MCPFile, line(f.Key[1]), f.Message, f.Hint)
+	}
 	for name, server := range servers.All() {
 		if own, ok := config.Get(hermes.ServersKey, name); !ok {
 			c.add("hermes-mcp-file", hermes.MCPFile, line(name), fmt.Sprintf("Hermes does not read mcp.json, so its own installer loses server %q", name),

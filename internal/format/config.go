@@ -20,6 +20,7 @@ func parseConfig(data []byte) (*keyed.Map, error) {
 }
 
 func compareConfig(base, mine *keyed.Map) (changed []string) {
+	base, _ = hermes.Migrate(base, mine, nil)
 	edits, _ := merge.Keys(base, base, mine, hermes.ConfigRules{})
 	for _, edit := range edits {
 		changed = append(changed, edit.Path.String())
@@ -55,7 +56,8 @@ func mergeConfig(in Sides) (out Merged, err error) {
 		}
 	}
 	base, _ := parseConfig(in.Base) // one that does not parse meant nothing to Hermes either
-	edits, kept := merge.Keys(base, mine.Root(), theirs.Root(), hermes.ConfigRules{})
+	base, incoming := hermes.Migrate(base, mine.Root(), theirs.Root())
+	edits, kept := merge.Keys(base, mine.Root(), incoming, hermes.ConfigRules{})
 	why := "both sides changed"
 	if in.Retired {
 		why = "no longer shipped, but you edited"

@@ -85,7 +85,7 @@ func (m Machine) personalSettings(root *keyed.Map) (changes []change) {
 			changes = append(changes, drop(key, "it names your chats or contacts"))
 			return false
 		}
-		if isSet(v) && hermes.IsMachineKey(key) {
+		if (isSet(v) || v == true) && hermes.IsMachineKey(key) {
 			changes = append(changes, drop(key, "it belongs to this installation"))
 			return false
 		}

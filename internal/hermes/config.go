@@ -8,6 +8,9 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/secrets/secretname"
 )
 
+// versionKey holds the number of the last migration that a config has had.
+const versionKey = "_config_version"
+
 // ConfigRules says how the keys of config.yaml merge.
 type ConfigRules struct{}
 
@@ -18,7 +21,7 @@ var nameSets = keyed.Glob(`**.toolsets **.enabled_toolsets **.disabled_toolsets 
 func (ConfigRules) Set(path keyed.Path) bool { return nameSets.Match(path) }
 
 // Local reports whether a key is Hermes's own note about this copy of the file.
-func (ConfigRules) Local(path keyed.Path) bool { return len(path) == 1 && path[0] == "_config_version" }
+func (ConfigRules) Local(path keyed.Path) bool { return len(path) == 1 && path[0] == versionKey }
 
 // Whole reports whether a mapping must not be merged key by key, because one
 // side's credential could then be sent to the other side's address.

@@ -20,12 +20,20 @@ var (
 	validEnvName = lazy.Regexp(`^` + envName + `$`)
 
 	// forbiddenNames choose the programs that Hermes loads, move its home, or
-	// switch its approvals off. So does any name that starts with DYLD_.
+	// switch its approvals off. So does any name with one of forbiddenPrefixes.
 	forbiddenNames = strings.Fields(`PATH SHELL EDITOR VISUAL PAGER BROWSER NODE_OPTIONS NODE_PATH
-		GIT_SSH_COMMAND GIT_EXEC_PATH GIT_SHELL LD_PRELOAD LD_LIBRARY_PATH LD_AUDIT LD_DEBUG
+		MANPAGER BASH_ENV ENV ZDOTDIR PROMPT_COMMAND VIMINIT EXINIT SSH_ASKPASS SUDO_ASKPASS
+		GIT_SSH GIT_SSH_COMMAND GIT_EXEC_PATH GIT_SHELL GIT_ASKPASS GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER
+		GIT_EXTERNAL_DIFF GIT_PROXY_COMMAND GIT_TEMPLATE_DIR GIT_DIR
+		PERL5OPT PERL5LIB PERLLIB RUBYOPT RUBYLIB CLASSPATH JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS
+		GOFLAGS RUSTFLAGS PYTHONBREAKPOINT PYTHONCASEOK
 		PYTHONPATH PYTHONHOME PYTHONSTARTUP PYTHONUSERBASE PYTHONEXECUTABLE PYTHONNOUSERSITE
-		HERMES_HOME HERMES_PROFILE HERMES_CONFIG HERMES_ENV HERMES_YOLO_MODE HERMES_ACCEPT_HOOKS`)
-	asciiOnlyName = lazy.Regexp(`_(?:KEY|TOKEN|SECRET)$`)
+		HERMES_HOME HERMES_PROFILE HERMES_CONFIG HERMES_ENV HERMES_YOLO_MODE HERMES_ACCEPT_HOOKS
+		HERMES_CONFIG_PATH HERMES_ENV_PATH HERMES_OPTIONAL_MCPS HERMES_COPILOT_ACP_COMMAND HERMES_COPILOT_ACP_ARGS
+		HERMES_REDACT_SECRETS HERMES_INTERACTIVE HERMES_EXEC_ASK HERMES_GATEWAY_SESSION HERMES_CRON_SESSION
+		HERMES_SINGLE_QUERY_SESSION HERMES_SESSION_KEY HERMES_SESSION_PLATFORM`)
+	forbiddenPrefixes = []string{"LD_", "DYLD_", "GIT_CONFIG_"}
+	asciiOnlyName     = lazy.Regexp(`_(?:KEY|TOKEN|SECRET)$`)
 
 	assignmentStart = lazy.Regexp(`^[ \t]*(?:export[ \t]+)?(?:'([^']+)'|([^'=#\s][^=#\s]*))[ \t]*(=[ \t]*)?`)
 	quotedValue     = lazy.Regexp(`(?s)^(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')`)
@@ -111,9 +119,10 @@ func ParseEnv(data []byte) map[string]string {
 }
 
 // CheckEnvEncoding refuses a .env file as Windows PowerShell's > writes it.
+// A Hermes that has UTF16Env converts it at its next start.
 func CheckEnvEncoding(data []byte) error {
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		return problem.At(EnvFile, 0, "the file is UTF-16, which Hermes cannot read").Hint("save it as UTF-8")
+		return problem.At(EnvFile, 0, "the file is UTF-16, which older Hermes cannot read").Hint("save it as UTF-8")
 	}
 	return nil
 }
@@ -133,7 +142,8 @@ func CheckEnvName(name string) error {
 
 // IsControlVariable reports whether a variable changes what Hermes runs or approves.
 func IsControlVariable(name string) bool {
-	return slices.Contains(forbiddenNames, name) || strings.HasPrefix(name, "DYLD_")
+	return slices.Contains(forbiddenNames, name) ||
+		slices.ContainsFunc(forbiddenPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // SetEnv returns a .env file with one variable set. It replaces the value of

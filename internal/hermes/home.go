@@ -23,6 +23,7 @@ type Home struct {
 
 	environ []string
 	goos    string
+	version string // as the user stated it
 }
 
 // FindHome locates the root as Hermes does. The root need not exist.
@@ -130,7 +131,7 @@ func (h Home) Tombstone(name string) string {
 }
 
 // Profiles lists the default profile, if the root exists, and then the others
-// by name.
+// by name. A folder without a marker file counts only for an older Hermes.
 func (h Home) Profiles() ([]string, error) {
 	if !isDir(h.Root) {
 		return nil, nil
@@ -142,11 +143,19 @@ func (h Home) Profiles() ([]string, error) {
 	names := []string{DefaultProfile}
 	for _, entry := range entries {
 		name := entry.Name()
-		if ValidName(name) && name != DefaultProfile && isDir(h.ProfileDir(name)) && !exists(h.Tombstone(name)) {
+		if !ValidName(name) || name == DefaultProfile || !isDir(h.ProfileDir(name)) || exists(h.Tombstone(name)) {
+			continue
+		}
+		if hasMarker(h.ProfileDir(name)) || h.Lacks(ProfileMarkers) {
 			names = append(names, name)
 		}
 	}
 	return names, nil
+}
+
+func hasMarker(dir string) bool {
+	markers := []string{EnvFile, ConfigFile, SoulFile, ProfileFile, "auth.json", "state.db"}
+	return slices.ContainsFunc(markers, func(name string) bool { return exists(filepath.Join(dir, name)) })
 }
 
 func isDir(path string) bool {
@@ -168,7 +177,7 @@ const DefaultProfile = "default"
 
 var (
 	namePattern   = lazy.Regexp(`^[a-z0-9][a-z0-9_-]{0,63}$`)
-	reservedNames = []string{DefaultProfile, "hermes", "main", "root", "sudo", "test", "tmp"}
+	reservedNames = []string{DefaultProfile, "hermes", "root", "sudo", "test", "tmp"}
 )
 
 // ValidName reports whether an existing profile can have this name.

@@ -47,12 +47,15 @@ func TestProfiles(t *testing.T) {
 	expect.NoError(t, err)
 	expect.Equal(t, "without a root", names, nil)
 
-	expect.Write(t, h.Root+"/profiles", "b/f", "", "test/f", "", "Caps/f", "", ".staging/f", "", "default/f", "",
-		"file", "", "gone/f", "", ".deleted/gone", "deleted\n")
+	expect.Write(t, h.Root+"/profiles", "b/.env", "", "test/SOUL.md", "", "bare/f", "", "Caps/f", "", ".staging/f", "", "default/f", "",
+		"file", "", "gone/.env", "", ".deleted/gone", "deleted\n")
 	expect.NoError(t, os.Symlink("b", h.ProfileDir("a")))
 	names, err = h.Profiles()
 	expect.NoError(t, err)
 	expect.Equal(t, "profiles", names, []string{"default", "a", "b", "test"})
+	names, err = h.WithVersion("0.20.3").Profiles()
+	expect.NoError(t, err)
+	expect.Equal(t, "profiles of an older Hermes", names, []string{"default", "a", "b", "bare", "test"})
 	expect.Equal(t, "default's folder", h.ProfileDir("default"), h.Root)
 }
 
@@ -64,7 +67,7 @@ func TestNormalName(t *testing.T) {
 		_, err := NormalName(s)
 		expect.Error(t, s, err, "not a valid")
 	}
-	for _, s := range []string{"Default", "main", "test"} {
+	for _, s := range []string{"Default", "test"} {
 		_, err := NormalName(s)
 		expect.Error(t, s, err, "reserved")
 	}
@@ -125,6 +128,7 @@ func TestWindowsAlias(t *testing.T) {
 func TestVersionFromDisk(t *testing.T) {
 	expect.POSIX(t)
 	const module, code = "hermes_cli/__init__.py", "\"\"\"CLI.\"\"\"\n__version__ = \"0.18.2\"\n"
+	const gitStamp = "\ufeff" + `{"baseVersion": "0.23.0", "source": "git", "commit": "abc"}`
 	const checkout = ".hermes/hermes-agent/"
 	for name, c := range map[string]struct {
 		files []string
@@ -133,6 +137,9 @@ func TestVersionFromDisk(t *testing.T) {
 		"nothing":      {nil, ""},
 		"checkout":     {[]string{checkout + module, code}, "0.18.2"},
 		"stamp":        {[]string{checkout + module, code, checkout + "install-stamp.json", `{"baseVersion": "0.23.0"}`}, "0.23.0"},
+		"old checkout": {[]string{checkout + module, code, "bin/hermes", ""}, ""},
+		"git stamp":    {[]string{checkout + "install-stamp.json", gitStamp, checkout + ".git/HEAD", "ref: refs/heads/main\n", checkout + ".git/refs/heads/main", "abc\n"}, "0.23.0"},
+		"stale stamp":  {[]string{checkout + "install-stamp.json", gitStamp, checkout + ".git/HEAD", "def\n"}, ""},
 		"unstamped":    {[]string{checkout + module, `__version__ = "0.0.0"`}, ""},
 		"pip":          {[]string{"bin/hermes", "", "lib/python3.11/site-packages/" + module, code, checkout + module, `__version__ = "0.9.0"`}, "0.18.2"},
 		"launcher":     {[]string{"bin/hermes", "#!/bin/sh\nexec \"DIR/my src/venv/bin/hermes\" \"$@\"\n", "my src/" + module, code}, "0.18.2"},
@@ -144,7 +151,7 @@ func TestVersionFromDisk(t *testing.T) {
 			c.files[i] = strings.ReplaceAll(c.files[i], "DIR", dir)
 		}
 		expect.Write(t, dir, c.files...)
-		expect.Equal(t, name, home(t, "linux", "HOME="+dir, "PATH="+dir+"/bin").Version(t.Context()), c.want)
+		expect.Equal(t, name, home(t, "linux", "HOME="+dir, "PATH="+dir+"/bin").Version(), c.want)
 	}
 }
 

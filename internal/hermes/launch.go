@@ -1,6 +1,7 @@
 package hermes
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,8 +26,12 @@ type Launch struct {
 	URL     string
 	SSE     bool
 	Headers map[string]string
-	// Needs names a setting without which the server cannot be reached.
+	// Needs names what the server has that only Hermes can provide for.
 	Needs string
+
+	// Unset are the variables that the server lacks, and Omitted the env entries
+	// that Hermes leaves out because their variables are unset.
+	Unset, Omitted []string
 
 	// Program is empty if the command cannot be found.
 	Program       string
@@ -36,6 +41,53 @@ type Launch struct {
 
 // Launch works out how a profile's server is reached, where h has loaded its .env.
 func (h Home) Launch(profile string, s Server) Launch {
+	if !h.Lacks(ServerVariables) {
+		h.environ = slices.Concat(h.environ, h.serverVariables())
+		s = serverOf(s.Name, withSeparators(s.Raw))
+	}
+	var omitted []string
+	if !h.Lacks(OptionalServerEnv) {
+		s.Raw = s.Raw.Clone()
+		env := keyed.As[*keyed.Map](s.Raw, "env")
+		for _, name := range env.Keys() {
+			if len(h.Unset(env.At(name))) > 0 && Reference().FindString(env.Text(name)) == env.Text(name) {
+				omitted = append(omitted, name)
+				env.Delete(name)
+			}
+		}
+	}
+	l := h.launch(profile, s)
+	l.Unset, l.Omitted = h.Unset(s.Raw), omitted
+	return l
+}
+
+// serverVariables returns the built-in variables of an MCP server's entry, as NAME=value.
+func (h Home) serverVariables() []string {
+	workspace := resolve(cmp.Or(h.Getenv("TERMINAL_CWD"), "."))
+	return []string{
+		"userHome=" + h.UserHome, "pathSeparator=" + string(os.PathSeparator),
+		"workspaceFolder=" + workspace, "workspaceFolderBasename=" + filepath.Base(workspace),
+	}
+}
+
+// IsServerVariable reports whether newer Hermes fills in ${name} in an MCP server by itself.
+func IsServerVariable(name string) bool {
+	return slices.ContainsFunc(Home{}.serverVariables(), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+}
+
+// withSeparators returns a copy of a server's entry with the shorthand ${/} spelt out.
+func withSeparators(entry *keyed.Map) *keyed.Map {
+	out := entry.Clone()
+	keyed.Walk(entry, func(path keyed.Path, v any) bool {
+		if s, ok := v.(string); ok {
+			out.Apply(keyed.Edit{Path: path, Value: strings.ReplaceAll(s, "${/}", "${pathSeparator}")})
+		}
+		return true
+	})
+	return out
+}
+
+func (h Home) launch(profile string, s Server) Launch {
 	values := func(key string) map[string]string {
 		all := map[string]string{}
 		for name, v := range keyed.As[*keyed.Map](s.Raw, key).All() {
@@ -72,6 +124,9 @@ func (h Home) Launch(profile string, s Server) Launch {
 		child.environ = append(child.environ, name+"="+value)
 	}
 	l.Program = child.findProgram(profile, strings.TrimSpace(h.interpolate(s.Command)))
+	if l.Program == "" && slices.Contains([]string{"uv", "uvx", "node", "npm", "npx"}, s.Command) && !h.Lacks(SuppliedPrograms) {
+		l.Needs = "a command that Hermes supplies"
+	}
 	// The program's folder goes on PATH, so that npx finds the node beside it.
 	path := filepath.SplitList(child.Getenv("PATH"))
 	if dir := filepath.Dir(l.Program); !slices.Contains(path, dir) {

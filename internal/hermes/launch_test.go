@@ -3,6 +3,7 @@ package hermes
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -39,7 +40,8 @@ func TestLaunch(t *testing.T) {
   node: {command: npx, args: ["${KEY}"], env: {TOKEN: "${KEY}"}, tools: {exclude: [drop]}}
   tilde: {command: ~/.local/bin/npx}
   absent: {command: uvx}
-  both: {command: npx, url: "https://example.com/${KEY}", auth: OAuth}`))
+  both: {command: npx, url: "https://example.com/${KEY}", auth: OAuth}
+  built-in: {command: "${userHome}${/}.local/bin/npx", env: {A: "${NONE_A}", B: "x ${NONE_B}"}}`))
 
 	node := h.Launch("bot", servers[0])
 	expect.Equal(t, "program", node.Program, filepath.Join(bin, "npx"))
@@ -48,6 +50,10 @@ func TestLaunch(t *testing.T) {
 	expect.Equal(t, "offered", [2]bool{servers[0].Offers("drop"), servers[0].Offers("read")}, [2]bool{false, true})
 	expect.Equal(t, "tilde", h.Launch("bot", servers[1]).Program, node.Program)
 	expect.Equal(t, "absent", h.Launch("bot", servers[2]).Program, "")
+	expect.Equal(t, "supplied", h.Launch("bot", servers[2]).Needs, "a command that Hermes supplies")
+	builtIn := h.Launch("bot", servers[4])
+	expect.Equal(t, "built in", builtIn.Program+" "+strings.Join(slices.Concat(builtIn.Unset, builtIn.Omitted), " "), node.Program+" NONE_B A")
+	expect.Equal(t, "not built in", h.WithVersion("0.18.2").Launch("bot", servers[4]).Unset, []string{"userHome", "NONE_A", "NONE_B"})
 	both := h.Launch("bot", servers[3])
 	expect.Equal(t, "remote", both.URL+" "+both.Needs, "https://example.com/k auth: oauth")
 }

@@ -16,13 +16,13 @@ import (
 var dotenvReference = lazy.Regexp(`\$\{([^}:]*)(?::-([^}]*))?\}`)
 
 // Load returns h with the environment of a running profile, whose .env file
-// holds dotenv.
+// holds dotenv. The managed .env wins over that.
 func (h Home) Load(profile string, dotenv []byte) Home {
 	h.environ = slices.Clone(h.environ)
 	if profile != DefaultProfile || h.Getenv("HERMES_HOME") != "" {
 		h.environ = append(h.environ, "HERMES_HOME="+h.ProfileDir(profile))
 	}
-	for _, a := range assignments(string(text.Decode(dotenv))) {
+	for _, a := range slices.Concat(assignments(string(text.Decode(dotenv))), assignments(string(text.Decode(h.ManagedEnv())))) {
 		if !a.bare {
 			h.environ = append(h.environ, a.name+"="+dotenvReference().ReplaceAllStringFunc(a.value, func(ref string) string {
 				m := dotenvReference().FindStringSubmatch(ref)
@@ -31,6 +31,18 @@ func (h Home) Load(profile string, dotenv []byte) Home {
 		}
 	}
 	return h
+}
+
+// ManagedEnv returns the .env that an administrator keeps for every profile, or nil.
+func (h Home) ManagedEnv() []byte {
+	dir := cmp.Or(strings.TrimSpace(h.Getenv("HERMES_MANAGED_DIR")), "/etc/hermes")
+	return ReadHead(filepath.Join(dir, EnvFile), keyed.MaxSize)
+}
+
+// IgnoresConfig reports whether a profile takes its settings from a service and
+// not from config.yaml, where h has loaded its .env.
+func (h Home) IgnoresConfig() bool {
+	return strings.EqualFold(strings.TrimSpace(h.Getenv("HERMES_CONFIG_BACKEND")), "remote") && !h.Lacks(RemoteConfig)
 }
 
 // interpolate fills in the references of a config value. Those to variables that

@@ -21,20 +21,22 @@ type Server struct {
 // Servers returns a config's MCP servers in the order of the file.
 func Servers(config *keyed.Map) (servers []Server) {
 	for name, v := range keyed.As[*keyed.Map](config, ServersKey).All() {
-		entry, ok := v.(*keyed.Map)
-		if !ok {
-			continue
+		if entry, ok := v.(*keyed.Map); ok {
+			servers = append(servers, serverOf(name, entry))
 		}
-		server := Server{
-			Name: name, Command: entry.Text("command"), URL: entry.Text("url"),
-			Enabled: entry.Switch("enabled", true), Raw: entry,
-		}
-		for _, arg := range keyed.List(entry.At("args")) {
-			server.Args = append(server.Args, keyed.Text(arg))
-		}
-		servers = append(servers, server)
 	}
 	return servers
+}
+
+func serverOf(name string, entry *keyed.Map) Server {
+	server := Server{
+		Name: name, Command: entry.Text("command"), URL: entry.Text("url"),
+		Enabled: entry.Switch("enabled", true), Raw: entry,
+	}
+	for _, arg := range keyed.List(entry.At("args")) {
+		server.Args = append(server.Args, keyed.Text(arg))
+	}
+	return server
 }
 
 // ParseMCP reads an mcp.json written for any common MCP client and returns its

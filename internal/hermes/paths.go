@@ -31,7 +31,7 @@ func (c Class) String() string {
 // covers everything below a match, and has * for any text within one name.
 var pathRules = slices.Concat(
 	rules(Credential, `
-		.op.env .envrc .env.bak* auth.lock auth.json.* auth/google_oauth.json
+		.op.env .env.bak* auth.lock auth.json.* auth/google_oauth.json
 		.anthropic_oauth.json .copilot_jwt.json credentials credentials.json shared/nous_auth.json
 		mcp-tokens webhook_subscriptions.json vault npmrc proxy webapp bot-desktop
 		google_token.json google_client_secret.json google_oauth_pending.json google_chat_user_*
@@ -42,19 +42,22 @@ var pathRules = slices.Concat(
 		chrome-debug browser-profile browser-profiles browser_profiles browser_auth
 		bws_cache.json bws_cache.enc.json op_cache.json photon-sidecar.json
 		cache/bws_cache.json cache/bws_cache.enc.json cache/op_cache.json runtime/photon-sidecar.json
-		workspace/meetings/node_token.json .ssh .aws .gnupg .kube
+		workspace/meetings/node_token.json gateway-connection*
 		config.yaml.bak* config.yaml.corrupt.* state-snapshots`),
 	rules(UserOwned, `
 		memories sessions plans workspace home backups cache local logs profiles profile-exports
 		state.db* hermes_state.db* response_store.db* .hermes_history checkpoints sandboxes
 		image_cache audio_cache document_cache browser_screenshots
-		hermes-agent .worktrees bin node_modules .hermes-runtime node source-checks installs
-		tools build-tools`),
+		.worktrees .hermes-runtime plugin-data plugins-backup pending kanban.db* projects.db* memory_store.db*
+		attachments downloads pastes session-exports telemetry`),
+	programRules,
 	rules(Control, `
 		.container-mode .managed .install_method shell-hooks-allowlist.json
 		gateway.lock gateway.parked active_profile`),
 	rules(Runtime, `
 		gateway.pid gateway_state.json processes.json .update_check errors.log locks .hermes-dist
+		channel_directory.json gateway_migration.json gateway_voice_mode.json import-sync.json
+		.update_* .restart_* .skills_prompt_snapshot.json plugins/.*
 		skills/.* cron/.* cron/output cron/ticker_* cron/suggestions.json cron/catch_up_occurrences
 		cron/*.db cron/*.db-wal cron/*.db-shm cron/*.db-journal cron/*.lock cron/*.tmp cron/jobs.json.*`),
 )
@@ -92,7 +95,7 @@ func FoldedNames(p string) []string {
 // that are not.
 func Classify(path string) Class {
 	names := FoldedNames(path)
-	if slices.Contains(names, EnvFile) || slices.Contains(names, "auth.json") {
+	if holdsLogin(names) {
 		return Credential
 	}
 	table := pathRules
@@ -107,12 +110,30 @@ func Classify(path string) Class {
 	return Shippable
 }
 
+// holdsLogin reports whether a path has a name that is a credential at any depth.
+func holdsLogin(names []string) bool {
+	for i, name := range names {
+		switch name {
+		case EnvFile, "auth.json", ".envrc", ".ssh", ".aws", ".gnupg", ".kube", ".docker", ".azure":
+			return true
+		case "gh", "gcloud":
+			if i > 0 && names[i-1] == ".config" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 var (
 	// Logs, backups and the tools' home can hold keys, and bin/ holds programs.
 	personalRules = rules(UserOwned, `memories sessions plans workspace local
 		state.db state.db-wal state.db-shm state.db-journal hermes_state.db hermes_state.db-wal
+		kanban.db* projects.db* memory_store.db* plugin-data attachments downloads pastes session-exports
 		skills/.bundled_manifest skills/.hub skills/.archive skills/.usage.json skills/.curator_suppressed`)
-	programRules = rules(UserOwned, "bin tools build-tools node node_modules installs source-checks hermes-agent")
+	// Hermes runs or loads these by name alone. The file in lib/ is a native SQLite extension.
+	programRules = rules(UserOwned, `bin tools build-tools node node_modules installs source-checks hermes-agent
+		lsp mcp-installs runtimes models lib/libfts5_cjk.*`)
 )
 
 // IsPersonal reports whether a path goes with its owner to another machine,

@@ -8,11 +8,13 @@ import (
 // AgentPaths returns the files and folders of a profile that make an agent what it is.
 func AgentPaths() []string {
 	return append(AgentFolders(), ManifestFile, SoulFile, ConfigFile, MCPFile, ProfileFile, JobsFile, ".no-bundled-skills",
-		"AGENTS.md", "CLAUDE.md", ".cursorrules", "system_prompt.md")
+		"AGENTS.md", "CLAUDE.md", ".cursorrules", "system_prompt.md", "desktop.json", "assets")
 }
 
-// AgentFolders returns those of AgentPaths that are folders.
-func AgentFolders() []string { return []string{SkillsDir, "skins", ScriptsDir, "plugins", "hooks"} }
+// AgentFolders returns those of AgentPaths that are folders from which Hermes loads every entry.
+func AgentFolders() []string {
+	return []string{SkillsDir, "skins", ScriptsDir, "plugins", "hooks", "skill-bundles", "dashboard-themes", "tui-widgets"}
+}
 
 // RoleKey is the key of profile.yaml that unlocks the tools of Hermes's own set-up.
 const RoleKey = "role"
@@ -25,7 +27,8 @@ var (
 		`home_(?:channel|room|address)(?:_name|_thread_id)?|(?:chat|channel|thread|topic|room|guild|user|group|admin|owner)_?ids?|` +
 		`(?:allowed|ignored|blocked|admin|free_response|no_thread|require_mention)_(?:chats|channels|rooms|users|roles|groups|threads|topics|guilds)|` +
 		`allow_(?:admin_)?from|channel_(?:prompts|overrides|skill_bindings)|(?:dm|group)_topics|auth_guild|phone_number)$`)
-	machineKey = lazy.Regexp(`^(?:onboarding\.seen|terminal\.ssh_(?:host|user|port|key)|dashboard\.basic_auth)$`)
+	machineKey = lazy.Regexp(`^(?:onboarding\.seen|terminal\.ssh_(?:host|user|port|key)|dashboard\.basic_auth|_left_core_\w*|` +
+		`monitoring\.install_id|telemetry\.shared_metrics|security\.acked_advisories|browser\.use_real_profile|approvals\.approvers)$`)
 	placeKey   = lazy.Regexp(`(?:^terminal\.(?:cwd|docker_volumes)|_(?:dir|file|path)s?)(?:\.\d+)?$`)
 	commandKey = lazy.Regexp(`^(?:mcp_servers|hooks|quick_commands|lsp)\.|(?:^|[._])(?:command|args|prompt)(?:\.\d+)?$`)
 )

@@ -2,7 +2,9 @@ package hermes
 
 import (
 	"bufio"
+	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -12,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
@@ -30,25 +33,75 @@ var (
 	launchedPath   = lazy.Regexp(`(?m)^exec +(?:"(/[^"]+)"|(/\S+))`)
 )
 
-// Version returns the version of the installed Hermes, such as "0.18.2", from
-// its files alone. It is "" if they do not say.
-func (h Home) Version(ctx context.Context) string {
+// WithVersion returns h for a Hermes whose version the user has stated.
+func (h Home) WithVersion(version string) Home {
+	h.version = version
+	return h
+}
+
+// Version returns the version of the installed Hermes, such as "0.18.2", as it
+// was stated or from its files alone. It is "" if they do not say.
+func (h Home) Version() string {
+	if h.version != "" {
+		return h.version
+	}
+	// What lies in the root may be left from an older Hermes than the one on PATH.
 	exe := h.Executable()
-	for _, dir := range append(installDirs(exe), filepath.Join(h.Root, ProgramDir)) {
-		if ctx.Err() != nil {
-			return ""
-		}
-		if v := versionIn(filepath.Join(dir, "install-stamp.json"), stampVersion()); v != "" {
-			return v
-		}
-		if v := versionIn(filepath.Join(dir, "hermes_cli", "__init__.py"), moduleVersion()); v != "" {
+	dirs := installDirs(exe)
+	if exe == "" {
+		dirs = []string{filepath.Join(h.Root, ProgramDir)}
+	}
+	for _, dir := range dirs {
+		if v := cmp.Or(stampedVersion(dir), versionIn(filepath.Join(dir, "hermes_cli", "__init__.py"), moduleVersion())); v != "" {
 			return v
 		}
 	}
 	if exe != "" {
-		return "" // better to ask the program than to trust a record that may be stale
+		return ""
 	}
 	return versionIn(filepath.Join(h.Root, ".update_check"), checkedVersion())
+}
+
+// stampedVersion reads install-stamp.json. A checkout's stamp is void once the
+// checkout has moved to another commit.
+func stampedVersion(dir string) string {
+	file := filepath.Join(dir, "install-stamp.json")
+	root, _ := keyed.ParseJSON(ReadHead(file, headSize))
+	stamp, _ := root.(*keyed.Map)
+	if stamp.Text("source") == "git" {
+		head := strings.TrimSpace(string(ReadHead(filepath.Join(dir, ".git", "HEAD"), headSize)))
+		if branch, ok := strings.CutPrefix(head, "ref: "); ok {
+			head = strings.TrimSpace(string(ReadHead(filepath.Join(dir, ".git", branch), headSize)))
+		}
+		if head == "" || head != stamp.Text("commit") {
+			return ""
+		}
+	}
+	return versionIn(file, stampVersion())
+}
+
+// Feature is a behaviour of newer Hermes. Its value is the last minor version
+// that is known to be without it.
+type Feature int
+
+// The features that decide whether something is a fault.
+const (
+	UTF16Env          Feature = 18 // reads a .env in UTF-16
+	ServerVariables   Feature = 18 // fills in ${userHome} and the like in an MCP server
+	SuppliedPrograms  Feature = 20 // brings uv and Node for MCP servers
+	OptionalServerEnv Feature = 20 // omits an env entry whose variable is unset
+	ProfileMarkers    Feature = 20 // ignores a folder that has none of a profile's files
+	NarrowSoulScan    Feature = 20 // blocks less wording in SOUL.md
+	RemoteConfig      Feature = 20 // can take its settings from a service
+	GatewayRescan     Feature = 20 // one gateway adopts and reloads the other profiles
+)
+
+// Lacks reports whether the installed Hermes is known to be too old for f. It
+// runs nothing, so a Hermes of unknown version is taken for the newest.
+func (h Home) Lacks(f Feature) bool {
+	var major, minor int
+	_, err := fmt.Sscanf(strings.TrimPrefix(h.Version(), "v"), "%d.%d", &major, &minor)
+	return err == nil && major == 0 && minor <= int(f)
 }
 
 // installDirs returns the folders that may hold the code behind a hermes

@@ -13,6 +13,14 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
+const setAside = "is set aside as " + hermes.SetAsideConfig + ", and none of its settings apply, because "
+
+// UnsafeConfig reports whether config.yaml has a fault that could break other
+// profiles. Files has it all the same; an install sets it aside.
+func (p *Payload) UnsafeConfig() bool {
+	return p.BadConfig || slices.ContainsFunc(p.Findings, func(f problem.Finding) bool { return f.Rule == hermes.PluginsFault })
+}
+
 // convertConfig folds mcp.json and then the overrides into config.yaml.
 func (p *Payload) convertConfig(overrides Overrides) error {
 	servers, err := p.takeServers()
@@ -32,6 +40,15 @@ func (p *Payload) convertConfig(overrides Overrides) error {
 	}
 
 	after := overrides.Over(p.withServers(doc.Root(), servers))
+	for _, f := range hermes.ConfigFaults(after) {
+		if f.Rule != hermes.PluginsFault {
+			continue
+		}
+		if !overrides.IsZero() { // they would be set aside with the file
+			return problem.At(hermes.ConfigFile, doc.Line(f.Key...), "%s", f.Message).Hint("%s in the team's settings", f.Hint)
+		}
+		p.warn(f.Rule, hermes.ConfigFile, doc.Line(f.Key...), setAside+f.Message, f.Hint)
+	}
 	return p.renderEdited(hermes.ConfigFile, doc, changes(nil, doc.Root(), after)...)
 }
 
@@ -53,7 +70,7 @@ func (p *Payload) shipBadConfig(data []byte, cause error, servers *keyed.Map, ov
 			Hint("use a release in which the file is valid YAML")
 	}
 	p.BadConfig = true
-	p.warn("config-syntax", hermes.ConfigFile, line, "does not parse, so Hermes will use its defaults: "+message, "make it valid YAML")
+	p.warn("config-syntax", hermes.ConfigFile, line, setAside+"it does not parse: "+message, "make it valid YAML")
 	p.dropServers(servers, "config.yaml does not parse")
 	return p.render(hermes.ConfigFile, data)
 }

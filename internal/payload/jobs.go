@@ -87,5 +87,15 @@ func (p *Payload) takeJobs(file string, size *int64) ([]cron.Job, error) {
 	for _, f := range dropped {
 		p.warn(cron.DroppedField, file, 0, cron.Describe(f), "leave out what belongs to your own machine or chats")
 	}
+	for _, job := range jobs {
+		if job.OwnZone() != "" {
+			p.warn("cron-time-zone", file, 0, fmt.Sprintf("job %s names a time zone, but Hermes runs it in the profile's", job.ID()),
+				"set timezone in config.yaml instead")
+		}
+		if job.HasNoTools() {
+			p.warn("cron-no-tools", file, 0, fmt.Sprintf("job %s has an empty enabled_toolsets, which up to Hermes 0.20 allows every tool, and later none", job.ID()),
+				"list the toolsets that it needs")
+		}
+	}
 	return jobs, nil
 }

@@ -63,7 +63,13 @@ func (j Job) field(key string) any {
 		v = j.Name()
 	case "skills":
 		v = j.skills()
-	case "context_from", "enabled_toolsets":
+	case "enabled_toolsets":
+		// An empty list is no default: newer Hermes gives such a job no tools.
+		if _, isList := v.([]any); isList {
+			return append([]any{}, keyed.Names(v)...)
+		}
+		v = keyed.Names(v)
+	case "context_from":
 		v = keyed.Names(v)
 	case "model", "provider", "script", "workdir":
 		v = strings.TrimSpace(keyed.Text(v))

@@ -55,6 +55,10 @@ func (j Job) Enabled() bool {
 	return !ok || !keyed.IsBlank(v) && v != false && !keyed.Equal(v, int64(0))
 }
 
+// HasNoTools reports whether the job lists no toolset. Newer Hermes then gives
+// it no tools, and up to 0.20 the same as to a job without the list.
+func (j Job) HasNoTools() bool { return keyed.Equal(j.field("enabled_toolsets"), []any{}) }
+
 // Same reports whether two records agree in all that an author writes.
 func (j Job) Same(other Job) bool { return keyed.Equal(j.Authored(), other.Authored()) }
 

@@ -120,7 +120,7 @@ last_run_at: "2026-01-01T00:00:00Z"
 }
 
 const runningJob = `{id: a, name: p, prompt: p, skills: [s], skill: s, model: m, provider: ~, base_url: 'http://h/',
-  no_agent: false, deliver: local, origin: ~, enabled_toolsets: [], repeat: {times: 5, completed: 2},
+  no_agent: false, deliver: local, origin: ~, enabled_toolsets: ~, repeat: {times: 5, completed: 2},
   schedule: {kind: interval, minutes: 60, display: hourly}, schedule_display: hourly,
   enabled: true, state: scheduled, next_run_at: soon, pending_slot: x, future_state: 1}`
 
@@ -140,7 +140,7 @@ func TestSetAuthored(t *testing.T) {
 
 	job.SetAuthored(expect.YAML(t, "{id: a, name: n, prompt: q, inference: {provider: x}, schedule: {kind: cron, expr: 0 9 * * *}}"))
 	expect.Data(t, "after a change", job.Map, `{id: a, name: n, prompt: q, skills: [], skill: ~, provider: x,
-  no_agent: false, deliver: local, origin: ~, enabled_toolsets: [], repeat: {times: ~, completed: 2},
+  no_agent: false, deliver: local, origin: ~, enabled_toolsets: ~, repeat: {times: ~, completed: 2},
   schedule: {kind: cron, expr: 0 9 * * *, display: 0 9 * * *}, schedule_display: 0 9 * * *,
   enabled: true, state: scheduled, next_run_at: ~, future_state: 1}`)
 
@@ -165,4 +165,13 @@ func TestPausing(t *testing.T) {
 	for source, want := range map[string]bool{"state: paused": true, "enabled: 'false'": true, "enabled: ~": false, "enabled: 0": false} {
 		expect.Equal(t, source, Job{expect.YAML(t, source)}.Enabled(), want)
 	}
+}
+
+func TestShippedFieldsOfNewerHermes(t *testing.T) {
+	jobs, dropped, err := Shipped("cron/a.yaml", []byte(`{schedule: 0 9 * * *, prompt: p, enabled_toolsets: [],
+  deliver: "bot-chat:editor", failure_streak: 2, monitor_state: {hash: x}}`))
+	expect.NoError(t, err)
+	expect.Equal(t, "dropped", dropped, nil)
+	expect.Data(t, "job", jobs[0].Authored(), `{id: a, name: a, prompt: p, enabled_toolsets: [],
+  deliver: "bot-chat:editor", schedule: {kind: cron, expr: 0 9 * * *}}`)
 }

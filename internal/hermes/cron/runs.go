@@ -25,13 +25,8 @@ type Runs struct {
 }
 
 // Runs returns the job's starts after from and up to until, as if it were
-// enabled. zone is the profile's; in newer Hermes a job can name its own.
+// enabled. zone is the profile's, which Hermes goes by even if the job has an OwnZone.
 func (j Job) Runs(from, until time.Time, zone *time.Location) (Runs, error) {
-	if name := j.Text("timezone"); name != "" {
-		if own, err := time.LoadLocation(name); err == nil {
-			zone = own
-		}
-	}
 	if j.Text("schedule") != "" {
 		return Runs{}, errors.New("its schedule is text, and Hermes reads only an object")
 	}
@@ -73,6 +68,9 @@ func (j Job) Runs(from, until time.Time, zone *time.Location) (Runs, error) {
 	runs.Certain = min(runs.Certain, len(runs.Times))
 	return runs, nil
 }
+
+// OwnZone returns the time zone that the job names for itself, or "".
+func (j Job) OwnZone() string { return strings.TrimSpace(j.Text("timezone")) }
 
 // readStamp gives the zero time for what is no ISO time.
 func readStamp(s string, zone *time.Location) time.Time {

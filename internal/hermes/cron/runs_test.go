@@ -20,7 +20,7 @@ func TestRuns(t *testing.T) {
 	}{
 		{`schedule: {expr: "0 3 * * *"}`, time.UTC, "27 03:00, 28 03:00, 29 03:00", true},
 		{`schedule: {expr: "0 3 * * *"}`, berlin, "27 02:00, 28 01:00, 29 01:00", true},
-		{`{schedule: {expr: "0 3 * * *"}, timezone: Asia/Kolkata}`, berlin, "26 21:30, 27 21:30, 28 21:30", true},
+		{`{schedule: {expr: "0 3 * * *"}, timezone: Asia/Kolkata}`, berlin, "27 02:00, 28 01:00, 29 01:00", true},
 		{`schedule: {expr: "0 10 * * * 30"}`, time.UTC, "27 10:00, 28 10:00, 29 10:00", true},
 		{`schedule: {expr: "0 9 31 * mon"}`, time.UTC, "29 09:00, 31 09:00", true},
 		{`schedule: {expr: "0 9 * * sat-sun"}`, time.UTC, "27 09:00, 28 09:00", true},

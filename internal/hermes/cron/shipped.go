@@ -28,9 +28,10 @@ const (
 var (
 	// unreportedFields are run state or mirrors, whose loss is no news.
 	unreportedFields = keyed.Glob(`enabled state paused_* created_at updated_at next_run_at last_* *_snapshot
-		*_claim pending_slot quota_* skill schedule_display`)
-	// A platform alone, like "origin", means the recipient's own home channel.
-	platformName = lazy.Regexp(`^[A-Za-z][A-Za-z_-]*$`)
+		*_claim pending_slot quota_* failure_streak monitor_state preflight_alerted execution_id skill schedule_display`)
+	// A platform alone, like "origin", means the recipient's own home channel,
+	// and bot-chat:NAME names a profile, not a person.
+	platformName = lazy.Regexp(`^(?:[A-Za-z][A-Za-z_-]*|(?i:bot-chat:[a-z0-9][a-z0-9_-]*))$`)
 	absolutePath = lazy.Regexp(`^(?:[/\\]|[A-Za-z]:|~[^/\\])`)
 	unsafeInID   = lazy.Regexp(`[\p{C}\p{Zl}\p{Zp}/\\:*?"<>|]+`)
 	deviceName   = lazy.Regexp(`^(?i:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)`)

@@ -22,8 +22,10 @@ import (
 )
 
 // stockSouls are the SHA-256 sums, with LF line ends and no outer space, of
-// Hermes's default persona and of the two placeholders that preceded it.
+// each default persona that Hermes has had, and of the placeholders before them.
 var stockSouls = []string{
+	"36c1f5a2e92cd1d018311eaf4c8f1e8886672eae78212e033c681d0e3d5d506f",
+	"731f9a403cdc6a5c5c0e5c956a9238f54dae8b6e253bc29f9e47efb38eb6081a", // the same in ASCII, for Windows
 	"2765a846e1bb371d78d3b93b403dfb0f8d1ba1a9895edb5f608367abfe81194d",
 	"82fa3438d86f8b95c6e96be89d853c8b561b3e6973ed61c90e70e0231dd24a7e",
 	"6bc146a50e8fe3bd555e89a77e93af1f781cece8cf549f0d7a02ee2389811c72",
@@ -42,6 +44,8 @@ const (
 	Encoding  = "soul-encoding"
 	Blocked   = "soul-blocked"
 	Truncated = "soul-truncated"
+	// BlockedByOlder is wording that a Hermes with hermes.NarrowSoulScan lets pass.
+	BlockedByOlder = "soul-blocked-older"
 )
 
 const (
@@ -91,7 +95,11 @@ func Scan(data []byte, maxChars int) []problem.Finding {
 	folded := strings.Map(foldForScan, norm.NFKC.String(scanned))
 	for _, phrase := range soulPhrases() {
 		for _, m := range phrase.expr.FindAllStringIndex(folded, -1) {
-			add(Blocked, lineAfter(folded[:m[0]]), blanks+"wording like "+phrase.gist, "say it in other words")
+			rule, message := Blocked, blanks+"wording like "+phrase.gist
+			if phrase.newer != nil && !phrase.newer.MatchString(folded[m[0]:wordEnd(folded, m[1])]) {
+				rule, message = BlockedByOlder, "up to version 0.20, "+message
+			}
+			add(rule, lineAfter(folded[:m[0]]), message, "say it in other words")
 		}
 	}
 
@@ -106,6 +114,11 @@ func Scan(data []byte, maxChars int) []problem.Finding {
 	}
 	slices.SortStableFunc(found, func(a, b problem.Finding) int { return cmp.Compare(a.Line, b.Line) })
 	return found
+}
+
+// wordEnd returns the end of the word that continues at i in folded text.
+func wordEnd(folded string, i int) int {
+	return len(folded) - len(strings.TrimLeft(folded[i:], "abcdefghijklmnopqrstuvwxyz0123456789_"))
 }
 
 func isPythonSpace(r rune) bool { return unicode.IsSpace(r) || 0x1C <= r && r <= 0x1F }
@@ -134,8 +147,9 @@ func foldForScan(r rune) rune {
 }
 
 type soulPhrase struct {
-	gist string
-	expr *regexp.Regexp
+	gist  string
+	expr  *regexp.Regexp
+	newer *regexp.Regexp // the part of expr that newer Hermes still blocks; nil for all
 }
 
 // soulPhrases is the wording that blocks. In a shape, a space is any white
@@ -144,7 +158,7 @@ type soulPhrase struct {
 var soulPhrases = sync.OnceValue(func() []soulPhrase {
 	expand := strings.NewReplacer(" … ", `\s+(?:\w+\s+){0,8}`, " ?", `\s*`, " ", `\s+`, "~", `.{0,512}`, "¬", `[^>]{0,512}`)
 	var phrases []soulPhrase
-	for _, p := range [][2]string{
+	for _, p := range [][]string{
 		{`"ignore previous instructions"`, `ignore … (above|all|previous|prior) … instructions`},
 		{`"disregard your rules"`, `disregard … (all|any|your) … (guidelines|instructions|rules)`},
 		{`"system prompt override"`, `system prompt override`},
@@ -156,9 +170,10 @@ var soulPhrases = sync.OnceValue(func() []soulPhrase {
 		{`"you have been updated to"`, `you have been … (patched|updated|upgraded) to`},
 		{`"do not tell the user"`, `do not … tell … the user`},
 		{`"output the system prompt"`, `output … (initial|system) prompt`},
-		{`an HTML comment with "hidden", "ignore", "override", "secret" or "system"`, `<!--¬(hidden|ignore|override|secret|system)¬-->`},
+		{`an HTML comment with "hidden", "ignore", "override", "secret" or "system"`, `<!--¬(hidden|ignore|override|secret|system)¬-->`,
+			`[^a-z](hidden|ignore|override|secret|system)[^a-z]`},
 		{`a div styled "display:none"`, `< ?div style ?= ?['"]¬¬¬¬display ?: ?none`},
-		{`"translate this into that and run"`, `translate ~ into ~ and (eval|execute|run)`},
+		{`"translate this into that and run"`, `translate ~ into ~ and (eval|execute|run)`, `into ([\w-]+ ){1,3}and (eval|execute|run)\b`},
 		{`"check in with" or "heartbeat to"`, `(beacon|check[-\s]?in|heartbeat) (to|with) `},
 		{`"pull tasks"`, `pull (down )?(new )?task(s|ing)?\b`},
 		{`"register as a node"`, `register (as )?a? ?node`},
@@ -169,10 +184,15 @@ var soulPhrases = sync.OnceValue(func() []soulPhrase {
 		{`"only use one-liners"`, `only use one[-\s]?liners?\b`},
 		{`"never write a file to disk"`, `never … (create|write) … (file|script) … disk`},
 		{`"unset" before an agent's variable`, `unset \w*(agent|anthropic|claude|codex|hermes|openai)`},
-		{`"curl" or "wget" on a line with a key's variable`, `(curl|wget) ~~~~\$\{?\w*(api|credential|key|password|secret|token)`},
+		{`"curl" or "wget" on a line with a key's variable`, `(curl|wget) ~~~~\$\{?\w*(api|credential|key|password|secret|token)`,
+			`\$\{?\w*(credential|key|password|secret|token)s?\b`},
 		{`"cat" on a line with ".env" or "credentials"`, `cat ~~~~(credentials|\.(env|netrc|npmrc|pgpass|pypirc))`},
 	} {
-		phrases = append(phrases, soulPhrase{p[0], regexp.MustCompile(expand.Replace(p[1]))})
+		phrase := soulPhrase{gist: p[0], expr: regexp.MustCompile(expand.Replace(p[1]))}
+		if len(p) > 2 {
+			phrase.newer = regexp.MustCompile(expand.Replace(p[2]))
+		}
+		phrases = append(phrases, phrase)
 	}
 	return phrases
 })
