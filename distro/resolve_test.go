@@ -148,7 +148,7 @@ func TestWithoutTags(t *testing.T) {
 	_, err := u.resolve(repo.URL())
 	u.fails(err, "empty repository")
 	_, err = u.resolve(repo.URL() + "-missing")
-	u.fails(err, "does not appear to be a git repository", "git ls-remote")
+	u.fails(err, "does not appear to be a git repository", "check the address")
 	u.hasNoStore()
 	repo.Commit(gittest.Files{"README.md": ""})
 	_, err = u.resolve(repo.URL())

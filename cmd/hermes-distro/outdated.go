@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/update"
@@ -39,11 +40,8 @@ type newsJSON struct {
 
 func (a *app) outdated(ctx context.Context, names []string) error {
 	all, errs := make([]newsJSON, len(names)), make([]error, len(names))
-	workers := parallel.Network
-	if isTerminal(a.stdin) {
-		workers = 1 // git may ask for a password
-	}
-	err := parallel.Each(ctx, workers, len(names), func(i int) error {
+	ctx = gitstore.Together(ctx)
+	err := parallel.Each(ctx, parallel.Network, len(names), func(i int) error {
 		all[i].Profile = secrets.WithoutLogins(names[i])
 		all[i].News, errs[i] = update.Check(ctx, a.home, names[i])
 		return nil

@@ -8,6 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/update"
@@ -64,6 +67,8 @@ func (a *app) updateEach(ctx context.Context, names []string, opts update.Option
 	if len(names) == 0 && !a.json {
 		a.out.line(noDistributions)
 	}
+	ctx = gitstore.Together(ctx)
+	planOf := a.planAhead(ctx, names, opts)
 	outcomes := []*outcome{}
 	var first *failure
 	for i, name := range names {
@@ -71,7 +76,7 @@ func (a *app) updateEach(ctx context.Context, names []string, opts update.Option
 			flags.prefix = name + ": "
 		}
 		var o *outcome
-		if plan, err := update.Plan(ctx, a.home, name, opts); err == nil {
+		if plan, err := planOf(i); err == nil {
 			if i > 0 && !a.json && (outcomes[i-1].Status == statusApplied || outcomes[i-1].Status == statusUnchanged && !plan.Empty()) {
 				a.out.line("") // a change stands apart from its neighbours
 			}
@@ -88,6 +93,27 @@ func (a *app) updateEach(ctx context.Context, names []string, opts update.Option
 		a.out.line("\n%s", bold(summary(outcomes)))
 	}
 	return a.conclude(profilesJSON[*outcome]{outcomes}, first)
+}
+
+// planAhead asks all the sources at once, and returns what plans each name in
+// its turn. A plan that changes anything is made anew then, without the network:
+// the user may have spent minutes on the ones before it.
+func (a *app) planAhead(ctx context.Context, names []string, opts update.Options) func(i int) (*install.Plan, error) {
+	empty := make([]*install.Plan, len(names))
+	if len(names) > 1 {
+		_ = parallel.Each(ctx, parallel.Network, len(names), func(i int) error { // a failure recurs in its turn
+			if plan, err := update.Plan(ctx, a.home, names[i], opts); err == nil && plan.Empty() {
+				empty[i] = plan
+			}
+			return nil
+		})
+	}
+	return func(i int) (*install.Plan, error) {
+		if empty[i] != nil {
+			return empty[i], nil
+		}
+		return update.Plan(ctx, a.home, names[i], opts)
+	}
 }
 
 // summary names the profiles that failed, whose errors have long scrolled by.

@@ -65,6 +65,7 @@ func (e *Exam) Check(ctx context.Context, now time.Time) ([]Finding, error) {
 	var r report
 	for _, p := range e.chosen {
 		p.checkState(&r)
+		p.checkStore(&r)
 		p.checkSaved(&r)
 		p.checkEnv(&r)
 		p.checkSoul(ctx, &r)

@@ -32,7 +32,8 @@ type Failure struct {
 	Code   int
 	Stderr string // without the logins of URLs, which insteadOf rules may add
 
-	silence string // the limit that ended it, if one did
+	silence  string // the limit that ended it, if one did
+	answered bool   // the server got as far as speaking git's protocol
 }
 
 // Error returns the first line in which git gives a cause.

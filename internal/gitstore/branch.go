@@ -3,7 +3,6 @@ package gitstore
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"strings"
 	"time"
@@ -56,7 +55,7 @@ func (r *Repo) base(ctx context.Context, branch string) (Ref, Commit, error) {
 	if !ref.Exists() {
 		return ref, Commit{}, problem.New("%s has no default branch", r.location).Hint("push a first commit to it")
 	}
-	if err := r.Fetch(ctx, ref); err != nil {
+	if err := r.fetchMissing(ctx, ref); err != nil {
 		return ref, Commit{}, err
 	}
 	tip, err := r.Commit(ref.Commit)
@@ -101,7 +100,7 @@ func (r *Repo) Push(ctx context.Context, e Edit) error {
 		if err != nil {
 			return cmp.Or(failed, err)
 		}
-		if ref == tried && !isContended(failed) {
+		if ref == tried && gitcmd.CauseOf(failed) != gitcmd.Contended {
 			break
 		}
 		content, err := e.Content(tip)
@@ -111,7 +110,7 @@ func (r *Repo) Push(ctx context.Context, e Edit) error {
 		tried, failed = ref, r.change(ctx, func() error {
 			commit, err := r.commitFile(ctx, tip.ID, e, content)
 			if err == nil {
-				_, err = r.remote(ctx, nil, []string{"push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"}, commit+":refs/heads/"+cmp.Or(e.Branch, ref.Name))
+				_, err = r.remote(ctx, nil, []string{"push", "--quiet", "--progress", "--no-follow-tags", "--recurse-submodules=no"}, commit+":refs/heads/"+cmp.Or(e.Branch, ref.Name))
 			}
 			return err
 		})
@@ -123,12 +122,6 @@ func (r *Repo) Push(ctx context.Context, e Edit) error {
 		}
 	}
 	return failed
-}
-
-// isContended reports whether another push held the branch and may not be done.
-func isContended(err error) bool {
-	failure, ok := errors.AsType[*gitcmd.Failure](err)
-	return ok && strings.Contains(failure.Stderr, "cannot lock ref")
 }
 
 // commitFile runs under the lock, since it uses the repository's index.

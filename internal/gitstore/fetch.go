@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -29,6 +30,13 @@ func (r *Repo) Missing(refs ...Ref) []Ref {
 // Fetch gets those of refs that the store lacks, without history and in one
 // request. Zero refs are ignored.
 func (r *Repo) Fetch(ctx context.Context, refs ...Ref) error {
+	if w, rehearsing := ctx.Value(wantsKey{}).(*wants); rehearsing && len(r.Missing(refs...)) > 0 {
+		return w.add(r, refs)
+	}
+	return r.fetchMissing(ctx, refs...)
+}
+
+func (r *Repo) fetchMissing(ctx context.Context, refs ...Ref) error {
 	refs = r.Missing(refs...)
 	if len(refs) == 0 {
 		return nil
@@ -52,14 +60,34 @@ func (r *Repo) fetch(ctx context.Context, depth string, refs []Ref) error {
 		wanted = fmt.Appendln(wanted, ref.ID)
 		ids = append(ids, ref.ID, ref.Commit)
 	}
-	_, err := r.remote(ctx, wanted, []string{
-		"fetch", depth, "--stdin", "--quiet", "--keep",
-		"--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules",
-	})
+	request := func(depth ...string) error {
+		_, err := r.remote(ctx, wanted, append([]string{
+			"fetch", "--stdin", "--progress", "--keep",
+			"--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules",
+		}, depth...))
+		return err
+	}
+	before := r.packs()
+	err := request(depth)
+	if kept, _ := os.ReadDir(r.path(keptRefs)); len(kept) > 0 && gitcmd.CauseOf(err) == gitcmd.Damaged {
+		if err = r.forget(); err == nil {
+			err = request(depth)
+		}
+	}
+	static := gitcmd.CauseOf(err) == gitcmd.Static
+	if static {
+		err = request()
+	}
 	if err != nil {
 		return err
 	}
-	return r.keep(ids...)
+	if !static {
+		r.trustPacks(before)
+	}
+	if err := r.keep(ids...); err != nil || !static {
+		return err
+	}
+	return r.repack(ctx) // loose objects have arrived, and only packs are checked for damage
 }
 
 // FetchCommit gets the commit with the given id, which is in lower case and may
@@ -76,7 +104,7 @@ func (r *Repo) FetchCommit(ctx context.Context, hex string) (blob.ID, error) {
 	}
 	if whole {
 		err := r.Fetch(ctx, At(id))
-		if _, refused := errors.AsType[*gitcmd.Failure](err); !refused {
+		if _, failed := errors.AsType[*gitcmd.Failure](err); !failed || IsOutage(err) {
 			return r.peel(id), err
 		}
 	}

@@ -24,7 +24,7 @@ func (r *Repo) arguments(args ...string) []string {
 }
 
 func (s *Store) newRepo(location, dir string) *Repo {
-	r := &Repo{location: location, dir: dir, git: s.git}
+	r := &Repo{location: location, dir: dir, git: s.git, changing: make(chan struct{}, 1)}
 	r.catFile = gitcmd.NewCatFile(context.Background(), func(ctx context.Context, args ...string) (*exec.Cmd, error) {
 		return gitcmd.Runner(r.git).Command(ctx, r.arguments(args...)...)
 	})

@@ -62,6 +62,7 @@ func (r *Repo) writePack(ctx context.Context, objects []packObject) error {
 	if err := txn.WriteFile(name+".idx", index, 0o600); err != nil {
 		return err
 	}
+	r.sound.Store(name+".pack", true)
 	return os.Rename(file.Name(), name+".pack")
 }
 

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"strings"
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -42,37 +41,22 @@ func (r *Repo) packs() []string {
 	return names
 }
 
-// openPacks leaves out a pack that is damaged, so that its objects are fetched again.
-func (r *Repo) openPacks() []pack {
+// openPacks returns the packs. A repository with any damage has none, since a
+// commit's files may lie in any of them: all of it is to be fetched again.
+func (r *Repo) openPacks() ([]pack, error) {
 	r.opening.Lock()
 	defer r.opening.Unlock()
-	if r.opened != nil {
-		return r.opened
-	}
-	r.opened = []pack{}
-	for names := r.packs(); len(names) > 0; names = names[1:] {
-		p, err := openPack(r.path(names[0]))
-		if err == nil {
-			r.opened = append(r.opened, p)
-		} else if _, err := os.Lstat(r.path(names[0])); errors.Is(err, fs.ErrNotExist) { // another process has just repacked
-			names = append(names, r.packs()...)
+	if r.opened == nil {
+		opened, err := r.checkedPacks()
+		if errors.Is(err, ErrDamaged) { // or another process has just repacked
+			opened, err = r.checkedPacks()
 		}
+		if err != nil && !errors.Is(err, ErrDamaged) {
+			return nil, err
+		}
+		r.opened, r.damage = append([]pack{}, opened...), err
 	}
-	return r.opened
-}
-
-func openPack(name string) (pack, error) {
-	file, err := os.Open(strings.TrimSuffix(name, ".pack") + ".idx")
-	if err != nil {
-		return pack{}, err
-	}
-	defer file.Close()
-	p := pack{index: idxfile.NewMemoryIndex()}
-	if err := idxfile.NewDecoder(file).Decode(p.index); err != nil {
-		return pack{}, err
-	}
-	p.file, err = os.Open(name)
-	return p, err
+	return r.opened, nil
 }
 
 // refresh has later reads see the packs that exist now. With closing, no read
@@ -92,15 +76,25 @@ func (r *Repo) refresh(closing bool) {
 
 // find returns where an object is packed.
 func (r *Repo) find(id blob.ID) (p pack, offset int64, err error) {
-	for _, p := range r.openPacks() {
+	packs, err := r.openPacks()
+	if err != nil {
+		return p, 0, err
+	}
+	for _, p := range packs {
 		if offset, err := p.index.FindOffset(plumbing.Hash(id)); err == nil {
 			return p, offset, nil
 		}
 	}
-	if hex := id.String(); exists(r.path("objects/" + hex[:2] + "/" + hex[2:])) { // as Push makes them
+	if r.isLoose(id) {
 		return p, 0, errNeedsGit
 	}
 	return p, 0, fs.ErrNotExist
+}
+
+// isLoose reports whether an object has a file of its own, as from Push or a static host.
+func (r *Repo) isLoose(id blob.ID) bool {
+	hex := id.String()
+	return exists(r.path("objects/" + hex[:2] + "/" + hex[2:]))
 }
 
 var scanners = sync.Pool{New: func() any { return packfile.NewScanner(nil) }}

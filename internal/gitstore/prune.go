@@ -77,10 +77,16 @@ func (r *Repo) prune(ctx context.Context, needed []blob.ID) error {
 		if kept, _ := os.ReadDir(r.path(keptRefs)); len(kept) == 0 {
 			return nil // change removes the repository
 		}
-		r.refresh(runtime.GOOS == "windows") // which removes no open file
-		_, err := r.git.Run(ctx, nil, r.arguments("repack", "-a", "-d", "-n", "-q", "--window=0", "--no-write-bitmap-index")...)
-		return err
+		return r.repack(ctx)
 	})
+}
+
+// repack leaves one pack, with all that the kept refs need. It runs under the lock.
+func (r *Repo) repack(ctx context.Context) error {
+	r.refresh(runtime.GOOS == "windows") // which removes no open file
+	defer r.refresh(false)
+	_, err := r.git.Run(ctx, nil, r.arguments("repack", "-a", "-d", "-n", "-q", "--window=0", "--no-write-bitmap-index")...)
+	return err
 }
 
 // unneeded lists the kept commits and tags that can go. One that arrived after all

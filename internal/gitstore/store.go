@@ -76,6 +76,10 @@ type Repo struct {
 
 	opening sync.Mutex
 	opened  []pack
+	damage  error    // why opened is empty, if it should not be
+	sound   sync.Map // paths of the packs that this process has checked or written
+
+	changing chan struct{} // the lock among goroutines, which needs no limit
 
 	listing sync.Mutex
 	refs    *Refs
@@ -176,6 +180,12 @@ func (r *Repo) keep(ids ...blob.ID) error {
 // change runs add with the repository locked and fit for git. If the
 // repository still holds nothing afterwards, no trace of it stays.
 func (r *Repo) change(ctx context.Context, add func() error) error {
+	select {
+	case r.changing <- struct{}{}:
+		defer func() { <-r.changing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	existing := filepath.Dir(r.dir)
 	for !exists(existing) && existing != filepath.Dir(existing) {
 		existing = filepath.Dir(existing)
@@ -207,21 +217,37 @@ func (r *Repo) change(ctx context.Context, add func() error) error {
 	return err
 }
 
-// lock tries again if the last holder removed the folder while we waited.
+// lock tries again if the last holder removed the folder while we waited, or is
+// still receiving a pack.
 func (r *Repo) lock(ctx context.Context) (unlock func(), err error) {
-	for range 100 {
+	ctx = wait.With(ctx, r.git.Limit)
+	for removals := 0; removals < 100; {
+		before := r.received()
 		err = os.MkdirAll(r.dir, 0o700)
 		if err == nil {
 			unlock, err = txn.Lock(ctx, r.path(lockFile))
 		}
-		if !errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, fs.ErrNotExist) {
+			removals++
+		} else if !errors.Is(err, wait.ErrTimeout) || r.received() == before {
 			break
 		}
 	}
 	return unlock, err
 }
 
-// tidy removes what a killed process left, starts afresh if objects were lost,
+// received returns the size of the packs, finished or not.
+func (r *Repo) received() (size int64) {
+	entries, _ := os.ReadDir(r.path(packDir)) // a new store has none
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
+}
+
+// tidy removes what a killed process left, starts afresh if there is damage,
 // and writes the little that git needs to see a repository. It runs under the
 // lock, so no git of ours is at work.
 func (r *Repo) tidy() error {
@@ -241,10 +267,8 @@ func (r *Repo) tidy() error {
 			return err
 		}
 	}
-	if !r.intact() {
-		if err := r.empty(); err != nil {
-			return err
-		}
+	if err := r.heal(); err != nil {
+		return err
 	}
 	for _, dir := range []string{keptRefs, packDir} {
 		if err := os.MkdirAll(r.path(dir), 0o700); err != nil {
@@ -264,26 +288,11 @@ func (r *Repo) tidy() error {
 	return nil
 }
 
-// intact drops unfinished refs and reports whether the others have their objects.
-func (r *Repo) intact() bool {
-	kept, _ := os.ReadDir(r.path(keptRefs))
-	for _, ref := range kept {
-		id, err := blob.ParseID(ref.Name())
-		if err != nil || !r.isKept(ref.Name()) {
-			if os.Remove(r.path(keptRefs+"/"+ref.Name())) != nil {
-				return false
-			}
-		} else if !r.contains(id) {
-			return false
-		}
-	}
-	return true
-}
-
 // empty removes everything but the lock.
 func (r *Repo) empty() error {
 	r.refresh(true)
 	r.complete.Clear()
+	r.sound.Clear()
 	entries, err := os.ReadDir(r.dir)
 	for _, entry := range entries {
 		if entry.Name() != lockFile {

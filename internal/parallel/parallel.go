@@ -9,8 +9,9 @@ import (
 	"sync/atomic"
 )
 
-// Network is the number of workers for work that mostly waits for a server.
-const Network = 8
+// Network is the number of workers for work that mostly waits for a server. An
+// OpenSSH server starts to drop connections when more than ten sign in at once.
+const Network = 10
 
 // CPUs is the number of workers for work that keeps a processor busy.
 func CPUs() int { return runtime.GOMAXPROCS(0) }

@@ -88,9 +88,13 @@ func Files(ctx context.Context, g gitstore.Git, dir, userHome string) ([]string,
 	return nulSeparated(out), err
 }
 
-// command reads objects as they are stored, which is how a push sends them.
+// arguments have git read objects as they are stored, which is how a push sends them.
+func (w *WorkTree) arguments(args []string) []string {
+	return slices.Concat([]string{"--no-replace-objects"}, w.config, args)
+}
+
 func (w *WorkTree) command(ctx context.Context, args ...string) (*exec.Cmd, error) {
-	cmd, err := gitcmd.Runner(w.git).Command(ctx, slices.Concat([]string{"--no-replace-objects"}, w.config, args)...)
+	cmd, err := gitcmd.Runner(w.git).Command(ctx, w.arguments(args)...)
 	if err == nil {
 		cmd.Dir, cmd.Env = w.Top, append(cmd.Env, w.env...)
 	}
@@ -99,20 +103,32 @@ func (w *WorkTree) command(ctx context.Context, args ...string) (*exec.Cmd, erro
 
 // run returns git's output. Its failure has all that git and the hooks said as details.
 func (w *WorkTree) run(ctx context.Context, stdin []byte, args ...string) (string, error) {
-	cmd, err := w.command(ctx, args...)
-	if err != nil {
-		return "", err
-	}
-	if slices.Contains([]string{"ls-remote", "push", "commit", "tag"}, args[0]) { // a login, a signing key or a hook may prompt
-		defer progress.Pause(ctx, nil)()
-	}
-	out, err := gitcmd.Output(ctx, cmd, stdin)
+	out, err := w.output(ctx, stdin, args)
 	failure, failed := errors.AsType[*gitcmd.Failure](err)
 	if !failed {
 		return string(out), err
 	}
 	details := slices.DeleteFunc(failure.Lines(), func(line string) bool { return strings.Contains(line, failure.Error()) })
 	return "", problem.New("git %s failed: %w", args[0], failure).Detail(details...)
+}
+
+func (w *WorkTree) output(ctx context.Context, stdin []byte, args []string) ([]byte, error) {
+	if pushing := args[0] == "push"; pushing || args[0] == "ls-remote" {
+		if pushing {
+			args = slices.Insert(slices.Clone(args), 1, "--progress")
+		}
+		git := gitcmd.Runner(w.git)
+		git.Dir = w.Top
+		return git.Remote(ctx, gitcmd.Call{Args: w.arguments(args), Stdin: stdin, Hooks: pushing})
+	}
+	cmd, err := w.command(ctx, args...)
+	if err != nil {
+		return nil, err
+	}
+	if args[0] == "commit" || args[0] == "tag" { // a signing key or a hook may prompt
+		defer progress.Pause(ctx, nil)()
+	}
+	return gitcmd.Output(ctx, cmd, stdin)
 }
 
 // ask is run for a question, to which exit status 1 is the answer "none".

@@ -18,6 +18,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
@@ -95,6 +96,8 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 		return nil, err
 	}
 
+	ctx = gitstore.Together(ctx)
+	entries.fetchShared(ctx, home, at, opts)
 	failures := make([]error, len(entries))
 	err = parallel.Each(ctx, parallel.Network, len(entries), func(i int) error {
 		p := planner{entry: entries[i], home: home, at: at, opts: opts}

@@ -1,6 +1,7 @@
 package gittest
 
 import (
+	"bytes"
 	"crypto/rand"
 	"fmt"
 	"io"
@@ -12,6 +13,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
+	"time"
 )
 
 // HTTPServer is git's own http-backend on loopback, behind basic
@@ -22,8 +25,14 @@ type HTTPServer struct {
 	User, Password string
 	Token          string // is accepted as the user name, with any password
 
-	server *httptest.Server
+	server         *httptest.Server
+	fault          atomic.Pointer[Fault]
+	public         atomic.Bool
+	requests, sent atomic.Int64
 }
+
+// Fault stands between the client and the server proper, which is next.
+type Fault func(w http.ResponseWriter, r *http.Request, next http.Handler)
 
 // ServeHTTP serves the repositories under root until Close.
 func ServeHTTP(root string) (*HTTPServer, error) {
@@ -36,8 +45,8 @@ func ServeHTTP(root string) (*HTTPServer, error) {
 		Path: git, Args: []string{"http-backend"}, Dir: root, Stderr: io.Discard,
 		Env: append(Environ(root), "GIT_PROJECT_ROOT="+root, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER="+s.User),
 	}
-	s.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if user, password, _ := r.BasicAuth(); user != s.Token && (user != s.User || password != s.Password) {
+	guarded := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if user, password, _ := r.BasicAuth(); !s.public.Load() && user != s.Token && (user != s.User || password != s.Password) {
 			w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
 			http.Error(w, "log in first", http.StatusUnauthorized)
 			return
@@ -45,10 +54,62 @@ func ServeHTTP(root string) (*HTTPServer, error) {
 		// Package cgi refuses a chunked body, which git sends for a large push.
 		// The backend reads one without a length to its end.
 		r.TransferEncoding = nil
-		backend.ServeHTTP(w, r)
+		backend.ServeHTTP(counting{w, &s.sent}, r)
+	})
+	s.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.requests.Add(1)
+		if fault := s.fault.Load(); fault != nil && *fault != nil {
+			(*fault)(w, r, guarded)
+		} else {
+			guarded(w, r)
+		}
 	}))
 	s.URL = s.server.URL
 	return s, nil
+}
+
+// MakePublic lets anyone in from now on.
+func (s *HTTPServer) MakePublic() { s.public.Store(true) }
+
+// SetFault applies f, or nothing for nil, to every later request.
+func (s *HTTPServer) SetFault(f Fault) { s.fault.Store(&f) }
+
+// Traffic returns the requests and the bytes of git's answers since the last call.
+func (s *HTTPServer) Traffic() (requests, sent int64) { return s.requests.Swap(0), s.sent.Swap(0) }
+
+// Delay holds each request back, or until its client has gone.
+func Delay(d time.Duration) Fault {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		body, _ := io.ReadAll(r.Body) // only then does the server notice a client's going
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		select {
+		case <-time.After(d):
+			next.ServeHTTP(w, r)
+		case <-r.Context().Done():
+		}
+	}
+}
+
+// Fail answers the next n requests with a status.
+func Fail(status, n int) Fault {
+	var seen atomic.Int64
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if seen.Add(1) <= int64(n) {
+			w.WriteHeader(status)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	}
+}
+
+type counting struct {
+	http.ResponseWriter
+	sent *atomic.Int64
+}
+
+func (c counting) Write(p []byte) (int, error) {
+	c.sent.Add(int64(len(p)))
+	return c.ResponseWriter.Write(p)
 }
 
 // Close stops the server.
