@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
@@ -27,12 +28,15 @@ import (
 // After [Plan.ListIn] it then lists the release. If only that fails, the release
 // stays published, and a new plan finishes the job.
 //
+// Releases from one checkout take turns. One that finds its version published
+// when its turn comes returns that release.
+//
 // For an empty plan it does nothing, and returns the release all the same.
 func (p *Plan) Apply(ctx context.Context) (*Release, error) {
-	r := *p.releaser
+	r := new(*p.releaser)
 	var err error
 	if r.pushes() {
-		err = r.releaseOrUndo(ctx)
+		r, err = r.releaseInTurn(ctx)
 	}
 	if err == nil && r.listing != nil {
 		err = r.unlisted(p.list(ctx))
@@ -41,6 +45,23 @@ func (p *Plan) Apply(ctx context.Context) (*Release, error) {
 		return nil, err
 	}
 	return &r.Release, nil
+}
+
+// releaseInTurn returns the releaser that did the work.
+func (r *releaser) releaseInTurn(ctx context.Context) (*releaser, error) {
+	unlock, err := r.repo.Lock(ctx)
+	if err != nil {
+		return r, err
+	}
+	defer unlock()
+	now, err := r.takeTurn(ctx)
+	if err != nil {
+		return r, r.scanner.RedactError(err)
+	}
+	if !now.pushes() {
+		return now, nil
+	}
+	return now, now.releaseOrUndo(ctx)
 }
 
 func (r *releaser) releaseOrUndo(ctx context.Context) error {
@@ -62,24 +83,16 @@ func (r *releaser) releaseOrUndo(ctx context.Context) error {
 		}
 		return r.scanner.RedactError(told)
 	}
-	if r.commit {
-		err = r.repo.SyncIndex(ctx)
-	}
-	if err = errors.Join(err, r.repo.Track(ctx, r.to)); err != nil {
-		return r.scanner.RedactError(problem.New("%s is published, but %w", r.Tag, err).Hint("bring git's index up to date with: %s", r.repo.Typed("reset")))
+	if err := r.settle(ctx); err != nil {
+		return r.scanner.RedactError(problem.New("%s is published, but %w", r.Tag, err).Hint("once that is mended, run the same command again"))
 	}
 	return nil
 }
 
 // release takes the steps, and adds to r.undo how to take each back.
 func (r *releaser) release(ctx context.Context) error {
-	if err := r.unchanged(ctx); err != nil {
+	if err := r.begin(); err != nil {
 		return err
-	}
-	if r.bump {
-		if err := r.setVersion(); err != nil {
-			return err
-		}
 	}
 	tip := r.head
 	if r.commit {
@@ -98,9 +111,9 @@ func (r *releaser) release(ctx context.Context) error {
 	if !r.tag.Exists() {
 		// An interrupted git may have made the tag all the same.
 		r.undo = append(r.undo, func(ctx context.Context) error { return r.repo.DeleteTag(ctx, r.Tag) })
-		if err := r.repo.Tag(ctx, r.Tag, tip, r.notes+"\n", r.sign); err != nil && r.sign {
+		if err := r.repo.Tag(ctx, r.Tag, tip, r.notes+"\n", r.opts.Sign); err != nil && r.opts.Sign {
 			return problem.New("%w", err).Hint("to sign with an SSH key, run: %s; %s ~/.ssh/id_ed25519.pub",
-				r.repo.Typed("config", "gpg.format", "ssh"), r.repo.Typed("config", "user.signingKey"))
+				r.repo.Typed("config", "gpg.format", "ssh"), r.repo.Typed("config", "user.opts.SigningKey"))
 		} else if err != nil {
 			return err
 		}
@@ -117,24 +130,25 @@ func (r *releaser) release(ctx context.Context) error {
 	return r.push(ctx, tip)
 }
 
-// unchanged makes sure that what is released is what the plan showed.
-func (r *releaser) unchanged(ctx context.Context) error {
+// unchanged reports whether the repository is as the plan found it.
+func (r *releaser) unchanged(ctx context.Context) (bool, error) {
 	draft, err := r.repo.Draft(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer draft.Close()
 	head, headErr := r.repo.Resolve(ctx, "HEAD")
 	tag, tagErr := r.repo.Resolve(ctx, "refs/tags/"+r.Tag)
 	branch, err := r.repo.Branch(ctx)
 	changed := head != r.head || branch != r.branch || draft.Tree != r.tree || !r.tag.Exists() && !tag.IsZero()
-	if err = errors.Join(err, headErr, tagErr); err == nil && changed {
-		return problem.New("the repository changed after the plan was made").Hint("run the command again")
-	}
-	return err
+	return !changed, errors.Join(err, headErr, tagErr)
 }
 
-func (r *releaser) setVersion() error {
+// begin notes the attempt, and sets the version.
+func (r *releaser) begin() error {
+	if !r.bump {
+		return r.noteAttempt(nil)
+	}
 	file := filepath.Join(r.dir, hermes.ManifestFile)
 	info, err := os.Stat(file)
 	if err != nil {
@@ -150,6 +164,9 @@ func (r *releaser) setVersion() error {
 	}
 	edited, err := doc.Edit(nil, keyed.Edit{Path: keyed.Path{"version"}, Value: r.Version})
 	if err != nil {
+		return err
+	}
+	if err := r.noteAttempt(edited); err != nil {
 		return err
 	}
 	r.undo = append(r.undo, func(context.Context) error { return txn.WriteFile(file, old, info.Mode().Perm()) })
@@ -199,8 +216,14 @@ func (r *releaser) push(ctx context.Context, tip blob.ID) error {
 	// that others can see must not be undone.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	if refs, listErr := r.repo.RemoteRefs(ctx, r.to); listErr == nil && r.pushTag && refs.Tag(r.Tag).ID == tag.ID {
+	refs, listErr := r.repo.RemoteRefs(ctx, r.to)
+	switch cause := gitcmd.CauseOf(err); {
+	case listErr == nil && r.pushTag && refs.Tag(r.Tag).ID == tag.ID:
 		return nil
+	case listErr != nil && slices.Contains([]gitcmd.Cause{gitcmd.TimedOut, gitcmd.Unreachable, gitcmd.Busy}, cause):
+		return problem.New("%w", err).Detail("whether the push arrived is not known; the next run will see")
+	case cause == gitcmd.NotFound:
+		return problem.New("%w", err).Hint("if the repository is new, create it on its host first")
 	}
-	return problem.New("%w", err).Hint("remove the cause, and run the command again")
+	return err
 }

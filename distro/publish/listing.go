@@ -21,7 +21,7 @@ type listing struct {
 func (p *Plan) ListIn(ctx context.Context, set *registry.Set, name, branch string) error {
 	r := p.releaser
 	entry := registry.Publication{Registry: name, Branch: branch, Name: r.Name, Source: distro.Source{Location: r.Source, Dir: r.Path, Ref: r.Tag}}
-	if err := set.Admit(ctx, entry, r.sign, r.tag.Exists()); err != nil {
+	if err := set.Admit(ctx, entry, r.opts.Sign, r.tag.Exists()); err != nil {
 		return err
 	}
 	r.listing = &listing{set: set, entry: entry}

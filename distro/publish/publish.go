@@ -7,17 +7,21 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/distro/registry"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/check"
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -90,12 +94,15 @@ type releaser struct {
 	scanner *secrets.Scanner
 	seen    check.Scanned
 	listing *listing // nil without ListIn
+	opts    Options
+	killed  *attempt // the release that this one finishes, if any
 	undo    []func(context.Context) error
 
 	head, tree blob.ID
 	tag        gitstore.Ref // zero if it is to be made
 	notes      string
-	sign       bool
+	entries    map[string]blob.Entry // the folder as it was planned
+	commits    int                   // that the remote lacks
 
 	bump, commit, pushBranch, pushTag bool
 }
@@ -111,7 +118,8 @@ func (r *releaser) pushes() bool { return r.pushBranch || r.pushTag }
 
 // Prepare plans a release of the distribution in dir. It checks it as [Check]
 // does, asks the remote what it has, and scans all that it lacks for secrets. It
-// changes nothing.
+// changes nothing, except to tidy up after a release that was killed, which the
+// plan then finishes.
 //
 // If HEAD carries the tag of the manifest's version and nothing is uncommitted,
 // that is the release whatever Bump says, so a command can safely be repeated.
@@ -119,7 +127,34 @@ func Prepare(ctx context.Context, home *distro.Home, dir string, opts Options) (
 	if opts.Bump != "" && !slices.Contains(bumps, opts.Bump) {
 		return nil, problem.Usage("--bump takes major, minor or patch").Hint("for an exact version, write it in %s and leave out --bump", hermes.ManifestFile)
 	}
-	s, err := source.Open(ctx, home, dir)
+	at, err := source.Locate(ctx, home, dir)
+	if err != nil {
+		return nil, err
+	}
+	if at.Repo != nil && at.HasManifest() {
+		unlock, err := at.Repo.Lock(ctx)
+		if err == nil {
+			defer unlock()
+		} else if !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) { // planning needs no write
+			return nil, err
+		}
+	}
+	return prepare(ctx, home, dir, opts)
+}
+
+// prepare needs the checkout's lock.
+func prepare(ctx context.Context, home *distro.Home, dir string, opts Options) (*Plan, error) {
+	s, err := source.Locate(ctx, home, dir)
+	if err != nil {
+		return nil, err
+	}
+	var killed *attempt
+	if s.Repo != nil {
+		if killed, err = recoverAttempt(ctx, s.Repo); err != nil {
+			return nil, err
+		}
+	}
+	s, err = source.Open(ctx, home, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -127,11 +162,12 @@ func Prepare(ctx context.Context, home *distro.Home, dir string, opts Options) (
 	if s.Repo == nil {
 		return nil, problem.New("%s is not in a git repository", s.Path).Hint("make it one with: %s", shell.Line("git", "init", s.Path))
 	}
-	r := &releaser{home: home, dir: s.Path, repo: s.Repo, tree: s.Root, seen: check.Scanned{}, sign: opts.Sign}
+	r := &releaser{home: home, dir: s.Path, repo: s.Repo, tree: s.Root, seen: check.Scanned{}, opts: opts, killed: killed}
 	c, err := checkForRelease(ctx, s, r.seen)
 	if err != nil {
 		return nil, err
 	}
+	r.entries = c.Entries
 	p := &Plan{releaser: r}
 	if err := p.prepare(ctx, c, opts); err != nil {
 		return nil, c.Scanner.RedactError(err)
@@ -162,15 +198,21 @@ func (p *Plan) prepare(ctx context.Context, c *checked, opts Options) (err error
 	}
 	r.commit = len(p.Files) > 0
 	if r.commit && !opts.All {
-		return problem.New("%w", ErrUncommitted).Detail(problem.Abridge(p.Files)...)
+		if ours, err := r.onlyVersionSet(c, p.Files); !ours {
+			return cmp.Or[error](err, problem.New("%w", ErrUncommitted).Detail(problem.Abridge(p.Files)...))
+		}
 	}
-	if err := r.findDestination(ctx); err != nil {
+	if err := p.findDestination(ctx); err != nil {
 		return err
 	}
 	r.Path, r.Name = c.Folder, c.Manifest.Name
 	tags, err := r.versionTags(ctx)
 	if err != nil {
 		return err
+	}
+	if r.resumes(c, tags) {
+		opts.Bump = ""
+		p.warn("this finishes the release of %s, which was cut short", r.killed.Version)
 	}
 	version, err := r.chooseVersion(c, tags, opts.Bump)
 	if err != nil {
@@ -188,6 +230,9 @@ func (p *Plan) prepare(ctx context.Context, c *checked, opts Options) (err error
 	} else {
 		err = p.writeNotes(ctx, c, tags, version, opts.Message)
 	}
+	if err == nil && p.Empty() && r.killed != nil {
+		return r.settle(ctx)
+	}
 	if err != nil || p.Empty() {
 		return err
 	}
@@ -198,6 +243,7 @@ func (p *Plan) prepare(ctx context.Context, c *checked, opts Options) (err error
 		return err
 	}
 	p.Commits, err = r.scanOutgoing(ctx, c.Objects, r.head)
+	r.commits = p.Commits
 	return err
 }
 
@@ -214,7 +260,8 @@ func (r *releaser) findBranch(ctx context.Context) (err error) {
 	return err
 }
 
-func (r *releaser) findDestination(ctx context.Context) (err error) {
+func (p *Plan) findDestination(ctx context.Context) (err error) {
+	r := p.releaser
 	if r.to, err = r.repo.Destination(ctx, r.branch); err != nil {
 		return err
 	}
@@ -223,20 +270,32 @@ func (r *releaser) findDestination(ctx context.Context) (err error) {
 		r.Source = filepath.Join(r.repo.Top, r.Source)
 	}
 	r.remote, err = r.repo.RemoteRefs(ctx, r.to)
+	if gitcmd.CauseOf(err) == gitcmd.NotFound && !distro.IsOnDisk(r.Source) {
+		p.warn("%s does not exist, or you may not see it; the push will create it if its host allows that", r.Source)
+		r.remote = &gitstore.Refs{}
+		return nil
+	}
 	return err
 }
 
 // compareWithRemote settles what has to be pushed.
 func (r *releaser) compareWithRemote(ctx context.Context) error {
 	tip := r.remote.Branch(r.to.Branch)
-	behind := tip.Exists() && !r.repo.Contains(ctx, r.head, tip.Commit)
+	ahead, err := r.repo.Contains(ctx, r.head, tip.Commit)
+	if err != nil {
+		return err
+	}
+	behind := tip.Exists() && !ahead
 	r.pushTag = !r.remote.Tag(r.Tag).Exists()
 	r.pushBranch = r.commit || !behind && tip.Commit != r.head
 	// An existing tag stands on its own once it, or its commit, has reached the remote.
-	if behind && (!r.tag.Exists() || r.pushTag && !r.repo.Contains(ctx, tip.Commit, r.head)) {
-		return r.behind()
+	if !behind || r.tag.Exists() && !r.pushTag {
+		return nil
 	}
-	return nil
+	if reached, err := r.repo.Contains(ctx, tip.Commit, r.head); err != nil || reached && r.tag.Exists() {
+		return err
+	}
+	return r.behind()
 }
 
 // behind names a pull that works whatever git's settings, and keeps local tags on the branch.

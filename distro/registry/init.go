@@ -47,7 +47,7 @@ func Init(ctx context.Context, home *distro.Home, dir, name string) (*Info, erro
 		return nil, problem.New("%s is a registry already", dir)
 	}
 	if !gitstore.IsRepository(dir) {
-		if _, err := git.Run(ctx, nil, "init", "--quiet", "--", dir); err != nil {
+		if _, err := git.Run(ctx, nil, "init", "--quiet", "--object-format=sha1", "--", dir); err != nil {
 			return nil, problem.New("cannot make a git repository in %s: %w", dir, err)
 		}
 	}

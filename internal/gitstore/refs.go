@@ -2,6 +2,7 @@ package gitstore
 
 import (
 	"context"
+	"crypto/sha256"
 	"slices"
 	"strings"
 
@@ -57,7 +58,7 @@ func (r *Repo) Refs(ctx context.Context) (*Refs, error) {
 		return nil, err
 	}
 	if r.refs, err = ParseRefs(string(out)); err != nil {
-		return nil, problem.New("cannot read %s: %w", r.location, err).Hint("only repositories with SHA-1 object ids are supported")
+		return nil, problem.New("cannot read %s: %w", r.location, err)
 	}
 	return r.refs, nil
 }
@@ -73,6 +74,10 @@ func ParseRefs(listing string) (*Refs, error) {
 				head = strings.TrimPrefix(target, "refs/heads/")
 			}
 			continue
+		}
+		if len(value) == 2*sha256.Size {
+			return nil, problem.New("the repository has SHA-256 object ids, and only SHA-1 is supported").
+				AuthorCan("publish from a repository made with: git init --object-format=sha1")
 		}
 		id, err := blob.ParseID(value)
 		if err != nil {

@@ -7,7 +7,21 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
+
+const draftPrefix = ".txn-draft-"
+
+// RemoveDrafts removes from dir what a killed WriteFile left there.
+func RemoveDrafts(dir string) error {
+	entries, err := os.ReadDir(dir)
+	for _, e := range entries {
+		if err == nil && strings.HasPrefix(e.Name(), draftPrefix) {
+			err = os.Remove(filepath.Join(dir, e.Name()))
+		}
+	}
+	return err
+}
 
 // WriteFile replaces a file atomically and durably, making its parents if need
 // be. If name is a symbolic link, its target is written. A new file gets perm
@@ -26,7 +40,7 @@ func (k disk) writeFile(name string, data []byte, perm fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	err = k.replace(parent, ".txn-draft-"+rand.Text(), filepath.Base(name), perm, func(w *output) error {
+	err = k.replace(parent, draftPrefix+rand.Text(), filepath.Base(name), perm, func(w *output) error {
 		if _, err := os.Lstat(name); err == nil {
 			if err := w.setPerm(perm); err != nil {
 				return err

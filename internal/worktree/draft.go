@@ -31,13 +31,9 @@ type Draft struct {
 
 // Draft stages the folder's files as git would, by its own ignore rules and filters.
 func (w *WorkTree) Draft(ctx context.Context) (*Draft, error) {
-	objects, err := w.run(ctx, nil, "rev-parse", "--git-path", "objects")
+	objects, err := w.gitPath(ctx, "objects")
 	if err != nil {
 		return nil, err
-	}
-	objects = strings.TrimRight(objects, "\r\n")
-	if !filepath.IsAbs(objects) {
-		objects = filepath.Join(w.Top, objects)
 	}
 	in, scratch, err := w.withOwnIndex()
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
@@ -79,9 +80,17 @@ func (w *WorkTree) Destination(ctx context.Context, branch string) (Destination,
 func (w *WorkTree) RemoteRefs(ctx context.Context, d Destination) (*gitstore.Refs, error) {
 	out, err := w.run(ctx, nil, "ls-remote", "--symref", "--", d.listAt, "HEAD", "refs/heads/*", "refs/tags/*")
 	if err != nil {
-		return nil, problem.New("%w", err).Hint("check the address and your access to it with: %s", w.Typed("ls-remote", d.Remote))
+		return nil, withHint(err)
 	}
 	return gitstore.ParseRefs(out)
+}
+
+// withHint adds the next step to a failure to use a remote, if its cause is known.
+func withHint(err error) error {
+	if hint := gitcmd.CauseOf(err).Hint(); hint != "" {
+		return problem.New("%w", err).Hint("%s", hint)
+	}
+	return err
 }
 
 // Outgoing is a commit that a push would send.
@@ -160,7 +169,14 @@ func (w *WorkTree) Push(ctx context.Context, d Destination, commit blob.ID, tag 
 	sender := *w
 	sender.env = append(slices.Clone(w.env), fmt.Sprintf("%s=%s %s", ScannedVariable, commit, tag.ID))
 	_, err := sender.run(ctx, nil, args...)
-	return err
+	if gitcmd.CauseOf(err) != gitcmd.Rejected {
+		return withHint(err)
+	}
+	refused := problem.New("%s refused the push: %w", d.Remote, err)
+	if commit.IsZero() {
+		return refused.Hint("if the tag is protected, ask for the right to push it")
+	}
+	return refused.Hint("if %s is protected, set the version in the manifest and have that merged; then pull, and publish without --bump, which pushes only the tag", d.Branch)
 }
 
 // Track makes the destination the upstream of its branch, if that has none.

@@ -36,15 +36,18 @@ type WorkTree struct {
 func Find(ctx context.Context, g gitstore.Git, dir string) (*WorkTree, error) {
 	w := &WorkTree{git: g, Top: dir}
 	out, err := w.run(ctx, nil, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-object-format", "--show-prefix")
-	if failure, ok := errors.AsType[*gitcmd.Failure](err); ok && strings.Contains(failure.Stderr, "not a git repository") {
+	if gitcmd.CauseOf(err) == gitcmd.NoRepository {
 		return nil, nil
 	}
 	lines := strings.Split(out, "\n")
 	switch {
 	case err != nil:
 		return nil, err
-	case len(lines) < 4 || lines[2] != "sha1":
-		return nil, problem.New("%s is not in a repository with SHA-1 object ids, the only kind that is supported", dir)
+	case len(lines) < 4:
+		return nil, problem.New("git rev-parse gave an answer of an unknown form").Hint("install git 2.29 or later")
+	case lines[2] != "sha1":
+		return nil, problem.New("%s is in a repository with SHA-256 object ids, and only SHA-1 is supported", dir).
+			Hint("copy the files to a repository made with: git init --object-format=sha1")
 	}
 	w.Top, w.gitDir, w.Folder = filepath.FromSlash(lines[0]), filepath.FromSlash(lines[1]), strings.TrimSuffix(lines[3], "/")
 	if w.Folder != "" {
@@ -61,7 +64,7 @@ func Init(ctx context.Context, g gitstore.Git, dir string) (*WorkTree, error) {
 	if w.setting(ctx, "init.defaultBranch") == "" {
 		w.config = []string{"-c", "init.defaultBranch=main"}
 	}
-	if _, err := w.run(ctx, nil, "init", "--quiet"); err != nil {
+	if _, err := w.run(ctx, nil, "init", "--quiet", "--object-format=sha1"); err != nil {
 		return nil, err
 	}
 	return Find(ctx, g, dir)
@@ -203,9 +206,14 @@ func (w *WorkTree) Tags(ctx context.Context) ([]gitstore.Ref, error) {
 
 // Contains reports whether ancestor is commit or comes before it. A commit that
 // is not here contains nothing and is in nothing.
-func (w *WorkTree) Contains(ctx context.Context, commit, ancestor blob.ID) bool {
-	_, err := w.run(ctx, nil, "merge-base", "--is-ancestor", ancestor.String(), commit.String())
-	return err == nil
+func (w *WorkTree) Contains(ctx context.Context, commit, ancestor blob.ID) (bool, error) {
+	for _, id := range []blob.ID{commit, ancestor} {
+		if here, err := w.Resolve(ctx, id.String()); err != nil || here.IsZero() {
+			return false, err
+		}
+	}
+	_, contains, err := w.ask(ctx, nil, "merge-base", "--is-ancestor", ancestor.String(), commit.String())
+	return contains, err
 }
 
 func nulTerminated(texts []string) (joined []byte) {
