@@ -40,13 +40,15 @@ func (p *Plan) Apply(ctx context.Context) (*Result, error) {
 	}
 	ctx = p.profile.home.Store().Waiting(ctx)
 	res := &Result{}
-	defer func() { _ = p.profile.hideNewKeys(ctx) }() // the change stands, and the next opening tries again
 	var err error
 	switch {
 	case !p.profile.exists:
 		res, err = p.create(ctx)
 	case p.changesProfile():
 		res, err = p.modify(ctx)
+	}
+	if res != nil {
+		res.warn("in keeping saved keys out of Hermes's exports", p.profile.hideNewKeys(ctx))
 	}
 	if errors.Is(err, txn.ErrUnfinished) {
 		err = problem.New("%w", err).Hint("remove the cause; the next command that opens %s finishes the change", p.profile.Name)

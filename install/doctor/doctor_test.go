@@ -164,8 +164,8 @@ func TestInstalledProfileIsOnlyRead(t *testing.T) {
 	w.ok(os.RemoveAll(filepath.Join(w.home.Root(), "hermes-distro")))
 	untouched("advice soul-drift a|4 words now\n")
 
-	w.put("a/local/hermes-distro/staging/1", "half", "a/local/hermes-distro/rescued/1", "mine")
-	untouched("error change-interrupted a|hermes-distro history a", "warning files-rescued a|rescued/1")
+	w.put("a/local/hermes-distro/staging/1", "half", "a/local/hermes-distro/rescued/1", "mine", "a/local/hermes-distro/rescued/.env/2", "a key")
+	untouched("error change-interrupted a|hermes-distro history a", "warning files-rescued a|rescued/1|rescued/.env/2")
 	_, err = install.Open(t.Context(), w.home, "a")
 	w.ok(err)
 	w.want(w.check(), "warning files-rescued a", "advice soul-drift a")

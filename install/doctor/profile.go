@@ -15,6 +15,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
@@ -140,14 +141,16 @@ func (p *profile) checkState(r *report) {
 			Remedy:  []string{shell.Line("hermes-distro", "history", p.Name)},
 		}))
 	}
-	if entries, _ := os.ReadDir(p.path(p.rescued)); len(entries) > 0 { // as a rule there is no such folder
+	plain, _ := fs.Glob(os.DirFS(p.Dir), p.rescued+"/[^.]*") // as a rule there is no such folder
+	withKeys, _ := fs.Glob(os.DirFS(p.Dir), p.rescued+"/"+txn.PrivateDir+"/*")
+	if files := append(plain, withKeys...); len(files) > 0 {
 		f := Finding{
 			Rule: "files-rescued", Severity: Warning, Path: p.rescued,
 			Message: "it holds versions of files that another program wrote during a change",
 			Hint:    "copy back what you need, then delete them",
 		}
-		for _, entry := range entries {
-			f.Remedy = append(f.Remedy, editCommand(p.path(p.rescued+"/"+entry.Name())))
+		for _, name := range files {
+			f.Remedy = append(f.Remedy, editCommand(p.path(name)))
 		}
 		r.add(p.finding(f))
 	}
