@@ -32,6 +32,8 @@ type Walk struct {
 	// trees holds those that were compared. Most are needed again, by the step that
 	// next changes their folder, and that is their last use.
 	trees map[blob.ID][]blob.Entry
+	// manifests holds those that were read, as each rendering asks for one.
+	manifests blob.Memory
 }
 
 // Step moves to the folder dir of the commit whose tree is root. It returns the
@@ -49,7 +51,7 @@ func (w *Walk) Step(ctx context.Context, root blob.ID, dir string) (changes blob
 		w.linked = whole.followed.Load()
 	}
 	if w.files == nil {
-		w.files, w.trees = blob.Tree{}, map[blob.ID][]blob.Entry{}
+		w.files, w.trees, w.manifests = blob.Tree{}, map[blob.ID][]blob.Entry{}, blob.Memory{}
 	}
 	for path, f := range changes {
 		w.files.Set(path, f)
@@ -64,7 +66,7 @@ func (w *Walk) partly(ctx context.Context, root blob.ID, dir string) (blob.Tree,
 	if w.files == nil || w.linked || dir != w.dir {
 		return nil, nil, false
 	}
-	v := &view{Objects: w.Objects, cut: map[blob.ID][]blob.Entry{}, kept: w.trees}
+	v := &view{Objects: w.Objects, cut: map[blob.ID][]blob.Entry{}, kept: w.trees, manifests: w.manifests}
 	roots, err := v.withoutShared([2]blob.ID{w.root, root}, strings.FieldsFunc(dir, func(c rune) bool { return c == '/' }), true)
 	if err != nil {
 		return nil, nil, false
@@ -94,10 +96,11 @@ func difference(before, after blob.Tree) blob.Tree {
 // view adds cut-down trees to a repository, and notices when a link is followed.
 type view struct {
 	blob.Objects
-	cut      map[blob.ID][]blob.Entry
-	kept     map[blob.ID][]blob.Entry
-	links    sync.Map // the ids of those that were listed
-	followed atomic.Bool
+	cut       map[blob.ID][]blob.Entry
+	kept      map[blob.ID][]blob.Entry
+	manifests blob.Memory
+	links     sync.Map // the ids of those that were listed
+	followed  atomic.Bool
 }
 
 func (v *view) List(tree blob.ID) (entries []blob.Entry, err error) {
@@ -117,7 +120,29 @@ func (v *view) Open(id blob.ID) (io.ReadCloser, error) {
 	if _, ok := v.links.Load(id); ok {
 		v.followed.Store(true)
 	}
-	return v.Objects.Open(id)
+	return blob.Sources{v.manifests, v.Objects}.Open(id)
+}
+
+func (v *view) Size(id blob.ID) (int64, error) {
+	if data, ok := v.manifests[id]; ok {
+		return int64(len(data)), nil
+	}
+	return v.Objects.Size(id)
+}
+
+// remember reads a manifest of ordinary size, unless it has been read. A failure
+// is left for the rendering to meet.
+func (v *view) remember(id blob.ID) {
+	const ordinary = 16 << 10
+	if _, ok := v.manifests[id]; ok {
+		return
+	}
+	if content, err := v.Objects.Open(id); err == nil {
+		defer content.Close()
+		if data, err := io.ReadAll(io.LimitReader(content, ordinary)); err == nil && len(data) < ordinary {
+			v.manifests[id] = data
+		}
+	}
 }
 
 // withoutShared returns two trees less the entries that are equal in both. If
@@ -149,6 +174,7 @@ func (v *view) withoutShared(trees [2]blob.ID, way []string, leads bool) (cut [2
 		above := leads && len(way) > 0
 		switch onWay := above && a.Name == way[0]; {
 		case leads && !above && strings.EqualFold(a.Name, hermes.ManifestFile):
+			v.remember(b.ID)
 		case !onWay && (above || *a == *b):
 			*a, *b = blob.Entry{}, blob.Entry{}
 		case a.Kind == blob.Folder && b.Kind == blob.Folder:
