@@ -121,8 +121,8 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source, own bool) error 
 		}
 		walk.Objects = repo
 		changes, m, err := walk.Step(ctx, commit.Tree, rev.Path)
-		if ctx.Err() != nil {
-			return ctx.Err()
+		if ctx.Err() != nil || errors.Is(err, adopt.ErrUnreadable) {
+			return cmp.Or(ctx.Err(), err)
 		}
 		if err != nil {
 			refusal = cmp.Or(refusal, err)

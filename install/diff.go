@@ -119,6 +119,11 @@ func (p *Profile) Status(ctx context.Context) ([]Change, error) {
 	return changesOf(steps), err
 }
 
+// Unsettled reports whether some changes of the installed release have yet to
+// arrive, because their files were skipped, are links or were to be left alone.
+// [Profile.Status] compares those files with an earlier release.
+func (p *Profile) Unsettled() bool { return p.state != nil && p.state.Unsettled }
+
 // Diff shows what [Profile.Status] lists, from the release to the profile.
 func (p *Profile) Diff(ctx context.Context) ([]Diff, error) {
 	steps, contents, err := p.drift(ctx, true)

@@ -90,8 +90,10 @@ func TestARefusedFileIsNoConcurrentEdit(t *testing.T) {
 	if res == nil || len(res.Skipped) > 0 {
 		t.Errorf("the result is %+v", res)
 	}
+	expect.Equal(t, "unsettled", w.profile().Unsettled(), true)
 	w.update()
 	w.want("SOUL.md", "two\n")
+	expect.Equal(t, "unsettled afterwards", w.profile().Unsettled(), false)
 }
 
 func TestAGroupThatSharesTheHomeCanReadTheProfile(t *testing.T) {

@@ -23,6 +23,9 @@ a shipped skill. For config.yaml and cron jobs only values count. It needs no ne
 		if err != nil {
 			return err
 		}
+		if p.Unsettled() {
+			a.warn("some changes of the release have not arrived; to see which, run: hermes-distro update " + p.Name + " --dry-run")
+		}
 		return a.show(struct {
 			Profile string           `json:"profile"`
 			Version string           `json:"version"`
@@ -33,6 +36,10 @@ a shipped skill. For config.yaml and cron jobs only values count. It needs no ne
 
 func (a *app) printStatus(p *install.Profile, changes []install.Change) {
 	version := versionOf(&p.Receipt.Origin)
+	if len(changes) == 0 && p.Unsettled() {
+		a.out.line("%s has no edits, but holds only part of release %s.", p.Name, version)
+		return
+	}
 	if len(changes) == 0 {
 		a.out.line("%s is as release %s shipped it.", p.Name, version)
 		return

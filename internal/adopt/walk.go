@@ -3,6 +3,8 @@ package adopt
 import (
 	"context"
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -36,6 +38,9 @@ type Walk struct {
 	manifests blob.Memory
 }
 
+// ErrUnreadable marks a failure to read a revision, as opposed to a flaw in it.
+var ErrUnreadable = errors.New("cannot read the history")
+
 // Step moves to the folder dir of the commit whose tree is root. It returns the
 // paths that differ from the last step's, an absent File for one that is gone.
 // After an error the walk is where it was.
@@ -44,6 +49,9 @@ func (w *Walk) Step(ctx context.Context, root blob.ID, dir string) (changes blob
 	if !ok {
 		whole := &view{Objects: w.Objects}
 		all, err := payload.Render(ctx, whole, root, dir, payload.Options{Known: w.files, Verbatim: true})
+		if failure := whole.failure.Load(); failure != nil {
+			return nil, nil, fmt.Errorf("%w: %w", ErrUnreadable, *failure)
+		}
 		if err != nil {
 			return nil, nil, err
 		}
@@ -93,7 +101,8 @@ func difference(before, after blob.Tree) blob.Tree {
 	return changes
 }
 
-// view adds cut-down trees to a repository, and notices when a link is followed.
+// view adds cut-down trees to a repository, and notices a link that is followed
+// and a read that fails.
 type view struct {
 	blob.Objects
 	cut       map[blob.ID][]blob.Entry
@@ -101,6 +110,14 @@ type view struct {
 	manifests blob.Memory
 	links     sync.Map // the ids of those that were listed
 	followed  atomic.Bool
+	failure   atomic.Pointer[error] // of a read
+}
+
+func (v *view) noted(err error) error {
+	if err != nil {
+		v.failure.Store(&err)
+	}
+	return err
 }
 
 func (v *view) List(tree blob.ID) (entries []blob.Entry, err error) {
@@ -113,21 +130,23 @@ func (v *view) List(tree blob.ID) (entries []blob.Entry, err error) {
 			v.links.Store(e.ID, true)
 		}
 	}
-	return entries, err
+	return entries, v.noted(err)
 }
 
 func (v *view) Open(id blob.ID) (io.ReadCloser, error) {
 	if _, ok := v.links.Load(id); ok {
 		v.followed.Store(true)
 	}
-	return blob.Sources{v.manifests, v.Objects}.Open(id)
+	content, err := blob.Sources{v.manifests, v.Objects}.Open(id)
+	return content, v.noted(err)
 }
 
 func (v *view) Size(id blob.ID) (int64, error) {
 	if data, ok := v.manifests[id]; ok {
 		return int64(len(data)), nil
 	}
-	return v.Objects.Size(id)
+	size, err := v.Objects.Size(id)
+	return size, v.noted(err)
 }
 
 // remember reads a manifest of ordinary size, unless it has been read. A failure

@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -105,4 +106,13 @@ func TestAStepReadsOnlyWhatChanged(t *testing.T) {
 	expect.NoError(t, err)
 	expect.Equal(t, "changes", changes.Paths(), []string{"skills/s7/SKILL.md"})
 	expect.Equal(t, "trees read", r.lists.Load(), 6)
+}
+
+func TestAFailedReadIsNoFlawOfTheRevision(t *testing.T) {
+	r := newRepo()
+	root := r.commit(map[string]string{"distribution.yaml": "name: bot\n"})
+	clear(r.blobs)
+	if _, _, err := (&Walk{Objects: r}).Step(t.Context(), root, ""); !errors.Is(err, ErrUnreadable) {
+		t.Errorf("got %v", err)
+	}
 }
