@@ -330,7 +330,7 @@ func TestALostStoreIsFetchedAgainWithThisRunsPassword(t *testing.T) {
 	u.fails(err, "credential helper")
 	soul := blob.Sum([]byte("I am bot 1.0.0\n"))
 	_, err = blob.Read(u.open().Blobs(t.Context(), o, true), soul)
-	u.fails(err, "does not exist")
+	u.fails(err, "cannot fetch the installed version 1.0.0 again")
 
 	repo.Release("v1.1.0", bot("1.1.0"))
 	h := u.open()

@@ -58,7 +58,7 @@ func TestAHeldLockIsNamedAndGivenUpOn(t *testing.T) {
 			w.check(err)
 
 			before := w.contents()
-			plan, err := update.Plan(home.Store().Waiting(t.Context()), home, "bot", update.Options{})
+			plan, err := update.Plan(t.Context(), home, "bot", update.Options{})
 			if err == nil {
 				_, err = plan.Apply(t.Context())
 			}

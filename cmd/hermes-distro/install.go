@@ -40,7 +40,8 @@ Nothing from the release is run, and its cron jobs arrive paused.`,
 			if opts.Config, err = release.config(); err != nil {
 				return err
 			}
-			p, err := install.Install(ctx, a.home, src, opts)
+			plan.replan = func() (*install.Plan, error) { return install.Install(ctx, a.home, src, opts) }
+			p, err := plan.replan()
 			if err != nil {
 				return err
 			}

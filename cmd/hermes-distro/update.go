@@ -75,6 +75,7 @@ func (a *app) updateEach(ctx context.Context, names []string, opts update.Option
 		if len(names) > 1 {
 			flags.prefix = name + ": "
 		}
+		flags.replan = func() (*install.Plan, error) { return update.Plan(ctx, a.home, name, opts) }
 		var o *outcome
 		if plan, err := planOf(i); err == nil {
 			if i > 0 && !a.json && (outcomes[i-1].Status == statusApplied || outcomes[i-1].Status == statusUnchanged && !plan.Empty()) {
