@@ -20,6 +20,8 @@ const (
 	CapabilityPlugin    = review.Plugin
 	CapabilityHook      = review.Hook
 	CapabilityScript    = review.Script
+	CapabilitySkill     = review.Skill
+	CapabilityFile      = review.OtherFile
 	CapabilityVariable  = review.Variable
 )
 

@@ -28,7 +28,7 @@ func TestSettingsOnWhichHermesFails(t *testing.T) {
 		{"cron/a.yaml", "{schedule: 0 9 * * *, prompt: p, timezone: UTC, enabled_toolsets: []}", "warning cron-no-tools, warning cron-time-zone, warning hermes-job-file"},
 	} {
 		remote := gittest.New(t)
-		remote.Commit(gittest.Files{"distribution.yaml": "name: main\nversion: 1.0.0\n", c[0]: c[1]})
+		remote.Commit(gittest.Files{"distribution.yaml": "name: main\nversion: 1.0.0\n", "SOUL.md": "Help.\n", c[0]: c[1]})
 		release := must(home.Resolve(t.Context(), distro.Source{Location: remote.Dir, Ref: "main"}, distro.ResolveOptions{}))
 		repo := home.Repo(release.From())
 		tree := source.Tree{Objects: repo, Root: must(repo.Commit(must(blob.ParseID(release.Commit)))).Tree}

@@ -108,9 +108,7 @@ func (s *fileSet) isCode(f File) (bool, error) {
 
 // isJobScript reports whether a job may run a file, which it does whatever the file's type.
 func (s *fileSet) isJobScript(p string) bool {
-	data, err := s.read(s.after[hermes.JobsFile])
-	jobs, _ := cron.Parse(data)
-	return err != nil || slices.ContainsFunc(jobs, func(job cron.Job) bool {
+	return slices.ContainsFunc(s.jobs, func(job cron.Job) bool {
 		return slices.ContainsFunc(cron.ScriptFields(), func(field string) bool {
 			return strings.EqualFold(path.Base(strings.TrimSpace(job.Text(field))), path.Base(p))
 		})
@@ -136,7 +134,7 @@ func (s *fileSet) folderOf(p string) string {
 
 // sameRole reports whether Hermes treats a file the same after a move. Outside
 // the skills, a file's place decides whether and when it runs.
-func sameRole(from, to string, _ bool) bool {
+func sameRole(from, to string) bool {
 	const skills = hermes.SkillsDir + "/"
 	return strings.HasPrefix(from, skills) && strings.HasPrefix(to, skills) &&
 		path.Base(from) == path.Base(to) && placeOf(from) == placeOf(to)

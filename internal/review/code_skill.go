@@ -3,11 +3,9 @@ package review
 import (
 	"slices"
 
-	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
-	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
 // Skill is the kind of what a SKILL.md does besides instructing the agent.
@@ -64,17 +62,8 @@ func (s *fileSet) inSkill(f File) (found []Capability, err error) {
 	return found, nil
 }
 
-// mayRunInlineShell is false only where the profile's config is known to leave it off.
+// mayRunInlineShell is true for a library too, whose profiles' settings are not known.
 func (s *fileSet) mayRunInlineShell() bool {
-	config := s.after[hermes.ConfigFile]
-	data, err := s.read(config)
-	if s.root != "" || err != nil || config.Size > keyed.MaxSize {
-		return true
-	}
-	doc, err := yamldoc.Parse(data)
-	if err != nil {
-		return true
-	}
-	setting := doc.Root().At("skills", "inline_shell")
-	return setting != nil && setting != false
+	setting := s.config.At("skills", "inline_shell")
+	return s.root != "" || setting != nil && setting != false
 }

@@ -24,7 +24,7 @@ const (
 	Variable  = "variable"
 )
 
-var kindOrder = []string{MCPServer, CronJob, Config, Plugin, Hook, Script, Variable}
+var kindOrder = []string{MCPServer, CronJob, Config, Plugin, Hook, Script, Skill, OtherFile, Variable}
 
 // What happens to a capability.
 const (
@@ -94,7 +94,7 @@ func Changes(files []File, contents blob.Source, in target.Kind) ([]Capability, 
 	}
 	var found []Capability
 	for _, f := range files {
-		if f.From != "" && !sameRole(s.role(f.From), s.role(f.Path), f.Old.Exec) {
+		if f.From != "" && !sameRole(s.role(f.From), s.role(f.Path)) {
 			f.Old = blob.File{}
 		}
 		if f.Old == f.New {
