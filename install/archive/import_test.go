@@ -85,7 +85,7 @@ func TestImportDisarmsTheSettings(t *testing.T) {
 	for _, c := range plan.Capabilities {
 		capabilities = append(capabilities, c.Kind+":"+c.Name)
 	}
-	want := "mcp-server:notes cron-job:a cron-job:b config:approvals.mode plugin:plugins/model-providers/x/__init__.py script:scripts/a.sh variable:A_KEY"
+	want := "mcp-server:notes config:approvals.mode plugin:plugins/model-providers/x/__init__.py script:scripts/a.sh cron-job:a cron-job:b variable:A_KEY"
 	if got := strings.Join(capabilities, " "); got != want {
 		t.Errorf("capabilities: %s", got)
 	}
