@@ -40,7 +40,7 @@ were pushed already and so must be revoked.`,
 			report, err := check(ctx, a.home, dir)
 			switch {
 			case err != nil:
-				return err
+				return a.pointToShow(dir, err)
 			case sarif:
 				_, err = a.out.w.Write(report.SARIF())
 			default:

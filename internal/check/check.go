@@ -51,7 +51,7 @@ func Run(ctx context.Context, tree source.Tree, opts secrets.Options, seen Scann
 	} else {
 		c.applyRules()
 	}
-	if err := cmp.Or(c.err, c.scan(ctx, seen), ctx.Err()); err != nil {
+	if err := cmp.Or(c.err, c.checkHidden(ctx), c.scan(ctx, seen), ctx.Err()); err != nil {
 		return nil, c.Scanner.RedactError(err)
 	}
 	redact := c.Scanner.Redact

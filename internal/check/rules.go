@@ -1,8 +1,6 @@
 package check
 
 import (
-	"cmp"
-	"context"
 	"slices"
 	"strings"
 
@@ -61,7 +59,6 @@ func (c *checker) applyRules() {
 	}
 	c.checkManifest()
 	c.checkFiles()
-	c.err = cmp.Or(c.err, c.checkHidden(context.Background()))
 	c.checkConfig()
 	c.checkJobs(c.checkSkills())
 	if data := c.text(c.Payload, hermes.SoulFile); data != nil {
