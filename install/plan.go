@@ -156,7 +156,7 @@ func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 	p.compare.Dir, p.compare.Library, p.compare.Now = p.profile.Dir, p.profile.IsLibrary(), time.Now()
 	p.spareReserved()
 	// The result keeps these sources, so the one that holds ctx is emptied on return.
-	sources := blob.Sources{p.compare.Blobs, p.profile.fetching(ctx, p.refetch)}
+	sources := blob.Sources{&blob.Cache{Source: p.compare.Blobs}, p.profile.fetching(ctx, p.refetch)}
 	defer func() { sources[1] = blob.Sources{} }()
 	in := p.compare
 	in.Blobs = sources
