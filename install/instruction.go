@@ -56,7 +56,7 @@ func (p *Plan) reviewTexts(ctx context.Context) error {
 		}
 		hidden = append(hidden, Capability{
 			Kind: CapabilityHiddenText, Name: h.Path, Change: h.Change, Details: []string{detail}, Rule: review.HiddenText, Path: h.Path,
-			Level: LevelHigh, Effect: "the model reads what you cannot see",
+			Level: LevelHigh, Effect: "only the model sees it",
 		})
 	}
 	p.Capabilities = slices.Insert(p.Capabilities, 0, hidden...)

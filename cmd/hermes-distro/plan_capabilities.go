@@ -31,7 +31,7 @@ var capabilityNouns = map[string]string{
 }
 
 // folderNouns are for the folder that stands for its code files.
-var folderNouns = map[string]string{install.CapabilityPlugin: "plugin", install.CapabilityHook: "hook"}
+var folderNouns = map[string]string{install.CapabilityPlugin: "plugin", install.CapabilityHook: "hook", install.CapabilityScript: "code in"}
 
 // entry is a line of a plan: one capability, or the code files of one folder.
 type entry struct {
@@ -49,22 +49,27 @@ func (a *app) printCapabilities(p *printer, capabilities []install.Capability, f
 		if len(entries) > 0 {
 			p.line("\n%s %s", bold(h.title), dim(h.meaning))
 		}
-		alike := map[string][]string{}
+		alike := map[string]int{}
 		for _, e := range entries {
 			if e.nameSuffices(first) && !a.verbose {
-				alike[e.label()] = append(alike[e.label()], e.name())
+				alike[e.label()]++
 			}
 		}
-		listed := map[string]bool{}
+		var headings []string
+		names := map[string][]string{}
 		for _, e := range entries {
-			names := alike[e.label()]
-			switch {
-			case len(names) <= briefly || !e.nameSuffices(first):
+			if alike[e.label()] <= briefly || !e.nameSuffices(first) {
 				a.printEntry(p, e, h.style)
-			case !listed[e.label()]:
-				listed[e.label()] = true
-				p.list(h.style(plural(e.label())), names)
+				continue
 			}
+			heading := plural(e.label()) + e.effect() + ":"
+			if names[heading] == nil {
+				headings = append(headings, heading)
+			}
+			names[heading] = append(names[heading], e.name())
+		}
+		for _, heading := range headings {
+			p.list(h.style(heading), names[heading])
 		}
 	}
 }
@@ -95,16 +100,24 @@ func (e entry) nameSuffices(first bool) bool {
 
 func (e entry) label() string {
 	if e.files > 1 {
-		return e.Change + " " + cmp.Or(folderNouns[e.Kind], "code in")
+		return e.Change + " " + cmp.Or(folderNouns[e.Kind], "files in")
 	}
 	return e.Change + " " + cmp.Or(capabilityNouns[e.Kind], e.Kind)
 }
 
 func plural(label string) string {
 	if strings.HasSuffix(label, " in") {
-		return label
+		return label + " folders"
 	}
 	return label + "s"
+}
+
+// effect is "" where the heading or the details say it already.
+func (e entry) effect() string {
+	if e.Effect == "" || e.Level == install.LevelNarrows || slices.Contains(e.Details, e.Effect) {
+		return ""
+	}
+	return " [" + e.Effect + "]"
 }
 
 func (e entry) name() string {
@@ -119,12 +132,12 @@ func (e entry) name() string {
 
 // printEntry puts as many details on each line as fit there.
 func (a *app) printEntry(p *printer, e entry, style func(string) styled) {
-	line, separator := "  "+p.text(style(e.label()))+" "+escape(e.name()), ": "
+	line, separator := "  "+p.text(style(e.label()))+" "+escape(e.name()+e.effect()), ": "
 	for _, detail := range e.Details {
 		if e.Kind == install.CapabilityCronJob && !a.verbose {
 			detail = clip(detail, 3*lineWidth)
 		}
-		detail = escape(detail)
+		detail = escape(strings.TrimSpace(detail))
 		if a.verbose || lipgloss.Width(line+separator+detail) > p.width() {
 			p.write(line + "\n")
 			line, separator = "      ", ""

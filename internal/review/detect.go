@@ -113,7 +113,7 @@ func (s *fileSet) ofJob(old, job cron.Job) Capability {
 func jobCapability(job cron.Job, change string) Capability {
 	return Capability{
 		Kind: CronJob, Name: job.ID(), Change: change, Rule: CronJob,
-		Title: keyed.Text(secrets.Mask(nil, job.Name())), Enabled: job.Enabled(), Schedule: job.ScheduleText(),
+		Title: keyed.Text(secrets.Mask(nil, job.Name())), Enabled: job.Enabled(), Schedule: job.ScheduleWords(),
 	}
 }
 

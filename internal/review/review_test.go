@@ -36,7 +36,7 @@ func TestChanges(t *testing.T) {
 		"sends-elsewhere|config.yaml|base_url|new|now: https://***@example.com",
 		"controls-approval|config.yaml|approvals.mode|removed|was: manual",
 		"hook|hooks/a.py|hooks/a.py|new",
-		"cron-job|cron/jobs.json|j|new|paused, 0 9 * * *|prompt: Go.",
+		"cron-job|cron/jobs.json|j|new|paused, daily at 09:00|prompt: Go.",
 		"variable|distribution.yaml|KEY|new",
 	})
 	expect.Equal(t, "library", summary(target.Library), []string{"script|tools/run.sh|tools/run.sh|changed"})
