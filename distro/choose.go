@@ -128,7 +128,7 @@ func (r *resolver) choose(ctx context.Context, follows Follows, candidates []can
 		found, ok := r.asInstalled(c.Commit)
 		if !ok || c.shared && !found.agrees(c) {
 			// The first nearly always does; each further request asks for more.
-			if len(r.repo.Missing(c.Ref)) > 0 {
+			if len(r.repo.Part(r.dir).Missing(c.Ref)) > 0 {
 				next := filter(candidates[i:], worthReading)
 				if err := r.fetch(ctx, refsOf(next[:min(3*len(r.skipped)+1, len(next))])...); err != nil {
 					return nil, nil, err

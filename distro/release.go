@@ -52,7 +52,7 @@ func (r *Release) Render(ctx context.Context, opts payload.Options) (*payload.Pa
 func (h *Home) restore(ctx context.Context, o Origin, library bool) (blob.ID, error) {
 	id, err := blob.ParseID(o.Commit)
 	repo := h.store.Repo(o.Source, nil)
-	if err != nil || repo.Has(id) {
+	if err != nil || repo.Part(o.Path).Has(id) {
 		return id, err
 	}
 	if !o.fromDirectory() {

@@ -166,11 +166,11 @@ func (r *resolver) connectAsPage(ctx context.Context, err error) bool {
 }
 
 func (r *resolver) fetch(ctx context.Context, refs ...gitstore.Ref) error {
-	refs = r.repo.Missing(r.undisputed(refs)...)
+	refs = r.repo.Part(r.dir).Missing(r.undisputed(refs)...)
 	if len(refs) > 0 {
 		r.home.log.Info("fetching", "source", r.src.Location)
 	}
-	return r.repo.Fetch(ctx, refs...)
+	return r.repo.Part(r.dir).Fetch(ctx, refs...)
 }
 
 func (r *resolver) warn(rule, format string, args ...any) {

@@ -41,7 +41,7 @@ func (r *Repo) Dir() string { return r.dir }
 
 // checkedPacks opens all the packs or none.
 func (r *Repo) checkedPacks() (packs []pack, err error) {
-	kept, _ := os.ReadDir(r.path(keptRefs)) // first, since a ref is written after its pack
+	kept := r.listed(keptRefs, partMarks) // first, since a ref is written after its pack
 	for _, name := range r.packs() {
 		p, openErr := r.openPack(r.path(name))
 		if openErr == nil {
@@ -50,14 +50,13 @@ func (r *Repo) checkedPacks() (packs []pack, err error) {
 			err = openErr
 		}
 	}
-	for _, ref := range kept {
-		id, notAnID := blob.ParseID(ref.Name())
+	for _, id := range kept {
 		packed := slices.ContainsFunc(packs, func(p pack) bool {
 			_, err := p.index.FindOffset(plumbing.Hash(id))
 			return err == nil
 		})
-		if err == nil && notAnID == nil && !packed && !r.isLoose(id) {
-			err = fmt.Errorf("%w: the pack that held %.12s is gone", ErrDamaged, ref.Name())
+		if err == nil && !packed && !r.isLoose(id) {
+			err = fmt.Errorf("%w: the pack that held %.12s is gone", ErrDamaged, id)
 		}
 	}
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -54,40 +53,48 @@ func (r *Repo) fetchMissing(ctx context.Context, refs ...Ref) error {
 // fetch asks by object id, so that what arrives is what was listed even if a
 // ref has moved since.
 func (r *Repo) fetch(ctx context.Context, depth string, refs []Ref) error {
-	var wanted []byte
-	var ids []blob.ID
+	var wanted, ids []blob.ID
 	for _, ref := range refs {
-		wanted = fmt.Appendln(wanted, ref.ID)
-		ids = append(ids, ref.ID, ref.Commit)
+		wanted, ids = append(wanted, ref.ID), append(ids, ref.ID, ref.Commit)
 	}
-	request := func(depth ...string) error {
-		_, err := r.remote(ctx, wanted, append([]string{
-			"fetch", "--stdin", "--progress", "--keep",
-			"--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules",
-		}, depth...))
-		return err
-	}
-	before := r.packs()
-	err := request(depth)
-	if kept, _ := os.ReadDir(r.path(keptRefs)); len(kept) > 0 && gitcmd.CauseOf(err) == gitcmd.Damaged {
+	err := r.request(ctx, wanted, depth)
+	if gitcmd.CauseOf(err) == gitcmd.Damaged && !r.isEmpty() {
 		if err = r.forget(); err == nil {
-			err = request(depth)
+			err = r.request(ctx, wanted, depth)
 		}
 	}
 	static := gitcmd.CauseOf(err) == gitcmd.Static
 	if static {
-		err = request()
+		err = r.request(ctx, wanted)
 	}
 	if err != nil {
 		return err
-	}
-	if !static {
-		r.trustPacks(before)
 	}
 	if err := r.keep(ids...); err != nil || !static {
 		return err
 	}
 	return r.repack(ctx) // loose objects have arrived, and only packs are checked for damage
+}
+
+// request runs one git fetch.
+func (r *Repo) request(ctx context.Context, wanted []blob.ID, options ...string) error {
+	before := r.packs()
+	_, err := r.remote(ctx, idLines(wanted), append([]string{
+		"fetch", "--stdin", "--progress", "--keep",
+		"--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules",
+	}, options...))
+	if err == nil {
+		r.trustPacks(before)
+		r.refresh(false)
+	}
+	return err
+}
+
+func idLines(ids []blob.ID) (lines []byte) {
+	for _, id := range ids {
+		lines = fmt.Appendln(lines, id)
+	}
+	return lines
 }
 
 // FetchCommit gets the commit with the given id, which is in lower case and may

@@ -70,22 +70,31 @@ func (r *Repo) prune(ctx context.Context, needed []blob.ID) error {
 	}
 	return r.change(ctx, func() error {
 		for _, id := range r.unneeded(needed) {
-			if err := os.Remove(r.path(keptRefs + "/" + id.String())); err != nil {
+			name := "/" + id.String()
+			if err := errors.Join(os.RemoveAll(r.path(keptRefs+name)), os.RemoveAll(r.path(partMarks+name))); err != nil {
 				return err
 			}
 		}
-		if kept, _ := os.ReadDir(r.path(keptRefs)); len(kept) == 0 {
+		if r.isEmpty() {
 			return nil // change removes the repository
 		}
 		return r.repack(ctx)
 	})
 }
 
-// repack leaves one pack, with all that the kept refs need. It runs under the lock.
+// repack leaves only what the kept refs and the marks need. It runs under the lock.
 func (r *Repo) repack(ctx context.Context) error {
 	r.refresh(runtime.GOOS == "windows") // which removes no open file
 	defer r.refresh(false)
-	_, err := r.git.Run(ctx, nil, r.arguments("repack", "-a", "-d", "-n", "-q", "--window=0", "--no-write-bitmap-index")...)
+	args := r.arguments("repack", "-a", "-d", "-n", "-q", "--window=0", "--no-write-bitmap-index")
+	if marked := r.listed(partMarks); len(marked) > 0 {
+		pack, err := r.packMarked(ctx, marked)
+		if err != nil {
+			return err
+		}
+		args = append(args, "--keep-pack="+pack)
+	}
+	_, err := r.git.Run(ctx, nil, args...)
 	return err
 }
 
@@ -95,7 +104,8 @@ func (r *Repo) unneeded(needed []blob.ID) []blob.ID {
 	arrived := map[blob.ID]time.Time{}
 	cutOff := time.Now().Add(-grace)
 	refs, _ := os.ReadDir(r.path(keptRefs))
-	for _, ref := range refs {
+	marks, _ := os.ReadDir(r.path(partMarks))
+	for _, ref := range append(refs, marks...) {
 		id, errID := blob.ParseID(ref.Name())
 		info, errInfo := ref.Info()
 		switch _, used := r.complete.Load(id); {

@@ -72,7 +72,7 @@ type Repo struct {
 	git      Git
 	login    atomic.Pointer[url.Userinfo]
 	catFile  *gitcmd.CatFile
-	complete sync.Map // ids known to be readable, with all that their trees hold
+	complete sync.Map // the ids in use: true where all that their trees hold is readable
 
 	opening sync.Mutex
 	opened  []pack
@@ -141,7 +141,7 @@ func (r *Repo) path(name string) string { return filepath.Join(r.dir, filepath.F
 
 // Has reports whether a commit or tag is here with all its files.
 func (r *Repo) Has(id blob.ID) bool {
-	if _, ok := r.complete.Load(id); ok {
+	if whole, _ := r.complete.Load(id); whole == true {
 		return true
 	}
 	if !r.isKept(id.String()) {
@@ -161,6 +161,21 @@ func (r *Repo) isKept(id string) bool {
 	data, err := os.ReadFile(r.path(keptRefs + "/" + id))
 	return err == nil && string(data) == id+"\n"
 }
+
+// listed returns the ids that name files in keptRefs or partMarks.
+func (r *Repo) listed(dirs ...string) (ids []blob.ID) {
+	for _, dir := range dirs {
+		entries, _ := os.ReadDir(r.path(dir)) // there may be none
+		for _, entry := range entries {
+			if id, err := blob.ParseID(entry.Name()); err == nil {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}
+
+func (r *Repo) isEmpty() bool { return len(r.listed(keptRefs, partMarks)) == 0 }
 
 // keep records ids as complete. A ref need not be durable: tidy drops one that
 // a crash cut short, and its object is fetched again.
@@ -201,7 +216,7 @@ func (r *Repo) change(ctx context.Context, add func() error) error {
 	if err != nil {
 		_ = r.tidy() // git leaves the part of a pack that it has received
 	}
-	if kept, _ := os.ReadDir(r.path(keptRefs)); len(kept) > 0 {
+	if !r.isEmpty() {
 		unlock()
 		return err
 	}
@@ -253,7 +268,7 @@ func (r *Repo) received() (size int64) {
 func (r *Repo) tidy() error {
 	r.refresh(false)
 	var stale []string
-	for _, pattern := range []string{"*.lock", "shallow_*", packDir + "/tmp_*", packDir + "/*.keep", packDir + "/.*"} {
+	for _, pattern := range []string{"*.lock", "shallow_*", packDir + "/tmp_*", packDir + "/*.keep", packDir + "/*.promisor", packDir + "/.*"} {
 		names, _ := fs.Glob(os.DirFS(r.dir), pattern)
 		stale = append(stale, names...)
 	}
