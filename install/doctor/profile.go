@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
@@ -143,7 +144,7 @@ func (p *profile) checkState(r *report) {
 	}
 	plain, _ := fs.Glob(os.DirFS(p.Dir), p.rescued+"/[^.]*") // as a rule there is no such folder
 	withKeys, _ := fs.Glob(os.DirFS(p.Dir), p.rescued+"/"+txn.PrivateDir+"/*")
-	if files := append(plain, withKeys...); len(files) > 0 {
+	if files := slices.Concat(plain, withKeys); len(files) > 0 {
 		f := Finding{
 			Rule: "files-rescued", Severity: Warning, Path: p.rescued,
 			Message: "it holds versions of files that another program wrote during a change",

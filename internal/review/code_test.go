@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/target"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/expect"
 )
@@ -27,11 +26,7 @@ func judged(t *testing.T, in target.Kind, config, name, before, after string) st
 	expect.NoError(t, err)
 	var lines []string
 	for _, c := range found {
-		line := c.Level + " " + c.Rule
-		for _, item := range keyed.List(c.New) {
-			line += " " + keyed.Text(item)
-		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(append([]string{c.Level, c.Rule}, c.Details()...), " "))
 	}
 	return strings.Join(lines, "; ")
 }

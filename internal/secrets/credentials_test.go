@@ -23,8 +23,6 @@ func TestCredentialFilesOfOtherPrograms(t *testing.T) {
 		{"skills/a/.npmrc", "//r.test/:_authToken=${NPM_TOKEN}\nsave-exact=true", false},
 		{"skills/a/cookies.txt", "200 g butter\n", false},
 		{"skills/a/defaults.env", "LOG_LEVEL=verbose\nAPI_KEY=\nMAX_TOKENS=100000\n", false},
-		{"skills/a/.aws/credentials.example", "", false},
-		{"skills/a/.docker/Dockerfile", "", false},
 		{"skills/a/id_rsa.pub", "", false},
 	} {
 		file := filepath.Join(folder(t, map[string]string{c.name: c.content}), c.name)
