@@ -29,13 +29,13 @@ func (w *world) damageFound() string {
 	w.check(err)
 	findings, err := exam.Check(w.t.Context(), time.Now())
 	w.check(err)
-	var text string
+	var text strings.Builder
 	for _, f := range findings {
 		if f.Rule == "state-damaged" {
-			text += filepath.ToSlash(f.Message) + "\n"
+			text.WriteString(filepath.ToSlash(f.Message) + "\n")
 		}
 	}
-	return text
+	return text.String()
 }
 
 func TestADamagedBaseIsReportedAndNeverMergedFrom(t *testing.T) {
