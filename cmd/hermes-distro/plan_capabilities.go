@@ -40,7 +40,7 @@ type entry struct {
 }
 
 // printCapabilities lists them by level, and names every one. A first install lists
-// the variables apart, and gives only the names of many settings below high.
+// the variables apart, and is brief about what is not high.
 func (a *app) printCapabilities(p *printer, capabilities []install.Capability, first bool) {
 	for _, h := range levelHeadings {
 		entries := a.entriesOf(slices.DeleteFunc(slices.Clone(capabilities), func(c install.Capability) bool {
@@ -49,16 +49,20 @@ func (a *app) printCapabilities(p *printer, capabilities []install.Capability, f
 		if len(entries) > 0 {
 			p.line("\n%s %s", bold(h.title), dim(h.meaning))
 		}
+		if first && h.level != install.LevelHigh && len(entries) > 3 && !a.verbose {
+			a.printBriefly(p, entries, h.style)
+			continue
+		}
 		alike := map[string]int{}
 		for _, e := range entries {
-			if e.nameSuffices(first) && !a.verbose {
+			if len(e.Details) == 0 && !a.verbose {
 				alike[e.label()]++
 			}
 		}
 		var headings []string
 		names := map[string][]string{}
 		for _, e := range entries {
-			if alike[e.label()] <= briefly || !e.nameSuffices(first) {
+			if alike[e.label()] <= briefly || len(e.Details) > 0 {
 				a.printEntry(p, e, h.style)
 				continue
 			}
@@ -72,6 +76,38 @@ func (a *app) printCapabilities(p *printer, capabilities []install.Capability, f
 			p.list(h.style(heading), names[heading])
 		}
 	}
+}
+
+// printBriefly gives each job with its schedule, and of the rest the first names.
+func (a *app) printBriefly(p *printer, entries []entry, style func(string) styled) {
+	var labels []string
+	names := map[string][]string{}
+	for _, e := range entries {
+		if e.Kind == install.CapabilityCronJob {
+			e.Effect, e.Details = "", e.Details[:min(1, len(e.Details))]
+			a.printEntry(p, e, style)
+			continue
+		}
+		if names[e.label()] == nil {
+			labels = append(labels, e.label())
+		}
+		names[e.label()] = append(names[e.label()], e.name())
+	}
+	for _, label := range labels {
+		all := names[label]
+		if len(all) > 1 {
+			label = plural(label)
+		}
+		p.list(style(label), abridge(all))
+	}
+}
+
+// abridge cuts a list that is much longer than ten names.
+func abridge(names []string) []string {
+	if more := len(names) - 2*briefly; more > briefly {
+		return append(names[:2*briefly], fmt.Sprintf("and %d more (-v lists them)", more))
+	}
+	return names
 }
 
 // entriesOf merges the code files of each plugin, hook or skill, unless -v was given.
@@ -92,10 +128,6 @@ func (a *app) entriesOf(capabilities []install.Capability) (entries []entry) {
 		entries = append(entries, entry{c, 1})
 	}
 	return entries
-}
-
-func (e entry) nameSuffices(first bool) bool {
-	return len(e.Details) == 0 || first && e.Kind == install.CapabilityConfig && e.Level != install.LevelHigh
 }
 
 func (e entry) label() string {
@@ -171,8 +203,8 @@ func (a *app) printInstructions(p *printer, title string, instructions []install
 	}
 	for _, label := range labels {
 		all := names[label]
-		if more := len(all) - 2*briefly; first && more > briefly && !a.verbose {
-			all = append(all[:2*briefly], fmt.Sprintf("and %d more (-v lists them)", more))
+		if first && !a.verbose {
+			all = abridge(all)
 		}
 		if len(all) > 2 && !a.verbose {
 			p.list(cyan(strings.Replace(label, "skill", "skills", 1)), all)
