@@ -70,12 +70,13 @@ func (d differ) patch(s reconcile.Step) (string, error) {
 	}
 	names := [2]string{"a/" + cmp.Or(s.From, s.Path), "b/" + s.Path}
 	var texts [2][]byte
+	replaced := [2]blob.File{{}, s.Old}
 	for i, f := range []blob.File{s.Old, s.New} {
 		if !f.Exists() {
 			names[i] = "/dev/null"
 			continue
 		}
-		text, why, err := d.masked(s.Path, f)
+		text, why, err := d.maskedAfter(s.Path, replaced[i], f)
 		if err != nil {
 			return "", err
 		}
@@ -89,6 +90,11 @@ func (d differ) patch(s reconcile.Step) (string, error) {
 
 // masked returns the text that stands for a file in a diff, or why none can.
 func (d differ) masked(path string, f blob.File) (data []byte, why string, err error) {
+	return d.maskedAfter(path, blob.File{}, f)
+}
+
+// maskedAfter is masked for a file that replaces old. It marks the secrets that changed.
+func (d differ) maskedAfter(path string, old, f blob.File) (data []byte, why string, err error) {
 	if f.Size > merge.MaxText {
 		return nil, "is too large to show", nil
 	}
@@ -96,8 +102,16 @@ func (d differ) masked(path string, f blob.File) (data []byte, why string, err e
 		return nil, "", err
 	}
 	data = text.Decode(data)
-	if mask := d.formats.Of(path).Mask; mask != nil {
-		if data, err = mask(data); err != nil {
+	var before []byte
+	if old.Exists() {
+		if before, err = blob.Read(d.contents, old.ID); err != nil {
+			return nil, "", err
+		}
+		before = text.Decode(before)
+	}
+	mask := d.formats.Of(path).Mask
+	if mask != nil {
+		if data, err = mask(before, data); err != nil {
 			return nil, "is not shown, because it does not parse and may hold secrets", nil //nolint:nilerr // the parser's message may quote one
 		}
 	}
@@ -108,7 +122,11 @@ func (d differ) masked(path string, f blob.File) (data []byte, why string, err e
 	if err != nil {
 		return nil, "", err
 	}
-	return scanner.RedactFile(path, data), "", nil
+	shown := scanner.RedactFile(path, data)
+	if old.Exists() && mask == nil {
+		shown = secrets.MarkChangedLines(before, data, shown)
+	}
+	return shown, "", nil
 }
 
 // Status lists what differs from the installed release: edited, deleted and

@@ -28,8 +28,8 @@ type Format struct {
 	Merge   func(Sides) (Merged, error)
 
 	// Mask returns the text that stands for the file in a diff. It fails for a
-	// file that does not parse.
-	Mask func(data []byte) ([]byte, error)
+	// file that does not parse. Hidden values that differ from old's are marked.
+	Mask func(old, data []byte) ([]byte, error)
 	// Export takes out what belongs to one user or machine, and says what that was.
 	Export func(data []byte, from Machine) (clean []byte, changes []string, err error)
 	// Import makes the file from an archive safe to use in the named profile.
@@ -131,12 +131,13 @@ func postponeUnparsed(path string, cause error) Merged {
 }
 
 // maskValues writes a file out again from its values, because comments cannot be masked.
-func maskValues(parse func([]byte) (*keyed.Map, error)) func([]byte) ([]byte, error) {
-	return func(data []byte) ([]byte, error) {
+func maskValues(parse func([]byte) (*keyed.Map, error)) func(old, data []byte) ([]byte, error) {
+	return func(old, data []byte) ([]byte, error) {
 		values, err := parse(data)
 		if err != nil {
 			return nil, err
 		}
-		return yamldoc.Encode(secrets.Mask(nil, values).(*keyed.Map)), nil
+		before, _ := parse(old) // without one, nothing is marked
+		return yamldoc.Encode(secrets.MaskChanged(nil, before, values).(*keyed.Map)), nil
 	}
 }

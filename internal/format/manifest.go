@@ -15,7 +15,7 @@ import (
 const LoginRemoved = "source: the login is removed"
 
 // maskManifest hides the login that Hermes's installer leaves in the source.
-func maskManifest(data []byte) ([]byte, error) {
+func maskManifest(_, data []byte) ([]byte, error) {
 	m, err := manifest.Parse(data)
 	if err != nil {
 		return nil, err

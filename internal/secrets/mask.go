@@ -18,41 +18,6 @@ import (
 // user's own keys are known only to a Scanner.
 func Mask(path keyed.Path, v any) any { return mask(path, nil, v, func(hit) {}) }
 
-// MaskChanged is Mask for a value that replaces old. Where masking hides the
-// difference, the result says that there is one.
-func MaskChanged(path keyed.Path, old, v any) any {
-	return markChanged(old, v, Mask(path, old), Mask(path, v))
-}
-
-// ChangedMark follows a masked value that differs from the one before it.
-const ChangedMark = " (changed)"
-
-// markChanged marks the texts in masked that equal those in oldMasked only because
-// both are masked.
-func markChanged(old, v, oldMasked, masked any) any {
-	switch masked := masked.(type) {
-	case string:
-		if masked == oldMasked && !keyed.Equal(old, v) {
-			return masked + ChangedMark
-		}
-	case *keyed.Map:
-		was, _ := old.(*keyed.Map)
-		wasMasked, _ := oldMasked.(*keyed.Map)
-		now, _ := v.(*keyed.Map)
-		for _, key := range masked.Keys() {
-			masked.Set(key, markChanged(was.At(key), now.At(key), wasMasked.At(key), masked.At(key)))
-		}
-	case []any:
-		was, _ := old.([]any)
-		wasMasked, _ := oldMasked.([]any)
-		now, _ := v.([]any)
-		for i := range min(len(was), len(now)) {
-			masked[i] = markChanged(was[i], now[i], wasMasked[i], masked[i])
-		}
-	}
-	return masked
-}
-
 // Masked returns the texts that Mask hides in v, to be hidden elsewhere too. It
 // leaves out short ones that only may be secret, such as "1" or "true".
 func Masked(v any) (texts []string) {

@@ -121,6 +121,13 @@ func TestMaskChanged(t *testing.T) {
 		"{api_key: '*** (changed)', token: '***', args: [--token, '*** (changed)', x], url: 'https://***@h (changed)', secret: '***'}")
 }
 
+func TestMarkChangedLines(t *testing.T) {
+	got := MarkChangedLines([]byte("a=1\nb=2\n"), []byte("a=1\nb=3\nc\n"), []byte("a=*\nb=*\nc\n"))
+	if want := "a=*\nb=* (changed)\nc\n"; string(got) != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestRepeatedValueIsRedacted(t *testing.T) {
 	key := made("bearer")
 	if got := newScanner(t, Options{}).Redact(key.Text + "\nset " + key.Value); got != "Authorization: Bearer [redacted]\nset [redacted]" {
