@@ -121,7 +121,7 @@ func (w *WorkTree) output(ctx context.Context, stdin []byte, args []string) ([]b
 			args = slices.Insert(slices.Clone(args), 1, "--progress")
 		}
 		git := gitcmd.Runner(w.git)
-		git.Dir = w.Top
+		git.Dir, git.Environ = w.Top, slices.Concat(git.Environ, w.env)
 		return git.Remote(ctx, gitcmd.Call{Args: w.arguments(args), Stdin: stdin, Hooks: pushing})
 	}
 	cmd, err := w.command(ctx, args...)
