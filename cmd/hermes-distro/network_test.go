@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -34,14 +35,14 @@ func newHosted(t *testing.T) *hosted {
 	h.server, err = gittest.ServeHTTP(h.root)
 	h.ok(err)
 	t.Cleanup(h.server.Close)
-	team := "profiles:\n"
+	team := []byte("profiles:\n")
 	for _, name := range []string{"a", "b", "c"} {
 		h.repos[name] = gittest.New(t)
 		h.ok(os.Symlink(h.repos[name].Dir, filepath.Join(h.root, name)))
 		h.release(name, "1.0.0")
-		team += "  " + name + ":\n    source: " + h.server.URL + "/" + name + "\n"
+		team = fmt.Appendf(team, "  %s:\n    source: %s/%[1]s\n", name, h.server.URL)
 	}
-	gittest.Files{"hermes-team.yaml": team}.Write(t, h.home)
+	gittest.Files{"hermes-team.yaml": string(team)}.Write(t, h.home)
 	return h
 }
 

@@ -37,12 +37,12 @@ func (b *bench) printTarget(w io.Writer, work, target, measured string, met bool
 
 // teamOf returns a home with a team file of n profiles.
 func (b *bench) teamOf(n int, source func(i int) string) (home string) {
-	team := "profiles:\n"
+	team := []byte("profiles:\n")
 	for i := range n {
-		team += fmt.Sprintf("  bot%d:\n    source: %s\n", i, source(i))
+		team = fmt.Appendf(team, "  bot%d:\n    source: %s\n", i, source(i))
 	}
 	home = b.fresh()
-	b.fail(os.WriteFile(filepath.Join(home, "hermes-team.yaml"), []byte(team), 0o600))
+	b.fail(os.WriteFile(filepath.Join(home, "hermes-team.yaml"), team, 0o600))
 	return home
 }
 

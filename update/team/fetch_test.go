@@ -16,14 +16,14 @@ func TestAgentsOfOneRepositoryShareTheirRequests(t *testing.T) {
 	check(t, err)
 	defer server.Close()
 	server.MakePublic()
-	layout := "profiles:\n"
+	layout := []byte("profiles:\n")
 	for i := range 12 {
 		name := fmt.Sprintf("bot%d", i)
 		repo.Release(name+"-v1.0.0", gittest.Files{
 			fmt.Sprintf("agents/%d/distribution.yaml", i): "name: " + name + "\nversion: 1.0.0\n",
 			fmt.Sprintf("agents/%d/SOUL.md", i):           "You are 1.0.0.\n",
 		})
-		layout += fmt.Sprintf("  %s:\n    source: %s/%s//agents/%d\n", name, server.URL, filepath.Base(repo.Dir), i)
+		layout = fmt.Appendf(layout, "  %s:\n    source: %s/%s//agents/%d\n", name, server.URL, filepath.Base(repo.Dir), i)
 	}
 	first := newMachine(t, "%s", layout)
 	for _, m := range []*machine{first, first.another()} { // without a lock, and with one
