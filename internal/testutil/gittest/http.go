@@ -123,8 +123,11 @@ func (s *HTTPServer) URLWith(login *url.Userinfo) string {
 // Login sets up git's "store" credential helper, with the server's password,
 // for the user whose home is given.
 func (s *HTTPServer) Login(home string) error {
-	entry := s.URLWith(url.UserPassword(s.User, s.Password)) + "\n"
-	if err := appendTo(filepath.Join(home, ".git-credentials"), entry); err != nil {
+	return storeLogin(home, s.URLWith(url.UserPassword(s.User, s.Password)))
+}
+
+func storeLogin(home, address string) error {
+	if err := appendTo(filepath.Join(home, ".git-credentials"), address+"\n"); err != nil {
 		return err
 	}
 	return Configure(home, "credential", "helper", "store")
