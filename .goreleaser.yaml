@@ -16,7 +16,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, {src: internal/secrets/betterleaks.LICENSE, strip_parent: true}, README.md, docs/*]
+    files: [LICENSE, {src: internal/secrets/*.LICENSE, strip_parent: true}, README.md, docs/*]
 
 checksum:
   name_template: checksums.txt

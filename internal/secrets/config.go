@@ -22,6 +22,11 @@ func isConfig(file string) bool {
 	return slices.Contains([]string{hermes.ConfigFile, hermes.MCPFile, "." + hermes.MCPFile}, strings.ToLower(path.Base(file)))
 }
 
+// hasSettings reports whether the file is scanned by its keys as well as its text.
+func hasSettings(file string) bool { return isConfig(file) || isManifest(file) }
+
+func isManifest(file string) bool { return strings.EqualFold(path.Base(file), hermes.ManifestFile) }
+
 // parseConfig returns a config file's values and, for YAML, its document.
 func parseConfig(name string, data []byte) (any, *yamldoc.Doc, error) {
 	if strings.HasSuffix(strings.ToLower(name), ".json") {
@@ -92,14 +97,14 @@ func flagName(arg any) string {
 const authSchemes = `(?i:bearer|basic|token|bot|apikey) +`
 
 var (
-	authScheme  = lazy.Regexp(`^` + authSchemes)
-	assignment  = lazy.Regexp(`^-{0,2}([A-Za-z][\w.-]*)(?:=|: *)(\S.*)$`)
-	urlPassword = lazy.Regexp(`\w://(?:[^\s:/@]*:([^\s/]+)|([^\s:/@]{20,}))@`)
-	urlQuery    = lazy.Regexp(`[?&]([\w.-]+)=([^\s&#"']+)`)
+	authScheme = lazy.Regexp(`^` + authSchemes)
+	assignment = lazy.Regexp(`^-{0,2}([A-Za-z][\w.-]*)(?:=|: *)(\S.*)$`)
 )
 
 var (
 	keyLikeName = lazy.Regexp(`(?i)(?:^|[_.-])(?:keys?|tokens?|secrets?|passwords?|webhooks?|auth|dsn)(?:$|[_.-])`)
+	sureKeyName = lazy.Regexp(`(?i)api|access|secret|private|sign|crypt|master|admin|auth|licen[cs]e|app|client|server|recovery`)
+	labelValue  = lazy.Regexp(`^[A-Za-z]+-\d{1,6}$|^[a-z]+(?::[a-z]+)+$`)
 	publicName  = lazy.Regexp(`(?i)public|publishable|(?:^|[_.-])(?:ids?|address|fingerprint|name|path|file|sha\d*)$`)
 )
 
@@ -108,6 +113,14 @@ var (
 func holdsSecret(name, value string) bool {
 	return secretname.Is(name) || keyLikeName().MatchString(name) && !publicName().MatchString(name) &&
 		slices.ContainsFunc(listItems(value), isGenerated)
+}
+
+// setsSecret is holdsSecret for a setting, where a "key" that reads like a label
+// is that of a project, a session or a table.
+func setsSecret(name, value string) bool {
+	isLabel := secretname.LastWord(name) == "key" && !sureKeyName().MatchString(name) &&
+		(len(value) < 8 || isWordy(value) || labelValue().MatchString(value))
+	return !isLabel && holdsSecret(name, value)
 }
 
 // listItems splits a value that may be a list. Of name:token and name=token
@@ -130,12 +143,15 @@ func inlineSecrets(key keyed.Path, flag, value string) []span {
 		return found
 	}
 	start := 0
-	secret := holdsSecret(lastName(key), value) || (secretname.IsKey(key) || isOpaqueVariable(key, value)) && hasRandomRun(value) ||
-		!strings.HasPrefix(value, "-") && holdsSecret(flag, value)
+	secret := setsSecret(lastName(key), value) || (secretname.IsKey(key) || isOpaqueVariable(key, value)) && hasRandomRun(value) ||
+		!strings.HasPrefix(value, "-") && setsSecret(flag, value)
 	if !secret && len(key) > 0 && lastName(key) != key[len(key)-1] {
-		if m := assignment().FindStringSubmatchIndex(value); m != nil && holdsSecret(value[m[2]:m[3]], value[m[4]:]) {
+		if m := assignment().FindStringSubmatchIndex(value); m != nil && setsSecret(value[m[2]:m[3]], value[m[4]:]) {
 			start, secret = m[4], slices.ContainsFunc(key, isArguments) || !strings.Contains(value, " ")
 		}
+	}
+	if at := strings.Index(value, "://"); !secret && at >= 0 {
+		return keysInURL(value, at, func() bool { return isServerAddress(key) })
 	}
 	if !secret {
 		return nil
@@ -161,6 +177,26 @@ func literalSecrets(root any) iter.Seq2[keyed.Path, string] {
 	}
 }
 
+// settingSecrets yields what blocks in a file that hasSettings, each with its key.
+func settingSecrets(file string, root any) iter.Seq2[keyed.Path, string] {
+	if !isManifest(file) {
+		return literalSecrets(root)
+	}
+	return func(yield func(keyed.Path, string) bool) {
+		names := map[string]string{} // by the entry that declares the variable
+		for key, value := range stringsIn(root) {
+			if lastName(key) == "name" {
+				names[key[:len(key)-1].String()] = value
+			}
+		}
+		for key, value := range stringsIn(root) {
+			if lastName(key) == "default" && kindOfName(names[key[:len(key)-1].String()]).takes(value) && !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
 // isOpaqueVariable reports whether value is one long word that a server gets
 // in its environment, under a name that does not say it is public.
 func isOpaqueVariable(key keyed.Path, value string) bool {
@@ -168,43 +204,32 @@ func isOpaqueVariable(key keyed.Path, value string) bool {
 		keyRun().FindString(value) == value
 }
 
-func isArguments(name string) bool { return name == "command" || strings.HasSuffix(name, "args") }
-
-// urlSecrets returns the passwords and the keys in queries of the URLs in s.
-func urlSecrets(s string) (found []span) {
-	if !strings.Contains(s, "://") {
-		return nil
-	}
-	for _, m := range urlPassword().FindAllStringSubmatchIndex(s, -1) {
-		if m[2] >= 0 {
-			found = append(found, span{m[2], m[3]})
-		} else if hasRandomRun(s[m[4]:m[5]]) {
-			found = append(found, span{m[4], m[5]})
-		}
-	}
-	for _, m := range urlQuery().FindAllStringSubmatchIndex(s, -1) {
-		if name := s[m[2]:m[3]]; secretname.Is(name) || name == "key" || name == "sig" {
-			found = append(found, span{m[4], m[5]})
-		}
-	}
-	return slices.DeleteFunc(found, func(at span) bool { return isPlaceholder(s[at.start:at.end]) })
+// isServerAddress reports whether key is that of an MCP server's address, or of an argument that may be one.
+func isServerAddress(key keyed.Path) bool {
+	return len(key) > 2 && slices.Contains([]string{"mcp_servers", "mcpServers", "servers"}, key[0]) && (key[2] == "url" || key[2] == "args")
 }
+
+func isArguments(name string) bool { return name == "command" || strings.HasSuffix(name, "args") }
 
 // config reports the literal keys of a config file. One that does not parse is
 // left to the patterns.
 func (r *report) config(data []byte) {
-	root, doc, err := parseConfig(r.place, data)
+	root, doc, err := parseConfig(r.member.name, data)
 	if err != nil {
 		return
 	}
 	plain := text.Decode(data)
-	for key, value := range literalSecrets(root) {
+	rule := ruleConfigValue
+	if isManifest(r.member.name) {
+		rule = ruleDefault
+	}
+	for key, value := range settingSecrets(r.member.name, root) {
 		line := 0
 		if doc != nil {
 			line = doc.Line(key...)
 		} else if before, _, ok := bytes.Cut(plain, []byte(value)); ok {
 			line = 1 + bytes.Count(before, []byte("\n"))
 		}
-		r.add(hit{value: value, level: block, rule: ruleConfigValue, what: "a literal secret under " + r.scanner.Redact(key.String())}, line)
+		r.add(hit{value: value, level: block, rule: rule, what: "a literal secret under " + r.scanner.Redact(key.String())}, line)
 	}
 }

@@ -61,6 +61,7 @@ func readOwnValues(opts Options) *ownValues {
 			}
 		}
 	}
+	o.readPersonal(opts.Profiles)
 	return o
 }
 
@@ -200,7 +201,9 @@ func (o *ownValues) search(text string) (hits []hit) {
 	o.forms.each(text, func(at, form int) {
 		h := o.hits[form]
 		h.span = span{at, at + len(o.forms.words[form])}
-		hits = append(hits, h)
+		if h.rule != rulePersonal || standsAlone(text, h.span) {
+			hits = append(hits, h)
+		}
 	})
 	return hits
 }

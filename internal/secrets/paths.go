@@ -22,17 +22,14 @@ func (s *Scanner) locate(file string) (place string, inside bool) {
 }
 
 // byPath reports a file that its path, or its path and first bytes, mark as private.
-func (r *report) byPath(place string, inside bool, head []byte) {
+func (r *report) byPath(head []byte) {
+	place, inside := r.member.name, r.inside && r.member.depth == 0
 	name := strings.ToLower(path.Base(place))
 	if name == ".gitkeep" || name == ".keep" || name == ".gitignore" {
 		return
 	}
-	if archiveName().MatchString(name) {
-		h := hit{level: warn, rule: ruleArchive, what: "an archive, whose contents are not scanned"}
-		if !strings.Contains(place, "/") { // where an export or a backup lands, keys and all
-			h.level = block
-		}
-		r.add(h, 0)
+	if r.member.depth == 0 && !strings.Contains(place, "/") && archiveName().MatchString(name) {
+		r.add(hit{level: block, rule: ruleArchive, what: "an archive at the top, where exports and backups land"}, 0)
 	}
 	if !inside {
 		place = "elsewhere/" + place // only the names that count at any depth
@@ -51,8 +48,13 @@ func (r *report) byPath(place string, inside bool, head []byte) {
 	}
 }
 
+// isPrivate reports whether the file is one in which personal data belongs.
+func (r *report) isPrivate() bool {
+	return r.member.depth == 0 && hermes.Classify(r.place) != hermes.Shippable
+}
+
 var (
-	archiveName = lazy.Regexp(`\.(?:zip|7z|rar|tgz|tar\.(?:gz|bz2|xz|zst))$`)
+	archiveName = lazy.Regexp(`(?i)\.(?:zip|7z|rar|tgz|tar\.(?:gz|bz2|xz|zst))$`)
 	envCopy     = lazy.Regexp(`(?i)^\.env(?:[._-].+|~)$`)
 	envTemplate = lazy.Regexp(`(?i)example|sample|template|\.dist$|\.tm?pl$|schema`)
 )

@@ -32,6 +32,8 @@ var patterns = sync.OnceValue(func() *ruleSet {
 
 type span struct{ start, end int }
 
+func (s span) in(text string) string { return text[s.start:s.end] }
+
 // search tries each rule around its keywords only, which is what makes
 // hundreds of expressions affordable.
 func (c *ruleSet) search(path, text string) []hit {
@@ -55,7 +57,8 @@ func (c *ruleSet) search(path, text string) []hit {
 			mark(c.discord, i)
 		}
 	}
-	c.keywords.each(string(lower), func(at, keyword int) { mark(c.owner[keyword], at) })
+	folded := string(lower)
+	c.keywords.each(folded, func(at, keyword int) { mark(c.owner[keyword], at) })
 
 	var hits []hit
 	for _, i := range slices.Sorted(maps.Keys(windows)) {
@@ -81,7 +84,7 @@ func (c *ruleSet) search(path, text string) []hit {
 			})
 		}
 	}
-	return hits
+	return slices.Concat(hits, places().search(text, folded), findPhrases(text))
 }
 
 var escapes = strings.NewReplacer(`\n`, "  ", `\r`, "  ", `\t`, "  ", `\"`, ` "`)

@@ -12,7 +12,7 @@ var (
 	// No real key holds one of these by chance.
 	sureMarker = lazy.Regexp(`(?i)example|placeholder|redacted|change[-_ ]?(?:me|it|this)|replace[-_ ]?(?:me|with|this)|x{8}|\*{4}`)
 	// A real key may hold one of these, so the rest of the value decides.
-	likelyMarker = lazy.Regexp(`\$\{[^}]*\}?|\$\([^)]*\)?|\{\{.*\}\}|\{[\w.]*\}|<[^<>]+>|\[[\w -]+\]|%\w+%|%s|\.\.\.|…|\*\*\*|xxxx|XXXX|(?:\b|_)(?:xxx|XXX)(?:\b|_)|` +
+	likelyMarker = lazy.Regexp(`\$\{[^}]*\}?|\$\([^)]*\)?|\{\{.*\}\}|\{[\w.]*\}|<[^<>]+>|\[[\w -]+\]|%[A-Z_]+%|%[a-z_]+%|%s\b|\.\.\.|…|\*\*\*|xxxx|XXXX|(?:\b|_)(?:xxx|XXX)(?:\b|_)|` +
 		`\$[A-Z_][A-Z0-9_]+\b|^\$[a-z_]+$|(?i:your|dummy|sample|insert|paste|(?:\b|_)(?:fake|mock|here|todo)(?:\b|_))`)
 	variableName    = lazy.Regexp(`^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$`)
 	keyRun          = lazy.Regexp(`[\w+/=-]{16,}`)

@@ -16,17 +16,21 @@ import (
 func (s *Scanner) Redact(message string) string { return string(s.RedactFile("", []byte(message))) }
 
 // RedactFile is Redact for a file's text. It replaces every value that the scan
-// blocks in a file of that path, waived or not, wherever the text repeats it.
+// blocks in a file of that path, waived or not, wherever the text repeats it,
+// and the whole of a file in which another program keeps logins.
 func (s *Scanner) RedactFile(path string, data []byte) []byte {
+	if isCredential(path, func() []byte { return data[:min(len(data), headSize)] }) && len(data) > 0 {
+		return []byte("[redacted]\n")
+	}
 	text := string(data)
 	hits := s.blocking(path, text)
 	var values []string
 	for _, h := range hits {
 		values = append(values, strings.Trim(h.value, `"'`))
 	}
-	if isConfig(path) {
+	if hasSettings(path) {
 		root, _, _ := parseConfig(path, data) // nil if it does not parse
-		for _, value := range literalSecrets(root) {
+		for _, value := range settingSecrets(path, root) {
 			if !strings.Contains(text, value) { // it is escaped or folded, and so cannot be cut out
 				return s.RedactFile("", keyed.JSON(Mask(nil, root)))
 			}

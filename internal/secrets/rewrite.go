@@ -150,6 +150,8 @@ func suggestName(root any, key keyed.Path, before string) string {
 	label := cmp.Or(flagBefore(root, key), lastName(key))
 	if strings.Contains(before, "://") && strings.HasSuffix(before, ":") {
 		label = "password"
+	} else if strings.Contains(before, "://") && strings.HasSuffix(before, "/") {
+		label = "token"
 	} else if m := labelBefore().FindStringSubmatch(before); m != nil {
 		label = m[1]
 	}

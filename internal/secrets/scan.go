@@ -1,11 +1,9 @@
 package secrets
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -27,39 +25,17 @@ const (
 	margin    = 2 * longestKey
 )
 
-// maxFindings bounds what one file reports at each level. Waived findings do
-// not count, so none can hide behind the limit.
-const maxFindings = 100
-
 // File scans one file's name and content, in bounded memory. The path is in
 // slash form, from the top of what is scanned. Findings come by line.
 func (s *Scanner) File(ctx context.Context, path string, content io.Reader) ([]problem.Finding, error) {
 	place, inside := s.locate(path)
-	r := &report{scanner: s, path: path, place: place, strict: isConfig(path)}
+	r := &report{scanner: s, path: path, place: place, inside: inside}
 	if hits := s.blocking("", path); len(hits) > 0 {
 		r.path, r.place = s.Redact(path), s.Redact(place)
-		for _, h := range hits {
-			h.what = "the file's name holds " + h.what
-			r.add(h, 0)
-		}
+		r.addName(hits)
 	}
-	buffered := bufio.NewReaderSize(content, headSize)
-	start, err := buffered.Peek(headSize)
-	if err != nil && !errors.Is(err, io.EOF) {
+	if err := cmp.Or(r.file(ctx, member{name: place}, content), ctx.Err()); err != nil {
 		return nil, fmt.Errorf("scanning %s: %w", r.path, err)
-	}
-	r.byPath(place, inside, start)
-	content = buffered
-
-	var head bytes.Buffer
-	if r.strict {
-		content = io.MultiReader(io.TeeReader(io.LimitReader(content, keyed.MaxSize), &head), content)
-	}
-	if err := r.stream(ctx, content); err != nil {
-		return nil, fmt.Errorf("scanning %s: %w", r.path, err)
-	}
-	if r.strict {
-		r.config(head.Bytes())
 	}
 	return r.sorted(), nil
 }
@@ -97,16 +73,68 @@ type report struct {
 	scanner *Scanner
 	path    string // as shown
 	place   string // from the distribution's root
-	strict  bool   // a config file, where even a doubtful value blocks
+	inside  bool   // whether it is in a distribution
+
+	member member // what is being read
+	left   allowance
 
 	entries []entry
 	count   [forbid + 1]int
 }
 
-type entry struct {
-	problem.Finding
-	value string
-	level level
+// member is the scanned file itself, or a file in an archive.
+type member struct {
+	name   string
+	within *member
+	depth  int
+}
+
+// String returns the names that lead to m from the scanned file.
+func (m member) String() string {
+	if m.depth > 1 {
+		return m.within.String() + " > " + m.name
+	}
+	return m.name
+}
+
+func (r *report) addName(hits []hit) {
+	for _, h := range hits {
+		h.what = "the file's name holds " + h.what
+		r.add(h, 0)
+	}
+}
+
+// peek returns the first bytes of content, and a reader of all of it.
+func peek(content io.Reader) ([]byte, io.Reader, error) {
+	head, err := io.ReadAll(io.LimitReader(content, headSize))
+	return head, io.MultiReader(bytes.NewReader(head), content), err
+}
+
+func (r *report) file(ctx context.Context, m member, content io.Reader) error {
+	head, content, err := peek(content)
+	if err != nil {
+		return err
+	}
+	r.member = m
+	if m.depth > 0 {
+		r.addName(r.scanner.blocking("", m.name))
+	}
+	r.byPath(head)
+	if kind := packingOf(head); kind != notPacked {
+		return r.archive(ctx, m, kind, content)
+	}
+	if archiveName().MatchString(m.name) {
+		r.nameUnopened(errDamaged)
+	}
+	if !hasSettings(m.name) {
+		return r.stream(ctx, content)
+	}
+	var settings bytes.Buffer
+	if err := r.stream(ctx, io.MultiReader(io.TeeReader(io.LimitReader(content, keyed.MaxSize), &settings), content)); err != nil {
+		return err
+	}
+	r.config(settings.Bytes())
+	return nil
 }
 
 func (r *report) stream(ctx context.Context, content io.Reader) error {
@@ -140,7 +168,7 @@ func (r *report) chunk(text string, part span, firstLine int) {
 }
 
 func (r *report) addHits(text string, part span, firstLine int) {
-	hits := r.scanner.search(r.place, text)
+	hits := r.scanner.search(r.member.name, text)
 	// Of several hits on one value the first is reported: make it the one of the highest level.
 	rank := map[bool]int{false: 0, true: 1} // a plain value before the same one encoded
 	slices.SortStableFunc(hits, func(a, b hit) int {
@@ -155,70 +183,9 @@ func (r *report) addHits(text string, part span, firstLine int) {
 			line, at = firstLine, 0
 		}
 		line, at = line+strings.Count(text[at:h.start], "\n"), h.start
-		if r.strict && h.blocksInConfig() {
+		if h.blocksInConfig() && isConfig(r.member.name) {
 			h.level = block
 		}
 		r.add(h, line)
 	}
-}
-
-func (r *report) add(h hit, line int) {
-	if r.count[h.level] >= maxFindings {
-		return
-	}
-	f := problem.Finding{Rule: h.rule, Path: r.path, Line: line, Message: h.what, Hint: remedy(h.rule), Blocks: h.level > warn}
-	if h.encoded {
-		f.Message += ", encoded"
-	}
-	if h.level < forbid {
-		// The rule is left out, so that one waiver covers every rule that sees the value.
-		f.Fingerprint = fingerprint(r.place, h.value)
-		if r.scanner.waived[f.Fingerprint] {
-			return
-		}
-	}
-	next := entry{f, strings.Clone(h.value), h.level}
-	for i, old := range r.entries {
-		if (old.Line == line || h.encoded) && sameSecret(old.value, h.value) {
-			// One finding for one secret: that of the highest level, or else the one that names its key.
-			if h.level > old.level || h.level == old.level && h.rule == ruleConfigValue {
-				r.entries[i] = next
-			}
-			return
-		}
-	}
-	r.count[h.level]++
-	r.entries = append(r.entries, next)
-}
-
-// sameSecret allows for rules that take in more or less of the text around a key.
-func sameSecret(a, b string) bool {
-	return a != "" && b != "" && (strings.Contains(a, b) || strings.Contains(b, a))
-}
-
-func (r *report) sorted() (findings []problem.Finding) {
-	for _, e := range r.entries {
-		findings = append(findings, e.Finding)
-	}
-	slices.SortStableFunc(findings, func(a, b problem.Finding) int { return a.Line - b.Line })
-	return findings
-}
-
-func remedy(rule string) string {
-	const untrack = "add it to .gitignore and, if git tracks it, take it out with git rm --cached"
-	switch rule {
-	case ruleCredentialFile:
-		return untrack + "; declare its keys in env_requires, and ship other settings under another name for recipients to copy"
-	case ruleLoginFile:
-		return untrack + "; each recipient signs in to that program on their own machine; if it was ever shared, revoke its logins"
-	case ruleEnvFile:
-		return untrack + "; name the variables in env_requires instead"
-	case ruleUserData:
-		return untrack + "; it would never be installed"
-	case ruleArchive:
-		return "if it is an export or a backup, move it elsewhere; otherwise ship its files unpacked"
-	case ruleConfigValue:
-		return "write ${NAME} in its place, declare NAME in env_requires, and keep the value in the profile's .env"
-	}
-	return "remove the value and read it from a variable declared in env_requires; if it was ever shared, revoke it"
 }

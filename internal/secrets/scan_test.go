@@ -121,7 +121,7 @@ func TestPlaceholdersPass(t *testing.T) {
 }
 
 func TestGenericRulesOnlyWarnOutsideConfig(t *testing.T) {
-	s, line := newScanner(t, Options{}), "# api_key: "+made("opaque").Value+"\n"
+	s, line := newScanner(t, Options{}), "# api_region: "+made("opaque").Value+"\n"
 	for path, want := range map[string]string{"skills/a/run.py": "1:warn", "config.yaml": "1:block"} {
 		if got := verdict(scan(t, s, path, line)); got != want {
 			t.Errorf("%s: %q, want %q", path, got, want)
@@ -150,7 +150,7 @@ func TestPaths(t *testing.T) {
 		"bots/a/.env": "0:forbid", "bots/a/.ENV.bak": "0:forbid", "bots/a/mcp-tokens/a.json": "0:forbid",
 		"bots/a/google_token.json": "0:forbid", "bots/a/pairing/x": "0:forbid", "docs/auth.json": "0:forbid",
 		"bots/a/skills/x/.env.local": "0:block", "bots/a/memories/USER.md": "0:block", "bots/a/state.db": "0:block",
-		"bots/a/bot.tar.gz": "0:block", "Backup.ZIP": "0:block", "bots/a/skills/x/assets/fonts.zip": "0:warn",
+		"bots/a/bot.tar.gz": "0:block 0:warn", "Backup.ZIP": "0:block 0:warn", "bots/a/skills/x/assets/fonts.zip": "0:warn",
 		"bots/a/.env.EXAMPLE": "", "bots/a/memories/.gitkeep": "", "bots/a/tools/lint.sh": "", "webapp/index.html": "",
 	} {
 		if got := verdict(scan(t, s, path, "text")); got != want {

@@ -1,8 +1,9 @@
 // Package secrets is the one definition of a secret, for scanning and for showing.
 //
-// A [Scanner] looks for four things: the paths of credentials and user data,
-// literal values under secret-bearing config keys, the user's own keys wherever
-// they were pasted, and the known shapes of providers' keys. What it blocks is
+// A [Scanner] looks for five things, inside archives too: the files of credentials
+// and user data, literal values under secret-bearing config keys, the user's own
+// keys wherever they were pasted, the known shapes of providers' keys, and
+// generated values in places that say they are credentials. What it blocks is
 // hidden by [Scanner.RedactFile] in text and by [Mask] in parsed values.
 // [SplitLogin] takes the login out of a URL.
 //
@@ -26,7 +27,14 @@ const (
 	ruleUserData       = "secret-user-data"
 	ruleArchive        = "secret-archive"
 	ruleConfigValue    = "secret-config-value"
+	ruleDefault        = "secret-default"
 	ruleOwnValue       = "secret-own-value"
+	ruleNamedValue     = "secret-named-value"
+	ruleLogin          = "secret-login"
+	ruleURLKey         = "secret-url-key"
+	rulePhrase         = "secret-recovery-phrase"
+	rulePersonal       = "secret-personal-data"
+	ruleUnopened       = "secret-archive-unopened"
 	ruleUnreadStore    = "secret-store-unread"
 )
 

@@ -12,6 +12,7 @@ import (
 
 var (
 	nameWord    = lazy.Regexp(`[A-Z]?[a-z0-9]+|[A-Z0-9]+`)
+	acronym     = lazy.Regexp(`([A-Z])([A-Z][a-z])`)
 	secretWords = strings.Fields(`key apikey token authtoken secret password passwd pass passphrase pat
 		credential credentials authorization cookie`)
 	// Words before "key" or "token" that make it something else.
@@ -31,6 +32,11 @@ func IsWebhook(name string) bool { return webhookName().MatchString(name) }
 func LastWord(name string) string {
 	_, last := lastTwoWords(name)
 	return last
+}
+
+// Words returns the words of a name, in lower case.
+func Words(name string) []string {
+	return strings.Fields(strings.ToLower(strings.Join(nameWord().FindAllString(acronym().ReplaceAllString(name, "$1 $2"), -1), " ")))
 }
 
 func lastTwoWords(name string) (before, last string) {
