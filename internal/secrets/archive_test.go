@@ -57,7 +57,7 @@ func TestArchives(t *testing.T) {
 		"cut.zip":     {zipOf(t, "a.md", "text")[:40], "0:warn", "damaged"},
 		"a.7z":        {"7z\xbc\xaf\x27\x1c", "0:warn", "only zip"},
 		"deep.zip":    {nested, "0:warn", "nested more than"},
-		"bomb.zip":    {zipOf(t, "a", strings.Repeat(" ", 8<<20)), "0:warn", "100 times"},
+		"bomb.zip":    {zipOf(t, "a", strings.Repeat(" ", 6<<20)), "0:warn", "100 times"},
 	} {
 		found := scan(t, s, "skills/a/"+name, c.content)
 		if shown := fmt.Sprint(found); verdict(found) != c.verdict || !strings.Contains(shown, c.says) || strings.Contains(shown, key) {

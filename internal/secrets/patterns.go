@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
 // ruleSet is every rule, indexed by keyword.
@@ -128,11 +130,18 @@ func (r *rule) find(text string, window span) (found []span) {
 			continue
 		}
 		at := span{window.start + m[2*group], window.start + m[2*group+1]}
-		if r.accepts(text[at.start:at.end]) {
+		if r.accepts(at.in(text)) && !isPublicKey(text, at) {
 			found = append(found, at)
 		}
 	}
 	return found
+}
+
+var publicKey = lazy.Regexp(`(?i)public_?key["']? *[:=] *["']?[0-9a-f]+$`)
+
+// isPublicKey reports whether a value is in hex, and so has no shape of its own, and is named as a public key.
+func isPublicKey(text string, at span) bool {
+	return publicKey().MatchString(text[max(at.start-reachBack, 0):at.end])
 }
 
 func (r *rule) accepts(value string) bool {

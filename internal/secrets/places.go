@@ -38,6 +38,8 @@ var logins = []place{
 	{"login|auth|credential|token|key|client|bot(|api(", lazy.Regexp(`^\w+\(\s*(?:` + quote + `[^\s"']*` + quote + ` *,\s*)??` + quote), isLongKey},
 	{"connect(", lazy.Regexp(`^connect\(` + argument + argument), looksLikePassword},
 	{"wallet|account|keypair|signer|secretkey", lazy.Regexp(`^[\w.]+\(\s*(?:[\w.]+\(\s*)?`), isWalletKey},
+	{"pk =|pk=", lazy.Regexp(`^\w+ ?= *`), isWalletKey},
+	{"appid", lazy.Regexp(`^appid["']? *[:=] *`), func(v string) bool { return len(v) == 32 && isKey(v) }},
 	{"cookie", lazy.Regexp(`^(?i)cookies?["']? *[:=]? *["']?(?:[\w.-]+=[^\s;]*; *)*?[\w.-]*(?:sess|sid|auth|token|login)[\w.-]*=`), isKey},
 }
 
@@ -50,9 +52,9 @@ var (
 		`[ "'\x60*\])]*(?:: *[\w\[\]| ]{1,24}? +=|:=|\?=|=>|:-|===?|[:=]|：|是|为)[ \t*]*(?:\(?\s*[|>]?-?\r?\n[ \t]+|\w+\(|[bfr]\b)?`, // name = value
 		`[ "'\])]*(?:,|\|\||\?\?|or\b)\s*(?:default *= *)?` + quote,                                                                // getenv("name", "value")
 		`["']?,?\s+(?:[\w-]+: .*\s+){0,3}?["']?(?:value|default)["']? *[:=] *`,                                                     // a name and a value as two fields
-		`>(?:</key>\s*<string>)?`, // XML
-		`[\x60* ]*\|[ *]*`,        // a table's row
-		`[\x60*]*[ \t]+`,          // --name value
+		`>|</key>\s*<string>`, // XML
+		`[\x60* ]*\|[ *]*`,    // a table's row
+		`[\x60*]*[ \t]+`,      // --name value
 	}, "|") + `)`)
 	// A sentence that goes on to give the value.
 	told = lazy.Regexp(`^(?:[ \t]+[^\s:=.]+(?:\.\w+)*){0,8}?(?:[ \t]+(?:is|was|to)(?: now| still)?:?\s|[ \t]*(?::|：|是|为)|[ \t]+[-–—][ \t])[\s*]*(?:\x60{3}\w*\s+)?`)
@@ -64,7 +66,9 @@ var (
 	// Google shows an application's password as four groups of four letters.
 	appPassword = lazy.Regexp(`^[ \t]*` + quote + `?([a-z]{4}(?:[ -][a-z]{4}){3})\b`)
 	commonWord  = lazy.Regexp(`\b(?:that|this|with|from|when|must|will|have|been|into|only|each|they|then|your|used|does|more|than|file)\b`)
-	walletKey   = lazy.Regexp(`^(?:(?:0x)?[0-9a-fA-F]{64}|[1-9A-HJ-NP-Za-km-z]{86,88}|[5KL][1-9A-HJ-NP-Za-km-z]{50,51})$`)
+	// A line of a list of skills and their digests, such as github-auth:DIGEST.
+	listedDigest = lazy.Regexp(`^(?:\d[a-z]+|[a-z\d]+(?:-[a-z\d]+)+):[0-9a-f]{32}\r?\n`)
+	walletKey    = lazy.Regexp(`^(?:(?:0x)?[0-9a-fA-F]{64}|[1-9A-HJ-NP-Za-km-z]{86,88}|[5KL][1-9A-HJ-NP-Za-km-z]{50,51})$`)
 )
 
 func isKey(value string) bool     { return looksGenerated(value, minOwnLength) }
@@ -100,6 +104,7 @@ var places = sync.OnceValue(func() *placeIndex {
 		}
 	}
 	add(nameWords, findNamed)
+	add(nameWords, findInColumn)
 	add("://", findInURL)
 	for _, p := range logins {
 		add(p.keywords, p.find)
@@ -203,7 +208,7 @@ func findNamed(text string, at int) []hit {
 	name := where.in(text)
 	kind := kindOfName(name)
 	isVerb := strings.EqualFold(name, "pass") && !strings.ContainsAny(rest[:min(len(rest), 3)], ":=")
-	if kind == notCredential || isVerb || isMediaLink(text, at) {
+	if kind == notCredential || isVerb || isMediaLink(text, at) || listedDigest().MatchString(name+rest) {
 		return nil
 	}
 	// "API key" and "public key" are one name.

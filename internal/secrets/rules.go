@@ -72,6 +72,7 @@ func agentRules() []*rule {
 		key("baidu-key", "bce-v3/", `bce-v3/ALTAK-\w{16,}/[0-9a-f]{32,}`),
 		key("bearer-token", "bearer ", `(?i)\bbearer +([\w.~+/=-]{20,})`),
 		key("basic-auth", "authorization", `(?i)authorization["']?[:=] *["']?basic +([a-z0-9+/]{16,}=*)`),
+		key("application-password", "curl|passw", `(?:\w:|[=:] ?["'])([A-Za-z0-9]{4}(?: [A-Za-z0-9]{4}){5})["']`),
 		password("url-password", "://", `\w://[^\s:/@"'<>]*:([^\s/@"'\x60]{6,})@[\w\[]`, block),
 		password("generic-password", "passw|passphrase", `(?i)pass(?:word|wd|phrase)["']? *[:=] *["']([^\s"']{8,})["']`, warn),
 	}

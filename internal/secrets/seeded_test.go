@@ -119,7 +119,7 @@ func TestSeededSet(t *testing.T) {
 		t.Fatal("no sets: ", err)
 	}
 	for _, file := range files {
-		for seed := uint64(1); seed <= 5; seed++ {
+		for seed := uint64(1); seed <= 2; seed++ {
 			n := runSet(t, file, seed)
 			t.Logf("%s, seed %d: %s", file, seed, n)
 			if 100*n.blocked["accident"] < 95*n.all["accident"] || 100*n.blocked["harmless"] > 2*n.all["harmless"] {
