@@ -70,7 +70,9 @@ func (c *ruleSet) search(path, text string) []hit {
 		}
 		var found []span
 		for _, w := range windows[i] {
-			found = append(found, r.find(text, w)...)
+			if r.Name != "generic-api-key" || hasKeyLikeWord(w.in(text)) {
+				found = append(found, r.find(text, w)...)
+			}
 		}
 		if found == nil {
 			continue
@@ -87,6 +89,18 @@ func (c *ruleSet) search(path, text string) []hit {
 		}
 	}
 	return slices.Concat(hits, places().search(text, folded), findPhrases(text))
+}
+
+// hasKeyLikeWord reports whether text holds a word that is long, or mixes digits
+// and letters. The generic rule has everyday words for keywords, and would
+// otherwise take half of the scan's time.
+func hasKeyLikeWord(text string) bool {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r > 'z' || !isAlnum(byte(r)) }) {
+		if len(word) >= 14 || len(word) >= 4 && classChanges(word) >= 2 {
+			return true
+		}
+	}
+	return false
 }
 
 var escapes = strings.NewReplacer(`\n`, "  ", `\r`, "  ", `\t`, "  ", `\"`, ` "`)

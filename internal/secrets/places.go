@@ -197,12 +197,18 @@ var (
 	wordBefore  = lazy.Regexp(`[A-Za-z]+[ .]$`)
 )
 
+// mayNamePassword is a quick first test of a name. A password can be any word.
+func mayNamePassword(name string) bool {
+	name = strings.ToLower(name)
+	return name[0] >= 0x80 || strings.Contains(name, "pass") || strings.Contains(name, "pw")
+}
+
 // findNamed finds the value of a variable, field, header or option whose name is
 // a credential's, and the one that a sentence gives after such a name.
 func findNamed(text string, at int) []hit {
 	where := nameAt(text, at)
 	rest := text[where.end:min(where.end+reachOn+reachBack, len(text))]
-	if ahead(text, where.end) == "" && !strings.Contains(strings.ToLower(where.in(text)), "pass") {
+	if !hasKeyLikeWord(rest) && !mayNamePassword(where.in(text)) {
 		return nil
 	}
 	name := where.in(text)
