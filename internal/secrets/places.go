@@ -30,7 +30,7 @@ var logins = []place{
 	{"mysql|mariadb", lazy.Regexp(`^\w+\b` + options + `-p`), looksLikePassword},
 	{"sshpass|mongo|login |7z ", lazy.Regexp(`^\w+\b` + options + `-p *`), looksLikePassword},
 	{"redis-cli|valkey-cli", lazy.Regexp(`^[\w-]+` + options + `-a +`), looksLikePassword},
-	{"mosquitto_|sqlcmd|zip |ipmitool", lazy.Regexp(`^\w+\b` + options + `-P *`), looksLikePassword},
+	{"mosquitto_|sqlcmd|zip |ipmitool", lazy.Regexp(`^\w+\b` + options + `-P *`), looksLikePassword}, //nolint:misspell // the name of a program
 	{"ldap", lazy.Regexp(`^ldap\w+` + options + `-w *`), looksLikePassword},
 	{"smbclient|lftp", lazy.Regexp(`^\w+` + options + `-[Uu] *` + quote + `?[^\s%,]+[%,]`), looksLikePassword},
 	{"identified ", lazy.Regexp(`^(?i)identified (?:with \w+ )?by +`), looksLikePassword},
