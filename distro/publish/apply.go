@@ -113,7 +113,7 @@ func (r *releaser) release(ctx context.Context) error {
 		r.undo = append(r.undo, func(ctx context.Context) error { return r.repo.DeleteTag(ctx, r.Tag) })
 		if err := r.repo.Tag(ctx, r.Tag, tip, r.notes+"\n", r.opts.Sign); err != nil && r.opts.Sign {
 			return problem.New("%w", err).Hint("to sign with an SSH key, run: %s; %s ~/.ssh/id_ed25519.pub",
-				r.repo.Typed("config", "gpg.format", "ssh"), r.repo.Typed("config", "user.opts.SigningKey"))
+				r.repo.Typed("config", "gpg.format", "ssh"), r.repo.Typed("config", "user.signingKey"))
 		} else if err != nil {
 			return err
 		}

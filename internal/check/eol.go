@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitattributes"
-
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/text"
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 )
 
 // checkBatchFiles finds the batch files that a checkout has with CRLF, and a
@@ -45,7 +43,7 @@ func (c *checker) eolOf(file []string) (eol string, err error) {
 			if err != nil {
 				return "", err
 			}
-			eol = eolAfter(eol, data, file, depth)
+			eol = gitstore.EOLAfter(eol, data, file, depth)
 		}
 		i := slices.IndexFunc(entries, func(e blob.Entry) bool { return e.Name == name && e.Kind == blob.Folder })
 		if i < 0 {
@@ -54,20 +52,4 @@ func (c *checker) eolOf(file []string) (eol string, err error) {
 		tree = entries[i].ID
 	}
 	return eol, nil
-}
-
-// eolAfter applies the .gitattributes that lies depth folders down the file's path.
-func eolAfter(eol string, attributes []byte, file []string, depth int) string {
-	for line := range strings.Lines(string(text.Decode(attributes))) {
-		rule, err := gitattributes.ParseAttributesLine(line, file[:depth], false)
-		if err != nil || rule.Pattern == nil || !rule.Pattern.Match(file) { // git too passes over a bad line
-			continue
-		}
-		for _, attribute := range rule.Attributes {
-			if attribute.Name() == "eol" {
-				eol = attribute.Value()
-			}
-		}
-	}
-	return eol
 }

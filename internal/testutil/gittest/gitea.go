@@ -76,11 +76,11 @@ func ServeGitea(t *testing.T) *Gitea {
 	free.Close()
 
 	dir := t.TempDir()
-	settings := fmt.Sprintf(giteaSettings, filepath.ToSlash(dir), port)
+	settings := fmt.Appendf(nil, giteaSettings, filepath.ToSlash(dir), port)
 	for _, section := range giteaOff {
-		settings += "[" + section + "]\nENABLED = false\n"
+		settings = fmt.Appendf(settings, "[%s]\nENABLED = false\n", section)
 	}
-	Files{"app.ini": settings}.Write(t, dir)
+	Files{"app.ini": string(settings)}.Write(t, dir)
 	gitea := func(args ...string) *exec.Cmd {
 		cmd := exec.CommandContext(t.Context(), program, append([]string{"--config", filepath.Join(dir, "app.ini")}, args...)...)
 		cmd.Dir, cmd.Env, cmd.WaitDelay = dir, Environ(dir), time.Second
