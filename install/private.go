@@ -37,7 +37,8 @@ func private(name string) string { return privateDir + "/" + name }
 // A profile from one of Hermes's archives has none, and makes do with data.
 func (p *Profile) wholeRecord(name string, data []byte) ([]byte, error) {
 	var head struct{ Private bool }
-	if json.Unmarshal(data, &head) != nil || !head.Private {
+	_ = json.Unmarshal(data, &head) // the caller reports a record that does not parse
+	if !head.Private {
 		return data, nil
 	}
 	whole, err := os.ReadFile(p.path(stateDir + "/" + private(name)))
