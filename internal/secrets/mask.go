@@ -145,14 +145,26 @@ func (m *masker) addByPlace(path keyed.Path, previous any) {
 }
 
 // mayBePassword reports whether a variable that is no secret by name may hold one all
-// the same. An address, a path or a command has a slash or a space, and never does.
+// the same. Any value may, but for what says where data goes or what runs, and a
+// short word or number.
 func mayBePassword(name, value string) bool {
-	return !strings.ContainsAny(value, "/ ") && (loginWord().MatchString(name) || lettersAndDigits().MatchString(value))
+	switch {
+	case locationOrOption().MatchString(value):
+		return false
+	case loginName().MatchString(name):
+		return true
+	case plainName().MatchString(name), strings.Contains(value, " "):
+		return false
+	}
+	return !plainValue().MatchString(value) || isGenerated(value) && !strings.Contains(value, ".")
 }
 
 var (
-	loginWord        = lazy.Regexp(`(?i)(?:^|_)(?:pwd?|pass\w*|secret|token|key|auth|creds?|session|licen[cs]e|pin|salt)(?:_|$)`)
-	lettersAndDigits = lazy.Regexp(`^[^.:,-]*(?:[A-Za-z]{3}[^.:,-]*\d{2}|\d[^.:,-]*[A-Za-z][^.:,-]*\d)[^.:,-]*$`)
+	locationOrOption = lazy.Regexp(`^(?:[\w+.-]+://|(?:~|\.\.?|[A-Za-z]:|\$\{[^}]*\})?[/\\]|--?[A-Za-z])`)
+	loginName        = lazy.Regexp(`(?i)(?:^|_)(?:pwd?|pass\w*|secret|token|key|auth|creds?|session|licen[cs]e|pin|salt)(?:_?\d+)?$`)
+	plainName        = lazy.Regexp(`(?i)(?:^|_)(?:host(?:name)?|server|addr(?:ess)?|ur[il]|endpoint|proxy|registry|command|cmd|shell|editor|pager|browser|bin|\w*path|dir|file|preload|opt(?:ion)?s|env|level|mode|model|region|lang|tz)$`)
+	// A short word or number, a host with its port, or a dotted name or relative path.
+	plainValue = lazy.Regexp(`^(?:[A-Za-z-]{0,7}|\d{1,5}|[a-z][\w-]*:\d{2,5}|[\w@-]+[./][\w@./:,-]*)$`)
 	// A command whose output stands for the value.
 	substitution = lazy.Regexp("^\"?(?:\\$\\(|`)")
 

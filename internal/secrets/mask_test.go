@@ -114,6 +114,20 @@ func TestMaskKeepsAddressesAndCommands(t *testing.T) {
 	}
 }
 
+func TestMaskOfEnvironment(t *testing.T) {
+	for setting, hidden := range map[string]bool{
+		"NOTES=open-sesame": true, "NOTES=swordfish": true, "NOTES=p@ss!w0rd": true, "NOTES=83920174": true,
+		"DB_PW=two words": true, "DB_PW=up/down": true, "DB_PW=a.b": true, "SK=" + made("opaque").Value[:9] + "/x7Qp2Lk9": true,
+		"NOTES=notes.test": false, "NOTES=db:5432": false, "NOTES=bin/run": false, `NOTES=C:\notes`: false, "NOTES=--inspect": false,
+		"GIT_SSH_COMMAND=other-program": false, "AUTH_HELPER=sh -c x": false, "NODE_ENV=production": false,
+	} {
+		name, value, _ := strings.Cut(setting, "=")
+		if got := Mask(keyed.Path{"env", name}, value); hidden && got != "***" || !hidden && got != value {
+			t.Errorf("%s is shown as %s", setting, got)
+		}
+	}
+}
+
 func TestMaskChanged(t *testing.T) {
 	old := yamlMap(t, "{api_key: one, token: same, args: [--token, one], url: 'https://me:one@h'}")
 	now := yamlMap(t, "{api_key: two, token: same, args: [--token, two, x], url: 'https://me:two@h', secret: new}")
