@@ -19,8 +19,10 @@ var tracing = []string{
 }
 
 var (
-	traceLine    = lazy.Regexp(`^\d\d:\d\d:\d\d\.\d{6} \S+ +`)
-	helperLine   = lazy.Regexp(`^Debug: (Remote helper|Got cap|Capabilities complete|Disconnecting|Read ref listing|Smart transport|Falling back)`)
+	// A trace starts in the middle of a line if a hook has left one open.
+	traceStart = lazy.Regexp(`(\d\d:\d\d:\d\d\.\d{6} \S+:\d+ +)|Debug: (?:Remote helper|Got cap|Capabilities complete|Disconnecting|Read ref listing|Smart transport|Falling back)`)
+	// Of a batch of commands to a remote helper, only the first is marked as a trace.
+	batchLine    = lazy.Regexp(`^(push \S*:refs/\S+|fetch [0-9a-f]{40,} \S+)$`)
 	progressLine = lazy.Regexp(`^(remote: )?((Enumerating|Counting|Compressing|Receiving|Writing|Unpacking) objects|(Resolving deltas|Checking connectivity):|Total \d|Delta compression using)`)
 )
 
@@ -55,12 +57,16 @@ func (w *watcher) Write(p []byte) (int, error) {
 }
 
 func (w *watcher) follow(line string) {
-	if stamp := traceLine().FindString(line); stamp != "" {
-		w.followTrace(strings.Join(strings.Fields(line[len(stamp):]), " "))
-	} else if helperLine().MatchString(line) {
-		w.excused = w.excused || !w.helper
-		w.helper = true
-	} else if line != "" && !progressLine().MatchString(line) {
+	if at := traceStart().FindStringSubmatchIndex(line); at != nil {
+		if stamped := at[2] >= 0; stamped {
+			w.followTrace(strings.Join(strings.Fields(line[at[1]:]), " "))
+		} else {
+			w.excused = w.excused || !w.helper
+			w.helper = true
+		}
+		line = line[:at[0]]
+	}
+	if line != "" && !progressLine().MatchString(line) && !batchLine().MatchString(line) {
 		w.said.WriteString(line + "\n")
 	}
 }
