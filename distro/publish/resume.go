@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -141,16 +142,46 @@ func (r *releaser) takeTurn(ctx context.Context) (*releaser, error) {
 	if same, err := r.unchanged(ctx); same || err != nil {
 		return r, err
 	}
-	stale := problem.New("the repository changed after the plan was made").Hint("run the command again")
 	again, err := prepare(ctx, r.home, r.dir, r.opts)
-	if err != nil {
+	if err == nil {
+		now := again.releaser
+		alike := maps.Equal(now.entries, r.entries) && now.notes == r.notes && now.tag == r.tag && now.to == r.to && now.commits <= r.commits
+		if now.Tag == r.Tag && (alike || !now.pushes()) {
+			now.listing = r.listing
+			return now, nil
+		}
+	}
+	// A new plan finds a release only at HEAD, which a neighbour's may have moved.
+	commit, askErr := r.publishedMeanwhile(ctx)
+	if !commit.IsZero() {
+		r.Commit, r.pushBranch, r.pushTag = commit.String(), false, false
+		return r, nil
+	}
+	stale := problem.New("the repository changed after the plan was made").Hint("run the command again")
+	if err = cmp.Or(err, askErr); err != nil {
 		return r, problem.Join(stale, err)
 	}
-	now := again.releaser
-	alike := maps.Equal(now.entries, r.entries) && now.notes == r.notes && now.tag == r.tag && now.to == r.to && now.commits <= r.commits
-	if now.Tag != r.Tag || now.pushes() && !alike {
-		return r, stale
+	return r, stale
+}
+
+// publishedMeanwhile returns the commit of the planned tag if that has reached
+// the remote since, and holds the folder as it is now. Otherwise it is zero.
+func (r *releaser) publishedMeanwhile(ctx context.Context) (commit blob.ID, err error) {
+	if !r.pushTag {
+		return commit, nil
 	}
-	now.listing = r.listing
-	return now, nil
+	remote, err := r.repo.RemoteRefs(ctx, r.to)
+	if err != nil || !remote.Tag(r.Tag).Exists() {
+		return commit, err
+	}
+	draft, err := r.repo.Draft(ctx)
+	if err != nil {
+		return commit, err
+	}
+	defer draft.Close()
+	tagged := remote.Tag(r.Tag).Commit
+	if same, err := draft.HasFolderOf(ctx, tagged); !same {
+		return commit, err
+	}
+	return tagged, nil
 }

@@ -70,6 +70,22 @@ func TestKilledPublishIsFinished(t *testing.T) {
 	}
 }
 
+func TestAPlanFindsItsReleaseBehindANeighbours(t *testing.T) {
+	a := newAuthor(t)
+	a.Commit(files{"a/distribution.yaml": manifestText, "b/distribution.yaml": "name: b\nversion: 2.0.0\n"})
+	opts := publish.Options{Bump: "minor"}
+	late := must(publish.Prepare(t.Context(), a.home, filepath.Join(a.Dir, "a"), opts))
+	_, first := a.mustPublish("a", opts)
+	a.mustPublish("b", opts)
+	before := a.state()
+	expect.Equal(t, "release", *must(late.Apply(t.Context())), *first)
+	expect.Equal(t, "state", a.state(), before)
+
+	files{"a/SOUL.md": "Not in that release."}.Write(t, a.Dir)
+	_, err := late.Apply(t.Context())
+	wantAll(t, said(err), "changed after the plan")
+}
+
 func TestPublishesTakeTurns(t *testing.T) {
 	a := newAuthor(t)
 	a.Commit(files{"a/distribution.yaml": manifestText, "b/distribution.yaml": "name: b\nversion: 2.0.0\n"})

@@ -84,6 +84,13 @@ func (d *Draft) Uncommitted(ctx context.Context) ([]string, error) {
 	return nulSeparated(out), err
 }
 
+// HasFolderOf reports whether the draft's folder is as a commit has it. It is
+// not if the repository lacks that commit.
+func (d *Draft) HasFolderOf(ctx context.Context, commit blob.ID) (bool, error) {
+	ids, err := d.in.ResolveAll(ctx, []string{d.Tree.String() + ":" + d.in.Folder, commit.String() + ":" + d.in.Folder})
+	return err == nil && !ids[0].IsZero() && ids[0] == ids[1], err
+}
+
 func (w *WorkTree) checkResolved(ctx context.Context) error {
 	out, err := w.run(ctx, nil, "ls-files", "--unmerged", "-z", "--", w.pathspec())
 	if err != nil || out == "" {

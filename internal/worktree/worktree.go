@@ -156,11 +156,23 @@ func (w *WorkTree) setting(ctx context.Context, key string) string {
 
 // Resolve returns the object that rev names, or the zero ID.
 func (w *WorkTree) Resolve(ctx context.Context, rev string) (blob.ID, error) {
-	hex, found, err := w.ask(ctx, []byte(rev+"\n"), "cat-file", "--batch-check=%(objectname)")
-	if !found || strings.Contains(hex, " ") { // "missing" or "ambiguous" follows
-		return blob.ID{}, err
+	ids, err := w.ResolveAll(ctx, []string{rev})
+	return ids[0], err
+}
+
+// ResolveAll is Resolve for any number of revisions, in one run of git.
+func (w *WorkTree) ResolveAll(ctx context.Context, revs []string) ([]blob.ID, error) {
+	ids := make([]blob.ID, len(revs))
+	if len(revs) == 0 {
+		return ids, nil
 	}
-	return blob.ParseID(hex)
+	out, _, err := w.ask(ctx, []byte(strings.Join(revs, "\n")+"\n"), "cat-file", "--batch-check=%(objectname)")
+	for i, line := range strings.SplitN(out, "\n", len(revs)) {
+		if err == nil && line != "" && !strings.Contains(line, " ") { // else "missing" or "ambiguous" follows
+			ids[i], err = blob.ParseID(line)
+		}
+	}
+	return ids, err
 }
 
 // Branch returns the branch that is checked out, or "" if HEAD is detached.
