@@ -122,11 +122,11 @@ func (d differ) maskedAfter(path string, old, f blob.File) (data []byte, why str
 	if err != nil {
 		return nil, "", err
 	}
-	shown := scanner.RedactFile(path, data)
-	if old.Exists() && mask == nil {
-		shown = secrets.MarkChangedLines(before, data, shown)
+	redact := func(data []byte) []byte { return scanner.RedactFile(path, data) }
+	if mask != nil {
+		return redact(data), "", nil
 	}
-	return shown, "", nil
+	return secrets.MarkChangedLines(before, data, redact), "", nil
 }
 
 // Status lists what differs from the installed release: edited, deleted and

@@ -2,9 +2,11 @@ package secrets
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // MaskChanged is Mask for a value that replaces old. Where masking hides the
@@ -42,16 +44,19 @@ func markChanged(old, v, oldMasked, masked any) any {
 	return masked
 }
 
-// MarkChangedLines returns redacted, which is data with its secrets hidden, with a
-// mark on each line that hides one and is not in old.
-func MarkChangedLines(old, data, redacted []byte) []byte {
+// MarkChangedLines returns data as redact gives it, with a mark on each line that
+// only looks like one of old because a secret is hidden in both.
+func MarkChangedLines(old, data []byte, redact func([]byte) []byte) []byte {
+	redacted := redact(data)
 	plain, shown := strings.Split(string(data), "\n"), strings.Split(string(redacted), "\n")
-	if len(plain) != len(shown) {
+	if len(plain) != len(shown) || bytes.Equal(data, redacted) {
 		return redacted
 	}
+	oldPlain, oldShown := text.Lines(old), text.Lines(redact(old))
 	for i, line := range shown {
-		if line != plain[i] && !bytes.Contains(old, []byte(strings.TrimSpace(plain[i]))) {
-			shown[i] = strings.TrimSuffix(line, "\r") + changedMark
+		line = strings.TrimSuffix(line, "\r")
+		if shown[i] != plain[i] && slices.Contains(oldShown, line) && !slices.Contains(oldPlain, strings.TrimSuffix(plain[i], "\r")) {
+			shown[i] = line + changedMark
 		}
 	}
 	return []byte(strings.Join(shown, "\n"))

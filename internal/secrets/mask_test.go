@@ -136,8 +136,9 @@ func TestMaskChanged(t *testing.T) {
 }
 
 func TestMarkChangedLines(t *testing.T) {
-	got := MarkChangedLines([]byte("a=1\nb=2\n"), []byte("a=1\nb=3\nc\n"), []byte("a=*\nb=*\nc\n"))
-	if want := "a=*\nb=* (changed)\nc\n"; string(got) != want {
+	redact := func(data []byte) []byte { return regexp.MustCompile(`\d+`).ReplaceAll(data, []byte("*")) }
+	got := MarkChangedLines([]byte("a=1\nb=23\n"), []byte("a=1\nb=2\nc\nd=4\n"), redact)
+	if want := "a=*\nb=* (changed)\nc\nd=*\n"; string(got) != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
