@@ -10,6 +10,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/spelling"
 )
 
 // latest resolves to the highest stable tag, or else to the default branch.
@@ -64,7 +65,7 @@ func (r *resolver) offered(ctx context.Context, wanted func(candidate) bool) ([]
 // catchesUp reports whether a profile on the default branch can move to c
 // without going back in time.
 func (r *resolver) catchesUp(c candidate) bool {
-	if sameVersion(c.version, r.installed.Version) {
+	if spelling.Same(c.version, r.installed.Version) {
 		return r.isInstalled(c.Commit) || c.Commit == r.refs.Default.Commit
 	}
 	return !isLower(c.version.String(), r.installed.Version)
@@ -116,7 +117,7 @@ const maxMisses = 5
 func (r *resolver) choose(ctx context.Context, follows Follows, candidates []candidate) (release *Release, cause, err error) {
 	misses := map[string]int{}
 	worthReading := func(c candidate) bool {
-		return !c.loose || c.Name == r.installed.Tag || misses[spell(c.Name, r.name).prefix] < maxMisses
+		return !c.loose || c.Name == r.installed.Tag || misses[spelling.Read(c.Name, r.name).Prefix] < maxMisses
 	}
 	for i, c := range candidates {
 		if !worthReading(c) {
@@ -141,7 +142,7 @@ func (r *resolver) choose(ctx context.Context, follows Follows, candidates []can
 				r.warn(tagSkipped, "skipped %s: %s", c.Name, skip.reason)
 				r.skipped[c.Name] = true
 				if c.loose && skip.cause == nil {
-					misses[spell(c.Name, r.name).prefix]++
+					misses[spelling.Read(c.Name, r.name).Prefix]++
 				}
 				if cause == nil {
 					cause = skip.cause

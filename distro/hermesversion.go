@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/spelling"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
@@ -16,7 +17,7 @@ const versionVariable = "HERMES_DISTRO_HERMES_VERSION"
 func (h *Home) stateHermesVersion(stated string) error {
 	h.hermesVersion = cmp.Or(stated, h.hermes.Getenv(versionVariable))
 	h.versionKnown = h.hermesVersion != ""
-	if h.versionKnown && looseVersion(h.hermesVersion) == nil {
+	if h.versionKnown && spelling.Version(h.hermesVersion) == nil {
 		return problem.Usage("%q is not a version of Hermes", h.hermesVersion).
 			Hint("give --hermes-version or %s a number such as 0.18.2", versionVariable)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/spelling"
 )
 
 // Registries turn names into sources. Package registry has the usual ones.
@@ -147,7 +148,7 @@ func (r *resolver) undisputed(refs []gitstore.Ref) []gitstore.Ref {
 // withdrawn reports whether c is yanked. A profile that has it may keep it: the
 // way down is for the user to ask for.
 func (r *resolver) withdrawn(c candidate) bool {
-	has := r.isInstalled(c.Commit) && sameVersion(c.version, r.installed.Version)
+	has := r.isInstalled(c.Commit) && spelling.Same(c.version, r.installed.Version)
 	return r.yanked[c.Name] && (!has || r.opts.ExplicitRef)
 }
 

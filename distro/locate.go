@@ -14,6 +14,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/spelling"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
@@ -27,7 +28,7 @@ type distribution struct {
 
 // agrees reports whether the manifest, if there is one, states c's version.
 func (e distribution) agrees(c candidate) bool {
-	return e.version == "" || sameVersion(c.version, e.version)
+	return e.version == "" || spelling.Same(c.version, e.version)
 }
 
 func (r *resolver) isInstalled(commit blob.ID) bool { return commit.String() == r.installed.Commit }
@@ -68,7 +69,7 @@ func (r *resolver) locate(ctx context.Context, others ...gitstore.Ref) error {
 
 func (r *resolver) hasUnknownPrefix(tag gitstore.Ref) bool {
 	_, known := r.candidate(tag)
-	return !known && spell(tag.Name, "").version != nil
+	return !known && spelling.Read(tag.Name, "").Version != nil
 }
 
 // ambiguity is the folders of a source that holds several distributions.
@@ -136,7 +137,7 @@ func (r *resolver) search(tree blob.ID, tag string) ([]string, error) {
 		if r.located {
 			return err != nil || m.Name != r.name
 		}
-		return err != nil || !isOwnPrefix(prefix, dir, m.Name) && !spell(tag, m.Name).names(dir, m.Name)
+		return err != nil || !isOwnPrefix(prefix, dir, m.Name) && !spelling.Read(tag, m.Name).Names(dir, m.Name)
 	})
 	if r.located || len(matching) == 1 {
 		return matching, failure

@@ -2,87 +2,11 @@ package distro
 
 import (
 	"cmp"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
-	"github.com/Masterminds/semver/v3"
-
-	"github.com/hermesdistro/hermes-distro/internal/lazy"
+	"github.com/hermesdistro/hermes-distro/internal/spelling"
 )
-
-// spelling is a tag read leniently, as in bot@1.0.0, v1.1 or 2026.11.05.
-type spelling struct {
-	prefix  string // all before the numbers, a "v" included
-	numbers []int  // nil if the tag does not look like a version
-	// version is nil if the numbers cannot be one, as in 1.2.3.4 or 2026-11-05.
-	version *semver.Version
-}
-
-var (
-	dottedTag   = lazy.Regexp(`^(|.*?[^\d.]\.?)(\d+(?:\.\d+)+)(.*)$`)
-	undottedTag = lazy.Regexp(`^(|.*?\D)(\d+(?:[-_]\d+)*)()$`)
-)
-
-// spell reads a tag of the distribution called name, which may hold digits itself.
-func spell(tag, name string) spelling {
-	named := 0
-	if len(tag) > len(name) && strings.EqualFold(tag[:len(name)], name) {
-		named = len(name)
-	}
-	match := dottedTag().FindStringSubmatch(tag[named:])
-	if match == nil {
-		match = undottedTag().FindStringSubmatch(tag[named:])
-	}
-	if match == nil {
-		return spelling{}
-	}
-	s := spelling{prefix: tag[:named] + match[1], numbers: numbersOf(match[2])}
-	if len(s.numbers) == 1 && !s.mayBeOf("", name) { // such as issue-12
-		return spelling{}
-	}
-	if !strings.ContainsAny(match[2], "-_") {
-		s.version, _ = semver.NewVersion(match[2] + match[3])
-	}
-	return s
-}
-
-func numbersOf(text string) (numbers []int) {
-	for digits := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsDigit(r) }) {
-		n, _ := strconv.Atoi(digits) // too many digits give the highest number
-		numbers = append(numbers, n)
-	}
-	return numbers
-}
-
-// isAbove reports whether the tag looks higher than a version.
-func (s spelling) isAbove(version string) bool {
-	release, _, _ := strings.Cut(version, "+")
-	return slices.Compare(s.numbers, append(numbersOf(release), 0, 0, 0)) > 0
-}
-
-// mayBeOf reports whether the prefix names this distribution, or nothing in
-// particular.
-func (s spelling) mayBeOf(dir, name string) bool {
-	const separators = "-_/@."
-	prefix := strings.TrimRight(strings.ToLower(s.prefix), ".")
-	own := []string{"", "release", "releases", "rel", "version", "ver", strings.ToLower(name), strings.ToLower(dir), strings.ToLower(path.Base(dir))}
-	for _, stem := range []string{prefix, strings.TrimSuffix(prefix, "v")} {
-		stem = strings.TrimRight(stem, separators)
-		if strings.HasPrefix(stem, "@") { // npm's @scope/name
-			stem = path.Base(stem)
-		}
-		if slices.Contains(own, stem) {
-			return true
-		}
-	}
-	return false
-}
-
-// names reports whether the prefix names this distribution.
-func (s spelling) names(dir, name string) bool { return s.mayBeOf(dir, name) && !s.mayBeOf("", "") }
 
 // nameOtherTags warns of the tags that look like releases but were not weighed:
 // those above newest or, if that is "", all. It goes by names alone, and leaves
@@ -101,10 +25,10 @@ func (r *resolver) nameOtherTags(newest, taken string, weighed func(candidate) b
 		if known[tag.Name] || covered[tag.Commit.String()] {
 			continue
 		}
-		s := spell(tag.Name, r.name)
+		s := spelling.Read(tag.Name, r.name)
 		// Beside a sub-folder's own tags, those of another name are a neighbour's.
-		if s.numbers != nil && (newest == "" || s.isAbove(newest) && (r.dir == "" || s.mayBeOf(r.dir, r.name))) {
-			names, numbers[tag.Name] = append(names, tag.Name), s.numbers
+		if s.Numbers != nil && (newest == "" || s.IsAbove(newest) && (r.dir == "" || s.MayBeOf(r.dir, r.name))) {
+			names, numbers[tag.Name] = append(names, tag.Name), s.Numbers
 		}
 	}
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(slices.Compare(numbers[b], numbers[a]), cmp.Compare(a, b)) })

@@ -11,6 +11,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
+	"github.com/hermesdistro/hermes-distro/internal/spelling"
 )
 
 // candidate is a tag that names a version of the distribution.
@@ -42,28 +43,9 @@ func parseTag(tag string) (prefix string, version *semver.Version) {
 	return match[1], version
 }
 
-var leadingNumbers = lazy.Regexp(`^[vV]?\d+(\.\d+){0,2}`)
-
-// looseVersion reads what a manifest may call a version, such as 1.10 or
-// 0.0.2.63. It is nil for text that does not start with a number.
-func looseVersion(s string) *semver.Version {
-	s = strings.TrimSpace(s)
-	for _, text := range []string{s, leadingNumbers().FindString(s)} {
-		if version, err := semver.NewVersion(strings.TrimPrefix(text, "V")); err == nil {
-			return version
-		}
-	}
-	return nil
-}
-
-func sameVersion(v *semver.Version, text string) bool {
-	other := looseVersion(text)
-	return other != nil && other.Equal(v)
-}
-
 // isLower reports whether a and b are both versions and a is the lower.
 func isLower(a, b string) bool {
-	x, y := looseVersion(a), looseVersion(b)
+	x, y := spelling.Version(a), spelling.Version(b)
 	return x != nil && y != nil && x.LessThan(y)
 }
 
@@ -85,11 +67,11 @@ func (r *resolver) candidate(tag gitstore.Ref) (candidate, bool) {
 	if version != nil && (prefix == "" || isOwnPrefix(prefix, r.dir, r.name)) {
 		return candidate{Ref: tag, version: version, shared: prefix == "" && r.dir != ""}, true
 	}
-	s := spell(tag.Name, r.name)
-	if s.version == nil || r.opts.Library || r.dir != "" && !s.mayBeOf(r.dir, r.name) {
+	s := spelling.Read(tag.Name, r.name)
+	if s.Version == nil || r.opts.Library || r.dir != "" && !s.MayBeOf(r.dir, r.name) {
 		return candidate{}, false
 	}
-	return candidate{Ref: tag, version: s.version, shared: true, loose: true}, true
+	return candidate{Ref: tag, version: s.Version, shared: true, loose: true}, true
 }
 
 // candidates lists the versions on offer, highest first, and reads no commit.
@@ -110,7 +92,7 @@ func (r *resolver) candidates() []candidate {
 		switch {
 		case c.Name == r.installed.Tag:
 			return 0
-		case c.loose && !spell(c.Name, r.name).mayBeOf(r.dir, r.name):
+		case c.loose && !spelling.Read(c.Name, r.name).MayBeOf(r.dir, r.name):
 			return 4
 		case c.loose:
 			return 3
@@ -133,9 +115,9 @@ func filter(candidates []candidate, keep func(candidate) bool) []candidate {
 // goes by names alone, so a shared tag counts only if o came from one like it.
 func (r *resolver) newer(o Origin, wanted func(*semver.Version) bool) string {
 	own, _ := r.candidate(gitstore.Ref{Name: o.Tag})
-	sharing := own.shared && sameVersion(own.version, o.Version)
+	sharing := own.shared && spelling.Same(own.version, o.Version)
 	for _, c := range r.candidates() {
-		alike := sharing && (!c.loose || own.loose && spell(c.Name, r.name).prefix == spell(o.Tag, r.name).prefix)
+		alike := sharing && (!c.loose || own.loose && spelling.Read(c.Name, r.name).Prefix == spelling.Read(o.Tag, r.name).Prefix)
 		if c.stable() && !r.yanked[c.Name] && (alike || !c.shared) && wanted(c.version) && isLower(o.Version, c.version.String()) {
 			return c.version.String()
 		}
@@ -162,8 +144,8 @@ func VersionOf(tag gitstore.Ref, dir, name string) *semver.Version {
 		return version
 	}
 	// Dates and floating tags such as v1 or v1.2 say nothing without their manifest.
-	if s := spell(tag.Name, name); len(s.numbers) == 3 && s.names(dir, name) {
-		return s.version
+	if s := spelling.Read(tag.Name, name); len(s.Numbers) == 3 && s.Names(dir, name) {
+		return s.Version
 	}
 	return nil
 }

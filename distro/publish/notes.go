@@ -24,6 +24,7 @@ import (
 // writeNotes compares the release with the one before it.
 func (p *Plan) writeNotes(ctx context.Context, c *checked, tags []versionTag, version *semver.Version, message string) error {
 	r := p.releaser
+	tags = slices.DeleteFunc(slices.Clone(tags), func(t versionTag) bool { return t.unread })
 	if len(tags) > 0 && tags[0].version.GreaterThan(version) && tags[0].version.Prerelease() == "" {
 		p.warn("%s is lower than %s, so only those who ask for it get it", version, tags[0].version)
 	}

@@ -206,7 +206,7 @@ func (p *Plan) prepare(ctx context.Context, c *checked, opts Options) (err error
 		return err
 	}
 	r.Path, r.Name = c.Folder, c.Manifest.Name
-	tags, err := r.versionTags(ctx)
+	tags, err := r.versionTags(ctx, c.Objects)
 	if err != nil {
 		return err
 	}

@@ -2,41 +2,22 @@ package publish
 
 import (
 	"cmp"
-	"context"
 	"path"
 	"slices"
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/source"
 )
 
-// versionTag is a local or remote tag of the distribution.
-type versionTag struct {
-	gitstore.Ref
-	version *semver.Version
-}
-
-// versionTags lists the highest version first, and the remote's tag before a local one.
-func (r *releaser) versionTags(ctx context.Context) (tags []versionTag, err error) {
-	local, err := r.repo.Tags(ctx)
-	for _, ref := range slices.Concat(r.remote.Tags, local) {
-		if version := distro.VersionOf(ref, r.Path, r.Name); version != nil {
-			tags = append(tags, versionTag{ref, version})
-		}
-	}
-	slices.SortStableFunc(tags, func(a, b versionTag) int { return b.version.Compare(a.version) })
-	return tags, err
-}
-
 func (r *releaser) chooseVersion(c *checked, tags []versionTag, bump string) (*semver.Version, error) {
 	version := source.StrictVersion(c.Manifest.Version)
-	onHead := func(t versionTag) bool { return version != nil && t.version.Equal(version) && t.Commit == r.head }
+	onHead := func(t versionTag) bool {
+		return version != nil && !t.loose && t.version.Equal(version) && t.Commit == r.head
+	}
 	if i := slices.IndexFunc(tags, onHead); i >= 0 && !r.commit {
 		r.tag = tags[i].Ref
 	} else if bump != "" {
@@ -53,10 +34,16 @@ func (r *releaser) chooseVersion(c *checked, tags []versionTag, bump string) (*s
 		r.Commit = r.head.String()
 	}
 	for _, t := range tags {
-		if t.version.Equal(version) && (r.commit || t.Commit != r.head) {
-			return nil, problem.Refused("version %s is already tagged on another commit, as %s on %.7s", version, t.Name, t.Commit).
-				Hint("a version never changes: pass --bump, or set a version above %s in %s", tags[0].version, hermes.ManifestFile)
+		if !t.version.Equal(version) || !r.commit && t.Commit == r.head {
+			continue
 		}
+		if t.unread {
+			return nil, problem.New("tag %s on %s may be version %s already, and its commit is not here", t.Name, r.to.Remote, version).
+				Hint("fetch it, and run the command again: %s", r.repo.Typed("fetch", "--", r.to.Remote, "tag", t.Name))
+		}
+		highest := tags[slices.IndexFunc(tags, func(t versionTag) bool { return !t.unread })]
+		return nil, problem.Refused("version %s is already tagged on another commit, as %s on %.7s", version, t.Name, t.Commit).
+			Hint("a version never changes: pass --bump, or set a version above %s in %s", highest.version, hermes.ManifestFile)
 	}
 	return version, nil
 }
