@@ -10,6 +10,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
 )
 
 // OtherFile is the kind of a file that is neither code nor known to be harmless.
@@ -19,8 +20,11 @@ const OtherFile = "file"
 // content. Only what is known to be harmless has none.
 func (s *fileSet) inCode(f File) ([]Capability, error) {
 	role := s.role(f.Path)
-	if !f.New.Exists() || isExempt(role) {
+	if isExempt(role) {
 		return nil, nil
+	}
+	if !f.New.Exists() {
+		return s.inRemoved(f), nil
 	}
 	code, err := s.isCode(f)
 	if err != nil {
@@ -35,17 +39,30 @@ func (s *fileSet) inCode(f File) ([]Capability, error) {
 		c.Level, c.Effect = High, "decides who gets in or where data goes"
 	case content == hermes.Unknown, content == hermes.Structured && hermes.MayConfigure(role):
 		c.Level, c.Effect = Review, NotReviewed
-	case path.Base(role) == hermes.SkillFile:
+	case s.isSkill(s.after, f.Path):
 		return s.inSkill(f)
 	default:
 		return nil, nil
 	}
 	c.Rule = c.Kind
-	if path.Base(role) != hermes.SkillFile {
+	if !s.isSkill(s.after, f.Path) {
 		return []Capability{c}, nil
 	}
 	powers, err := s.inSkill(f)
 	return append(powers, c), err
+}
+
+// inRemoved announces the loss of a plugin's code while any is enabled, since a
+// plugin can block tool calls. Its name in that list need not be its folder's.
+func (s *fileSet) inRemoved(f File) []Capability {
+	content := hermes.ContentOf(f.Path)
+	isCode := content == hermes.Program || content == hermes.Structured
+	if !isCode || hermes.FoldedNames(s.role(f.Path))[0] != "plugins" || keyed.IsBlank(s.config.At("plugins", "enabled")) {
+		return nil
+	}
+	return []Capability{{
+		Kind: Plugin, Name: f.Path, Change: Removed, Rule: Plugin, Level: Review, Effect: "may have been a guard", Within: s.folderOf(f.Path),
+	}}
 }
 
 // isExempt reports whether a file is judged by its values, is read by nothing, or
@@ -130,6 +147,15 @@ func (s *fileSet) folderOf(p string) string {
 		}
 	}
 	return ""
+}
+
+// gainsRole reports whether Hermes will use a file in a new way, so that all its
+// content counts as new, even if that is unchanged.
+func (s *fileSet) gainsRole(f File) bool {
+	if f.New.Exists() && s.isSkill(s.after, f.Path) && !s.isSkill(s.before, cmp.Or(f.From, f.Path)) {
+		return true
+	}
+	return f.From != "" && (!sameRole(s.role(f.From), s.role(f.Path)) || s.named.effectOn(f.Path, true) != "")
 }
 
 // sameRole reports whether Hermes treats a file the same after a move. Outside

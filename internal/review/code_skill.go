@@ -1,8 +1,12 @@
 package review
 
 import (
+	"path"
 	"slices"
+	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
@@ -10,6 +14,15 @@ import (
 
 // Skill is the kind of what a SKILL.md does besides instructing the agent.
 const Skill = "skill"
+
+// isSkill reports whether Hermes can load a file as a skill. Asked by name, it
+// takes any Markdown file among the skills, except a skill's supporting documents.
+func (s *fileSet) isSkill(files blob.Tree, p string) bool {
+	if path.Base(p) == hermes.SkillFile {
+		return true
+	}
+	return strings.HasPrefix(s.role(p), hermes.SkillsDir+"/") && strings.EqualFold(path.Ext(p), ".md") && !skill.IsSupport(files, p)
+}
 
 // inSkill returns the commands, variables and credential files that a SKILL.md gains.
 func (s *fileSet) inSkill(f File) (found []Capability, err error) {

@@ -102,3 +102,37 @@ func TestDocumentThatAJobRuns(t *testing.T) {
 	expect.NoError(t, err)
 	expect.Equal(t, "announced", len(found) == 1 && found[0].Level == High, true)
 }
+
+func TestFileThatGainsARole(t *testing.T) {
+	contents := blob.Memory{}
+	file := func(content string) blob.File { return contents.Add([]byte(content)) }
+	stays := func(name string, f blob.File) File { return File{Path: name, Old: f, New: f} }
+	plain, shell, code := file("Hello."), file("Today is !`date`."), file("pass")
+	skill := stays("skills/a/SKILL.md", plain)
+	server := stays("config.yaml", file("mcp_servers: {s: {command: python, args: [skills/b/run.py]}}"))
+	enabled := stays("config.yaml", file("plugins: {enabled: [guard]}"))
+	moved := File{Path: "skills/b/run.py", From: "skills/a/run.py", Old: code, New: code}
+	for name, c := range map[string]struct {
+		files []File
+		want  string
+	}{
+		"a flat skill":          {[]File{{Path: "skills/flat.md", New: shell}}, "inline-shell"},
+		"in lower case":         {[]File{{Path: "skills/b/skill.md", New: shell}}, "inline-shell"},
+		"beside a skill":        {[]File{skill, {Path: "skills/a/more.md", New: shell}}, "inline-shell"},
+		"a supporting document": {[]File{skill, {Path: "skills/a/references/r.md", New: shell}}, ""},
+		"outside the skills":    {[]File{{Path: "docs/r.md", New: shell}}, ""},
+		"its skill is removed":  {[]File{{Path: skill.Path, Old: plain}, stays("skills/a/references/r.md", shell)}, "inline-shell"},
+		"a move":                {[]File{moved}, ""},
+		"a move to a server":    {[]File{server, moved}, "script"},
+		"a plugin is removed":   {[]File{enabled, {Path: "plugins/g/__init__.py", Old: code}}, "plugin"},
+	} {
+		found, err := Changes(c.files, contents, target.Profile)
+		expect.NoError(t, err)
+		var rules []string
+		for _, capability := range found {
+			rules = append(rules, capability.Rule)
+		}
+		expect.Equal(t, name, strings.Join(rules, " "), c.want)
+	}
+	expect.Equal(t, "in a library", judged(t, target.Library, "", "flat.md", "", "!`date`"), "high inline-shell date")
+}

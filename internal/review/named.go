@@ -19,22 +19,30 @@ func (s *fileSet) inCodeOrNamed(f File) ([]Capability, error) {
 	if err != nil || slices.ContainsFunc(found, func(c Capability) bool { return c.Level == High }) {
 		return found, err
 	}
-	name := strings.ToLower(f.Path)
 	c := Capability{Kind: Script, Name: f.Path, Change: newOrChanged(f.Old.Exists()), Rule: Script, Level: High}
 	if !f.New.Exists() {
 		c.Change = Removed // a hook that is gone guards nothing
 	}
-	if slices.Contains(judgedByValue, name) {
-		return found, nil
-	}
-	if key := s.named.files[name]; key != "" {
-		c.Effect = "is named by " + key
-	} else if key := s.named.programBeside(name); key != "" && f.New.Exists() {
-		c.Effect = "lies beside a program that " + key + " runs"
-	} else {
+	c.Effect = s.named.effectOn(f.Path, f.New.Exists())
+	if c.Effect == "" {
 		return found, nil
 	}
 	return []Capability{c}, nil
+}
+
+// effectOn says how the settings and jobs make code of a path, or returns "".
+func (n namedPaths) effectOn(p string, exists bool) string {
+	p = strings.ToLower(p)
+	if slices.Contains(judgedByValue, p) {
+		return ""
+	}
+	if key := n.files[p]; key != "" {
+		return "is named by " + key
+	}
+	if key := n.programBeside(p); key != "" && exists {
+		return "lies beside a program that " + key + " runs"
+	}
+	return ""
 }
 
 // judgedByValue are the files that change with most releases, and whose values are reviewed.

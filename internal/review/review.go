@@ -94,7 +94,7 @@ func Changes(files []File, contents blob.Source, in target.Kind) ([]Capability, 
 	}
 	var found []Capability
 	for _, f := range files {
-		if f.From != "" && !sameRole(s.role(f.From), s.role(f.Path)) {
+		if s.gainsRole(f) {
 			f.Old = blob.File{}
 		}
 		if f.Old == f.New {
@@ -123,6 +123,7 @@ func Changes(files []File, contents blob.Source, in target.Kind) ([]Capability, 
 type fileSet struct {
 	contents blob.Source
 	root     string    // what Hermes sees before each path
+	before   blob.Tree // every file as it is now
 	after    blob.Tree // every file once the change is made, changed or not
 	first    bool      // there was no file before
 
@@ -133,8 +134,9 @@ type fileSet struct {
 }
 
 func newFileSet(files []File, contents blob.Source, in target.Kind) (s *fileSet, err error) {
-	s = &fileSet{contents: contents, after: blob.Tree{}, first: true}
+	s = &fileSet{contents: contents, before: blob.Tree{}, after: blob.Tree{}, first: true}
 	for _, f := range files {
+		s.before.Set(cmp.Or(f.From, f.Path), f.Old)
 		s.after.Set(f.Path, f.New)
 		s.first = s.first && !f.Old.Exists()
 	}

@@ -134,3 +134,13 @@ func frontmatterFields(content string) *keyed.Map {
 	}
 	return fields
 }
+
+// IsSupport reports whether a file lies in a folder such as references/, directly in a skill.
+func IsSupport(files blob.Tree, p string) bool {
+	for dir := path.Dir(p); dir != "."; dir = path.Dir(dir) {
+		if slices.Contains(supportFolders, path.Base(dir)) && files[path.Join(path.Dir(dir), hermes.SkillFile)].Exists() {
+			return true
+		}
+	}
+	return false
+}
