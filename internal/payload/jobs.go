@@ -84,8 +84,8 @@ func (p *Payload) takeJobs(file string, size *int64) ([]cron.Job, error) {
 		p.warn("cron-syntax", file, line, "cannot be read as a job, and is not installed: "+message, "mend it, or move it out of cron/")
 	}
 	delete(p.Files, file)
-	for _, f := range dropped {
-		p.warn(cron.DroppedField, file, 0, cron.Describe(f), "leave out what belongs to your own machine or chats")
+	for _, message := range cron.DescribeAll(dropped) {
+		p.warn(cron.DroppedField, file, 0, message, "leave out what belongs to your own machine or chats")
 	}
 	for _, job := range jobs {
 		if job.OwnZone() != "" {

@@ -175,3 +175,10 @@ func TestShippedFieldsOfNewerHermes(t *testing.T) {
 	expect.Data(t, "job", jobs[0].Authored(), `{id: a, name: a, prompt: p, enabled_toolsets: [],
   deliver: "bot-chat:editor", schedule: {kind: cron, expr: 0 9 * * *}}`)
 }
+
+func TestDescribeAll(t *testing.T) {
+	_, dropped, err := Shipped("cron/a.yaml", []byte(`[{id: a, prompt: p, schedule: 0 9 * * *, origin: x},
+  {id: b, prompt: p, schedule: 0 9 * * *, origin: x, workdir: /w}]`))
+	expect.NoError(t, err)
+	expect.Equal(t, "lines", DescribeAll(dropped), []string{"jobs a, b: dropped origin", "job b: dropped workdir"})
+}

@@ -204,3 +204,20 @@ func (j Job) dropUnshippable() (lost []string) {
 	}
 	return lost
 }
+
+// DescribeAll is Describe, with one line for all the jobs that lose the same field.
+func DescribeAll(findings []problem.Finding) (lines []string) {
+	ids := map[string][]string{}
+	for _, f := range findings {
+		ids[f.Message] = append(ids[f.Message], f.Subject)
+	}
+	for _, f := range findings {
+		switch all := ids[f.Message]; {
+		case len(all) == 1 || f.Rule == InvalidJob:
+			lines = append(lines, Describe(f))
+		case f.Subject == all[0]:
+			lines = append(lines, fmt.Sprintf("jobs %s: dropped %s", strings.Join(all, ", "), f.Message))
+		}
+	}
+	return lines
+}
