@@ -154,9 +154,33 @@ func (a *app) printOmissions(p *printer, omissions []install.Omission) {
 	}
 	for _, reason := range reasons {
 		list, rest := paths[reason], ""
-		if len(list) > 2*briefly && !a.verbose {
+		if len(list) > briefly+2 && !a.verbose {
 			list, rest = list[:briefly], fmt.Sprintf(" and %d more", len(list)-briefly)
 		}
 		p.line("  %s %s", dim("left out ("+reason+"):"), strings.Join(list, ", ")+rest)
+	}
+}
+
+// printNeeds lists the variables; of many optional ones, only the first names.
+func (a *app) printNeeds(p *printer, variables []install.Variable) {
+	if len(variables) == 0 {
+		return
+	}
+	var rows []install.Variable
+	var optional []string
+	for _, v := range variables {
+		if !a.verbose {
+			v.Description = clip(v.Description, 60)
+		}
+		if v.Required || a.verbose || len(variables) <= briefly {
+			rows = append(rows, v)
+		} else {
+			optional = append(optional, v.Name)
+		}
+	}
+	p.line("\n%s", bold("Variables"))
+	printVariables(p, "  ", rows)
+	if optional != nil {
+		p.list(dim("optional:"), abridge(optional))
 	}
 }

@@ -40,42 +40,115 @@ type entry struct {
 }
 
 // printCapabilities lists them by level, and names every one. A first install lists
-// the variables apart, and is brief about what is not high.
+// the variables apart, and without -v is brief.
 func (a *app) printCapabilities(p *printer, capabilities []install.Capability, first bool) {
+	brief := first && !a.verbose
 	for _, h := range levelHeadings {
 		entries := a.entriesOf(slices.DeleteFunc(slices.Clone(capabilities), func(c install.Capability) bool {
 			return c.Level != h.level || first && c.Kind == install.CapabilityVariable
-		}))
-		if len(entries) > 0 {
-			p.line("\n%s %s", bold(h.title), dim(h.meaning))
-		}
-		if first && h.level != install.LevelHigh && len(entries) > 3 && !a.verbose {
-			a.printBriefly(p, entries, h.style)
+		}), first)
+		if len(entries) == 0 {
 			continue
 		}
-		alike := map[string]int{}
-		for _, e := range entries {
-			if len(e.Details) == 0 && !a.verbose {
-				alike[e.label()]++
-			}
+		if brief && h.level == install.LevelNarrows {
+			p.line("\n%s %s", bold(h.title+":"), count(len(entries), "restriction")+" (-v lists them)")
+			continue
 		}
-		var headings []string
-		names := map[string][]string{}
-		for _, e := range entries {
-			if alike[e.label()] <= briefly || len(e.Details) > 0 {
-				a.printEntry(p, e, h.style)
-				continue
-			}
-			heading := plural(e.label()) + e.effect() + ":"
-			if names[heading] == nil {
-				headings = append(headings, heading)
-			}
-			names[heading] = append(names[heading], e.name())
-		}
-		for _, heading := range headings {
-			p.list(h.style(heading), names[heading])
+		p.line("\n%s %s", bold(h.title), dim(h.meaning))
+		switch {
+		case !brief:
+			a.printEntries(p, entries, h.style, briefly)
+		case h.level == install.LevelHigh:
+			a.printEntries(p, clipJobs(joinSettings(entries)), h.style, 1)
+		case len(entries) > 3:
+			a.printBriefly(p, entries, h.style)
+		default:
+			a.printEntries(p, clipJobs(entries), h.style, briefly)
 		}
 	}
+}
+
+// printEntries gives each entry a line. Where more than most have the same words
+// and no details, they share a list.
+func (a *app) printEntries(p *printer, entries []entry, style func(string) styled, most int) {
+	alike := map[string]int{}
+	for _, e := range entries {
+		if len(e.Details) == 0 && !a.verbose {
+			alike[e.heading()]++
+		}
+	}
+	var headings []string
+	names := map[string][]string{}
+	for _, e := range entries {
+		heading := e.heading()
+		if alike[heading] <= most || len(e.Details) > 0 {
+			a.printEntry(p, e, style)
+			continue
+		}
+		if names[heading] == nil {
+			headings = append(headings, heading)
+		}
+		names[heading] = append(names[heading], e.name())
+	}
+	for _, heading := range headings {
+		p.list(style(heading), names[heading])
+	}
+}
+
+// joinSettings makes one entry of the new keys of a section that have the same
+// effect. It names each key, and gives a value that several share once.
+func joinSettings(entries []entry) (joined []entry) {
+	sectionOf := func(e entry) string {
+		if e.Kind != install.CapabilityConfig || e.Change != install.CapabilityNew || len(e.Details) != 1 {
+			return ""
+		}
+		return e.Name[:strings.Index(e.Name, ".")+1]
+	}
+	groups := map[[2]string][]entry{}
+	for _, e := range entries {
+		key := [2]string{sectionOf(e), e.Effect}
+		groups[key] = append(groups[key], e)
+	}
+	for _, e := range entries {
+		section := sectionOf(e)
+		group := groups[[2]string{section, e.Effect}]
+		if section == "" || len(group) == 1 {
+			joined = append(joined, e)
+			continue
+		}
+		if e.Name != group[0].Name {
+			continue
+		}
+		var values []string
+		keys := map[string][]string{}
+		for _, member := range group {
+			value := member.Details[0]
+			if keys[value] == nil {
+				values = append(values, value)
+			}
+			keys[value] = append(keys[value], strings.TrimPrefix(member.Name, section))
+		}
+		e.Name, e.Details = section+"*", nil
+		for _, value := range values {
+			e.Details = append(e.Details, strings.Join(keys[value], ", ")+": "+value)
+		}
+		joined = append(joined, e)
+	}
+	return joined
+}
+
+// clipJobs shortens each field of a job, such as its prompt, to fit a line.
+func clipJobs(entries []entry) []entry {
+	for i, e := range entries {
+		if e.Kind != install.CapabilityCronJob {
+			continue
+		}
+		entries[i].Details = nil
+		for _, detail := range e.Details {
+			entries[i].Details = append(entries[i].Details, clip(detail, lineWidth-10))
+		}
+	}
+	return entries
 }
 
 // printBriefly gives each job with its schedule, and of the rest the first names.
@@ -102,20 +175,29 @@ func (a *app) printBriefly(p *printer, entries []entry, style func(string) style
 	}
 }
 
-// abridge cuts a list that is much longer than ten names.
+// abridge cuts a list that is much longer than five names.
 func abridge(names []string) []string {
-	if more := len(names) - 2*briefly; more > briefly {
-		return append(names[:2*briefly], fmt.Sprintf("and %d more (-v lists them)", more))
+	if more := len(names) - briefly; more > 2 {
+		return append(names[:briefly], fmt.Sprintf("and %d more (-v lists them)", more))
 	}
 	return names
 }
 
 // entriesOf merges the code files of each plugin, hook or skill, unless -v was given.
-func (a *app) entriesOf(capabilities []install.Capability) (entries []entry) {
-	folders := map[string]int{}
+// Other code goes by its top folder, though an update names a few such files singly.
+func (a *app) entriesOf(capabilities []install.Capability, first bool) (entries []entry) {
+	inTop := map[string]int{}
 	for _, c := range capabilities {
+		inTop[topFolder(c)]++
+	}
+	folders := map[[2]string]int{}
+	for _, c := range capabilities {
+		if top := topFolder(c); top != "" && (first || inTop[top] > briefly) {
+			c.Within = top
+		}
 		merges := c.Within != "" && len(c.Details) == 0 && !a.verbose
-		if i, ok := folders[c.Within]; ok && merges {
+		key := [2]string{c.Within, c.Effect}
+		if i, ok := folders[key]; ok && merges {
 			entries[i].files++
 			if entries[i].Change != c.Change {
 				entries[i].Change = install.CapabilityChanged
@@ -123,11 +205,28 @@ func (a *app) entriesOf(capabilities []install.Capability) (entries []entry) {
 			continue
 		}
 		if merges {
-			folders[c.Within] = len(entries)
+			folders[key] = len(entries)
 		}
 		entries = append(entries, entry{c, 1})
 	}
 	return entries
+}
+
+// topFolder returns the first folder of a file that is in no plugin, hook or skill, or "".
+func topFolder(c install.Capability) string {
+	top, _, nested := strings.Cut(c.Name, "/")
+	if !nested || c.Within != "" || c.Kind != install.CapabilityScript && c.Kind != install.CapabilityFile {
+		return ""
+	}
+	return top + "/"
+}
+
+// heading introduces a list of entries like e.
+func (e entry) heading() string {
+	if e.Kind == install.CapabilityScript {
+		return e.Change + " code" + e.effect() + ":"
+	}
+	return plural(e.label()) + e.effect() + ":"
 }
 
 func (e entry) label() string {
@@ -177,65 +276,4 @@ func (a *app) printEntry(p *printer, e entry, style func(string) styled) {
 		line, separator = line+separator+detail, "; "
 	}
 	p.write(line + "\n")
-}
-
-// printInstructions names each one, and many of a kind on shared lines. Only a first
-// install, where all are new, may leave some to -v.
-func (a *app) printInstructions(p *printer, title string, instructions []install.Instruction, first bool) {
-	if len(instructions) == 0 {
-		return
-	}
-	p.line("\n%s %s", bold(title), dim("(what the agent is told; lines added and removed)"))
-	var labels []string
-	names := map[string][]string{}
-	for _, i := range instructions {
-		label, name, lines := i.Change, i.Path, fmt.Sprintf("+%d -%d", i.Added, i.Removed)
-		if i.Change == install.CapabilityNew && i.Removed == 0 {
-			lines = fmt.Sprintf("+%d", i.Added)
-		}
-		if i.Skill {
-			label, name = label+" skill", strings.TrimPrefix(name, "skills/")
-		}
-		if names[label] == nil {
-			labels = append(labels, label)
-		}
-		names[label] = append(names[label], name+" ("+lines+")")
-	}
-	for _, label := range labels {
-		all := names[label]
-		if first && !a.verbose {
-			all = abridge(all)
-		}
-		if len(all) > 2 && !a.verbose {
-			p.list(cyan(strings.Replace(label, "skill", "skills", 1)), all)
-			continue
-		}
-		for _, name := range all {
-			p.line("  %s %s", cyan(label), name)
-		}
-	}
-}
-
-// printNeeds lists the variables; of many optional ones, only the names.
-func (a *app) printNeeds(p *printer, variables []install.Variable) {
-	if len(variables) == 0 {
-		return
-	}
-	var rows []install.Variable
-	var optional []string
-	for _, v := range variables {
-		if !a.verbose {
-			v.Description = clip(v.Description, 60)
-		}
-		if v.Required || a.verbose || len(variables) <= briefly {
-			rows = append(rows, v)
-		} else {
-			optional = append(optional, v.Name)
-		}
-	}
-	p.line("\n%s", bold("Variables"))
-	printVariables(p, "  ", rows)
-	if optional != nil {
-		p.list(dim("optional:"), optional)
-	}
 }

@@ -14,11 +14,13 @@ func (c Capability) Details() (lines []string) {
 	switch {
 	case c.Kind == Config:
 		for _, f := range c.Fields {
-			if f.Change != New {
+			switch f.Change {
+			case New:
+				lines = append(lines, inline(f.New))
+			case Removed:
 				lines = append(lines, "was: "+inline(f.Old))
-			}
-			if f.Change != Removed {
-				lines = append(lines, "now: "+inline(f.New))
+			default:
+				lines = append(lines, "was: "+inline(f.Old), "now: "+inline(f.New))
 			}
 		}
 	case c.Kind == Skill:

@@ -33,7 +33,7 @@ func TestChanges(t *testing.T) {
 	}
 	expect.Equal(t, "profile", summary(target.Profile), []string{
 		`mcp-server|config.yaml|a|changed|env: {"TOKEN":"*** (changed)"}|  was: {"TOKEN":"***"}|timeout is removed`,
-		"sends-elsewhere|config.yaml|base_url|new|now: https://***@example.com",
+		"sends-elsewhere|config.yaml|base_url|new|https://***@example.com",
 		"controls-approval|config.yaml|approvals.mode|removed|was: manual",
 		"hook|hooks/a.py|hooks/a.py|new",
 		"cron-job|cron/jobs.json|j|new|paused, daily at 09:00|prompt: Go.",
