@@ -15,7 +15,7 @@ import (
 var (
 	// terminal is held by the git that may prompt. A process has only one.
 	terminal = make(chan struct{}, 1)
-	// signIns counts, by host, the commands that succeeded after prompting.
+	// signIns counts, by host, the commands that got in after prompting.
 	signIns   = map[string]int{}
 	signInsMu sync.Mutex
 
@@ -57,7 +57,7 @@ func (g Runner) signedIn(ctx context.Context, c Call) ([]byte, error) {
 	defer progress.Pause(ctx, c.PastQuestions)()
 	willAsk := !c.Hooks || before > 0
 	out, err := g.watched(ctx, c, willAsk)
-	if err == nil && willAsk {
+	if willAsk && (err == nil || CauseOf(err) == NotFound) { // a push may go on to create it
 		countSignIns(host, 1)
 	}
 	return out, err
