@@ -220,7 +220,8 @@ func (r *releaser) push(ctx context.Context, tip blob.ID) error {
 	switch cause := gitcmd.CauseOf(err); {
 	case listErr == nil && r.pushTag && refs.Tag(r.Tag).ID == tag.ID:
 		return nil
-	case listErr != nil && slices.Contains([]gitcmd.Cause{gitcmd.TimedOut, gitcmd.Unreachable, gitcmd.Busy}, cause):
+	// A silent server may still be at work on the push.
+	case cause == gitcmd.TimedOut, listErr != nil && (cause == gitcmd.Unreachable || cause == gitcmd.Busy):
 		return problem.New("%w", err).Detail("whether the push arrived is not known; the next run will see")
 	case cause == gitcmd.NotFound:
 		return problem.New("%w", err).Hint("if the repository is new, create it on its host first")

@@ -70,6 +70,16 @@ func TestKilledPublishIsFinished(t *testing.T) {
 	}
 }
 
+func TestAPushThatTimedOutMayStillArrive(t *testing.T) {
+	a := newAuthor(t)
+	a.Commit(files{"distribution.yaml": manifestText})
+	a.hook(a.remote, "pre-receive", "sleep 20")
+	a.onRemote("config", "receive.keepAlive", "0")
+	a.home = must(distro.Open(distro.Config{Environ: gittest.Environ(t.TempDir()), HermesVersion: "0.18.2", Timeout: 2 * time.Second}))
+	defer a.home.Close()
+	a.refused("", publish.Options{}, "sent nothing", "whether the push arrived is not known")
+}
+
 func TestAPlanFindsItsReleaseBehindANeighbours(t *testing.T) {
 	a := newAuthor(t)
 	a.Commit(files{"a/distribution.yaml": manifestText, "b/distribution.yaml": "name: b\nversion: 2.0.0\n"})

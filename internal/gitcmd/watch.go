@@ -22,8 +22,9 @@ var (
 	// A trace starts in the middle of a line if a hook has left one open.
 	traceStart = lazy.Regexp(`(\d\d:\d\d:\d\d\.\d{6} \S+:\d+ +)|Debug: (?:Remote helper|Got cap|Capabilities complete|Disconnecting|Read ref listing|Smart transport|Falling back)`)
 	// Of a batch of commands to a remote helper, only the first is marked as a trace.
-	batchLine    = lazy.Regexp(`^(push \S*:refs/\S+|fetch [0-9a-f]{40,} \S+)$`)
-	progressLine = lazy.Regexp(`^(remote: )?((Enumerating|Counting|Compressing|Receiving|Writing|Unpacking) objects|(Resolving deltas|Checking connectivity):|Total \d|Delta compression using)`)
+	batchLine = lazy.Regexp(`^(push \S*:refs/\S+|fetch [0-9a-f]{40,} \S+)$`)
+	// Git says "Everything up-to-date" even of a push that broke off.
+	progressLine = lazy.Regexp(`^(remote: )?((Enumerating|Counting|Compressing|Receiving|Writing|Unpacking) objects|(Resolving deltas|Checking connectivity):|Total \d|Delta compression using|Everything up-to-date)`)
 )
 
 // watcher is the stderr of a git that uses the network. It keeps the messages,

@@ -17,6 +17,7 @@ a hook's open line18:36:31.123456 pkt-line.c:80           packet:         push> 
 push refused by the hookDebug: Disconnecting.
 18:36:31.123456 http.c:725              => Send header: Accept: */*
 Writing objects: 100%% (3/3), done.
+Everything up-to-date
 remote: 18:36:31.123456 is too late
 error: failed to push`, strings.Repeat("a", 40))
 	want := "a hook's open line\npush refused by the hook\nremote: 18:36:31.123456 is too late\nerror: failed to push\n"
