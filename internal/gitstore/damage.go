@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
@@ -77,7 +78,7 @@ func (r *Repo) openPack(name string) (p pack, err error) {
 		return p, err
 	}
 	if _, sound := r.sound.Load(name); sound || isSound(p.file, index) {
-		p.index = idxfile.NewMemoryIndex()
+		p.index, p.bases = idxfile.NewMemoryIndex(), cache.NewBufferLRU(cachedBases)
 		if idxfile.NewDecoder(bytes.NewReader(index)).Decode(p.index) == nil {
 			r.sound.Store(name, true)
 			return p, nil

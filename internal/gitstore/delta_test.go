@@ -1,10 +1,13 @@
 package gitstore
 
 import (
+	"fmt"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
@@ -44,8 +47,44 @@ func TestLargeDeltasThatReorderTheirBase(t *testing.T) {
 }
 
 func isDelta(p pack, offset int64) bool {
-	header, err := p.scanner().SeekObjectHeader(offset)
-	return err == nil && header.Type.IsDelta()
+	e := entryReaders.Get().(*entryReader)
+	return e.readHeader(p, offset) == nil && e.kind.IsDelta()
+}
+
+func TestLongChainsOfDeltasNeedNoGit(t *testing.T) {
+	t.Parallel()
+	u, remote := newUser(t), gittest.New(t)
+	files := gittest.Files{}
+	for i := range 60 { // each file is most like its neighbours
+		var content strings.Builder
+		for n := range 20 + i/2 {
+			content.WriteString(noise(byte(i+n), 200))
+		}
+		files[fmt.Sprintf("%02d/file", i)] = content.String()
+	}
+	remote.Commit(files)
+	r := u.repo(remote.URL())
+	u.fetchDefault(r)
+
+	longest := 0
+	for name, content := range files {
+		p, offset, err := r.find(blob.Sum([]byte(content)))
+		u.ok(err)
+		for range 2 { // the second time its base is cached
+			if kind, data, err := p.load(offset, maxDeltas); err != nil || kind != plumbing.BlobObject || string(data) != content {
+				t.Errorf("%s: a %s of %d bytes, %v", name, kind, len(data), err)
+			}
+		}
+		depth := 0
+		for ; isDelta(p, offset); depth++ {
+			_, _, offset, err = p.entry(offset)
+			u.ok(err)
+		}
+		longest = max(longest, depth)
+	}
+	if longest < 5 {
+		t.Errorf("the longest chain has only %d deltas", longest)
+	}
 }
 
 // Not parallel: it counts the whole program's allocations.

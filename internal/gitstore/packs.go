@@ -1,29 +1,15 @@
 package gitstore
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
-	"io"
 	"io/fs"
-	"math"
 	"os"
-	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-)
-
-// go-git's Storage would do this in a few calls, but it hashes every object that
-// it reads, cannot be shared by goroutines, and holds the base of a delta in
-// memory however large it is. So its index, scanner and patcher are used directly.
-
-const (
-	streamAbove = 1 << 20 // bytes; git reads a larger object, delta or base
-	maxDeltas   = 10      // git, which caches bases, is faster for a longer chain
 )
 
 // errNeedsGit says that an object is there, but is for git cat-file to read.
@@ -33,6 +19,7 @@ var errNeedsGit = errors.New("the object has to be read by git")
 type pack struct {
 	file  *os.File
 	index *idxfile.MemoryIndex
+	bases *cache.BufferLRU // by offset: the content of a delta's base, and then its kind
 }
 
 // packs returns the names of the packs, relative to the repository.
@@ -95,61 +82,4 @@ func (r *Repo) find(id blob.ID) (p pack, offset int64, err error) {
 func (r *Repo) isLoose(id blob.ID) bool {
 	hex := id.String()
 	return exists(r.path("objects/" + hex[:2] + "/" + hex[2:]))
-}
-
-var scanners = sync.Pool{New: func() any { return packfile.NewScanner(nil) }}
-
-// scanner returns a scanner of the pack, which goes back to scanners after use.
-func (p pack) scanner() *packfile.Scanner {
-	s := scanners.Get().(*packfile.Scanner)
-	s.Reset(io.NewSectionReader(p.file, 0, math.MaxInt64))
-	return s
-}
-
-func (p pack) size(offset int64) (int64, error) {
-	s := p.scanner()
-	defer scanners.Put(s)
-	header, err := s.SeekObjectHeader(offset)
-	if err != nil {
-		return 0, err
-	}
-	if !header.Type.IsDelta() {
-		return header.Length, nil
-	}
-	_, data, err := p.load(offset, maxDeltas)
-	return int64(len(data)), err
-}
-
-// load reads a small object, through at most that many deltas.
-func (p pack) load(offset int64, deltas int) (plumbing.ObjectType, []byte, error) {
-	s := p.scanner()
-	defer scanners.Put(s)
-	header, err := s.SeekObjectHeader(offset)
-	if err != nil {
-		return 0, nil, err
-	}
-	if header.Length > streamAbove || deltas < 0 {
-		return 0, nil, errNeedsGit
-	}
-	data := bytes.NewBuffer(make([]byte, 0, header.Length))
-	if _, _, err := s.NextObject(data); err != nil || !header.Type.IsDelta() {
-		return header.Type, data.Bytes(), err
-	}
-
-	// A delta starts with the size of its base, and then that of its result.
-	_, n := binary.Uvarint(data.Bytes())
-	if size, _ := binary.Uvarint(data.Bytes()[max(n, 0):]); size > streamAbove {
-		return 0, nil, errNeedsGit
-	}
-	if header.Type == plumbing.REFDeltaObject { // git stores a pack with all its bases
-		if header.OffsetReference, err = p.index.FindOffset(header.Reference); err != nil {
-			return 0, nil, err
-		}
-	}
-	kind, base, err := p.load(header.OffsetReference, deltas-1)
-	if err != nil {
-		return 0, nil, err
-	}
-	patched, err := packfile.PatchDelta(base, data.Bytes())
-	return kind, patched, err
 }
