@@ -66,12 +66,16 @@ func (s *keySearch) objects(ctx context.Context, entries []*entry) (hidden map[b
 			hidden[id] = true
 		}
 	}
-	paths, passed := s.describe(entries)
 	names := p.stateFiles(objectsDir)
 	ids, found := make([]blob.ID, len(names)), make([]bool, len(names))
-	err = parallel.Each(ctx, parallel.CPUs(), len(names), func(i int) error {
-		if id, err := blob.ParseID(path.Base(names[i])); err == nil {
+	for i, name := range names {
+		if id, err := blob.ParseID(path.Base(name)); err == nil {
 			ids[i] = id
+		}
+	}
+	paths, passed := s.describe(entries, ids)
+	err = parallel.Each(ctx, parallel.CPUs(), len(names), func(i int) error {
+		if id := ids[i]; !id.IsZero() {
 			found[i] = hidden[id] || !passed[id] && s.inFile(ctx, names[i], cmp.Or(paths[id], hermes.ConfigFile))
 		}
 		return nil
@@ -88,9 +92,10 @@ func (s *keySearch) objects(ctx context.Context, entries []*entry) (hidden map[b
 // describe returns the path that each object of the new changes had, and the
 // objects that need no scan. An object without a path is judged as a config,
 // for which the rules are the strictest.
-func (s *keySearch) describe(entries []*entry) (paths map[blob.ID]string, passed map[blob.ID]bool) {
+func (s *keySearch) describe(entries []*entry, saved []blob.ID) (paths map[blob.ID]string, passed map[blob.ID]bool) {
 	paths, passed = map[blob.ID]string{}, map[blob.ID]bool{}
 	done := s.profile.scannedUpTo()
+	var receipts []*receipt
 	for _, e := range entries {
 		if e.Number <= done {
 			for _, id := range e.needs() {
@@ -102,14 +107,21 @@ func (s *keySearch) describe(entries []*entry) (paths map[blob.ID]string, passed
 			paths[f.Before.ID], paths[f.After.ID] = f.Path, f.Path
 		}
 		for _, r := range []*receipt{e.Before, e.After} {
-			if r == nil {
-				continue
+			if r != nil {
+				passed[r.Bases] = true
+				receipts = append(receipts, r)
 			}
-			passed[r.Bases] = true
-			bases, _ := s.profile.bases(r) // without them, the objects have no path
-			for name, f := range bases {
-				paths[f.ID] = name
-			}
+		}
+	}
+	// Bases list a whole release, and so are read only while a path is wanted.
+	lacksPath := func(id blob.ID) bool { return !passed[id] && paths[id] == "" }
+	for _, r := range slices.Backward(receipts) {
+		if !slices.ContainsFunc(saved, lacksPath) {
+			break
+		}
+		bases, _ := s.profile.bases(r) // without them, the objects have no path
+		for name, f := range bases {
+			paths[f.ID] = cmp.Or(paths[f.ID], name)
 		}
 	}
 	return paths, passed
