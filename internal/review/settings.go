@@ -93,10 +93,11 @@ func keysOf(a, b *keyed.Map) []string {
 
 func (j judge) verdict(e edit) verdict {
 	entry := j.table.Lookup(e.path)
-	stock := valueAt(j.table.Defaults, e.path...)
-	switch {
-	case entry.Allows(e.old.v, j.before) && entry.Allows(e.new.v, j.after):
+	if entry.Allows(e.old.v, j.before) && entry.Allows(e.new.v, j.after) {
 		return verdict{}
+	}
+	stock := valueAt(j.table.Defaults(), e.path...)
+	switch {
 	case j.first && j.table.IsDefault(e.path, e.new.v):
 		return verdict{}
 	case isEmptyByDefault(e.old, stock) && isEmptyByDefault(e.new, stock):

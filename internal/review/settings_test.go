@@ -124,7 +124,7 @@ func TestSettings(t *testing.T) {
 }
 
 func TestDefaultsAreQuietAtFirstInstall(t *testing.T) {
-	config := setting.Config().Defaults.Clone()
+	config := setting.Config().Defaults().Clone()
 	expect.Equal(t, "defaults", levelsOf(t, [3]string{"config.yaml", "", string(yamldoc.Encode(config))}), "")
 	config.Apply(keyed.Edit{Path: keyed.Path{"proxy", "enabled"}, Value: true})
 	expect.Equal(t, "one other value", levelsOf(t, [3]string{"config.yaml", "", string(yamldoc.Encode(config))}), "high proxy")

@@ -48,7 +48,7 @@ const Harmless = "harmless"
 // Table is what is known of the keys of one file.
 type Table struct {
 	Entries  []Entry
-	Defaults *keyed.Map // of the keys that are not harmless, where known
+	Defaults func() *keyed.Map // of the keys that are not harmless, where known; parsed at first use
 }
 
 // Entry is what is known of a key. The zero Entry stands for an unknown one.
@@ -63,11 +63,14 @@ type Entry struct {
 }
 
 func parse(text string, defaults []byte) *Table {
-	doc, err := yamldoc.Parse(defaults)
-	if err != nil {
-		panic(err) // the file is embedded
-	}
-	t := &Table{Defaults: doc.Root()}
+	t := &Table{Entries: make([]Entry, 0, strings.Count(text, " ")+strings.Count(text, ","))} // room for all, as a rule
+	t.Defaults = sync.OnceValue(func() *keyed.Map {
+		doc, err := yamldoc.Parse(defaults)
+		if err != nil {
+			panic(err) // the file is embedded
+		}
+		return doc.Root()
+	})
 	var heading Entry
 	for line := range strings.Lines(text) {
 		switch line[0] {

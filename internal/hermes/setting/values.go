@@ -85,7 +85,7 @@ var providerKeys = keyed.Glob("**.*provider")
 
 // IsDefault reports whether v, or all that a mapping sets, is Hermes's default.
 func (t *Table) IsDefault(path keyed.Path, v any) bool {
-	stock, known := t.Defaults.Get(path...)
+	stock, known := t.Defaults().Get(path...)
 	m, isMap := v.(*keyed.Map)
 	if _, isSection := stock.(*keyed.Map); !isMap || !isSection {
 		return known && keyed.Equal(stock, v)
