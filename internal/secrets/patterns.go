@@ -11,26 +11,34 @@ import (
 
 // ruleSet is every rule, indexed by keyword.
 type ruleSet struct {
-	rules    []*rule
+	rules    []func() *rule
 	keywords literals
 	owner    []int // the rule of each keyword
 	discord  int   // the rule of discordKeyword
 }
 
 var patterns = sync.OnceValue(func() *ruleSet {
-	c := &ruleSet{rules: slices.Concat(agentRules(), importedRules())}
-	for i, r := range c.rules {
-		for _, keyword := range r.Keywords {
-			if keyword == discordKeyword {
-				c.discord = i
-				continue
-			}
-			c.keywords.add(strings.ToLower(keyword))
-			c.owner = append(c.owner, i)
-		}
+	c := &ruleSet{}
+	for _, r := range agentRules() {
+		c.add(r.Keywords, func() *rule { return r })
+	}
+	for keywords, r := range importedRules {
+		c.add(keywords, r)
 	}
 	return c
 })
+
+func (c *ruleSet) add(keywords []string, r func() *rule) {
+	for _, keyword := range keywords {
+		if keyword == discordKeyword {
+			c.discord = len(c.rules)
+			continue
+		}
+		c.keywords.add(strings.ToLower(keyword))
+		c.owner = append(c.owner, len(c.rules))
+	}
+	c.rules = append(c.rules, r)
+}
 
 type span struct{ start, end int }
 
@@ -64,7 +72,7 @@ func (c *ruleSet) search(path, text string) []hit {
 
 	var hits []hit
 	for _, i := range slices.Sorted(maps.Keys(windows)) {
-		r := c.rules[i]
+		r := c.rules[i]()
 		if r.Path != nil && !r.Path().MatchString(path) {
 			continue
 		}

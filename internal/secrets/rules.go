@@ -1,10 +1,12 @@
 package secrets
 
 import (
+	"bytes"
 	_ "embed"
 	"encoding/json"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
@@ -89,9 +91,25 @@ const discordKeyword = "\x00discord"
 //go:embed betterleaks.json
 var betterleaksRules []byte
 
-func importedRules() (rules []*rule) {
-	if err := json.Unmarshal(betterleaksRules, &rules); err != nil {
+// importedRules yields the keywords of each rule, and a function that parses the
+// rest, which few texts call for. The generator writes one rule on each line.
+func importedRules(yield func([]string, func() *rule) bool) {
+	for line := range bytes.Lines(betterleaksRules) {
+		_, rest, isRule := bytes.Cut(line, []byte(`"keywords":`))
+		if !isRule {
+			continue
+		}
+		keywords, _, _ := bytes.Cut(rest, []byte(`,"expr":`))
+		whole := sync.OnceValue(func() *rule { return parseEmbedded[*rule](bytes.TrimRight(line, ",\r\n")) })
+		if !yield(parseEmbedded[[]string](keywords), whole) {
+			return
+		}
+	}
+}
+
+func parseEmbedded[T any](data []byte) (v T) {
+	if err := json.Unmarshal(data, &v); err != nil {
 		panic(err) // the file is part of the program, and the tests load it
 	}
-	return rules
+	return v
 }

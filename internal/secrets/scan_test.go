@@ -130,7 +130,18 @@ func TestGenericRulesOnlyWarnOutsideConfig(t *testing.T) {
 }
 
 func TestEveryRuleCompiles(t *testing.T) {
-	rules := patterns().rules
+	var rules, imported []*rule
+	for _, r := range patterns().rules {
+		rules = append(rules, r())
+	}
+	for keywords, r := range importedRules {
+		if imported = append(imported, r()); !slices.Equal(keywords, r().Keywords) {
+			t.Errorf("%s is indexed by %q", r().Name, keywords)
+		}
+	}
+	if all := parseEmbedded[[]*rule](betterleaksRules); len(all) != len(imported) {
+		t.Errorf("%d of %d rules are imported", len(imported), len(all))
+	}
 	if len(rules) < 400 {
 		t.Fatalf("only %d rules", len(rules))
 	}
