@@ -77,8 +77,7 @@ func (p *Plan) RefuseCapabilities() error {
 
 // reviewCapabilities reviews what the steps write against what is on disk. So it
 // reports the result of a merge, not the release as it was shipped.
-func (p *Plan) reviewCapabilities() error {
-	files, contents := p.filesToReview()
+func (p *Plan) reviewCapabilities(files []review.File, contents blob.Source) error {
 	found, err := review.Changes(files, contents, p.profile.kind)
 	p.Capabilities = make([]Capability, len(found))
 	for i, c := range found {
@@ -94,9 +93,9 @@ func (p *Plan) reviewCapabilities() error {
 // filesToReview returns the steps, and then the files that stay: the shipped ones,
 // and the settings and jobs in force, which may be the user's own.
 func (p *Plan) filesToReview() ([]review.File, blob.Source) {
-	staying, inForce := blob.Tree{}, blob.Memory{}
+	staying, inForce := make(blob.Tree, len(p.result.Bases)), blob.Memory{}
 	maps.Copy(staying, p.result.Bases)
-	var files []review.File
+	files := make([]review.File, 0, len(staying))
 	for _, s := range p.result.Steps {
 		files = append(files, review.File{Path: s.Path, From: s.From, Old: s.Old, New: s.New})
 	}

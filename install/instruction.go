@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 	"github.com/hermesdistro/hermes-distro/internal/review"
 )
@@ -29,8 +30,8 @@ type Instruction struct {
 
 // reviewTexts fills in the instructions, and puts hidden text before the other
 // capabilities. As in a diff, a conflict counts as settled by [Theirs].
-func (p *Plan) reviewTexts(ctx context.Context) error {
-	files, contents := p.filesToReview()
+func (p *Plan) reviewTexts(ctx context.Context, files []review.File, contents blob.Source) error {
+	files = slices.Clone(files)
 	for _, s := range p.result.Steps {
 		if s.Kind != reconcile.Conflicted {
 			continue

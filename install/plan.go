@@ -177,10 +177,11 @@ func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 	}
 	p.noteGateway()
 	p.noteDesktopPlugins()
-	if err := p.reviewCapabilities(); err != nil {
+	files, contents := p.filesToReview()
+	if err := p.reviewCapabilities(files, contents); err != nil {
 		return nil, err
 	}
-	if err := p.reviewTexts(ctx); err != nil {
+	if err := p.reviewTexts(ctx, files, contents); err != nil {
 		return nil, err
 	}
 	return p, nil
