@@ -36,7 +36,7 @@ var rules = map[Severity][]string{
 		skill-description soul-truncated soul-empty hermes-link manifest-requires-range manifest-bare-variable
 		manifest-encoding manifest-version-number manifest-required-text manifest-not-text hermes-mcp-file
 		hermes-job-file hermes-job-enabled hermes-job-shape text-encoding
-		cron-time-zone cron-no-tools soul-blocked-older`),
+		cron-time-zone cron-no-tools soul-blocked-older history-shallow`),
 }
 
 // SeverityOf returns the severity of one of Run's findings.
