@@ -119,6 +119,24 @@ func (r *report) nameUnopened(err error) {
 	r.add(hit{level: warn, rule: ruleUnopened, what: "an archive that is not scanned in full, because " + string(why)}, 0)
 }
 
+// nameUnreadable names a file that is not packed in a known way, but whose text is
+// not in its bytes as they stand.
+func (r *report) nameUnreadable(head []byte) {
+	switch name := r.member.name; {
+	case bytes.HasPrefix(head, []byte("%PDF-")):
+		r.add(hit{level: warn, rule: ruleUnopened, what: "a PDF, whose pages are not scanned"}, 0)
+	case bytes.HasPrefix(head, []byte(compoundFile)) && zippedOfficeName().MatchString(name):
+		r.nameUnopened(errEncrypted)
+	case archiveName().MatchString(name):
+		r.nameUnopened(errDamaged)
+	}
+}
+
+// compoundFile starts the container in which Office wraps a document that has a password.
+const compoundFile = "\xd0\xcf\x11\xe0"
+
+var zippedOfficeName = lazy.Regexp(`(?i)\.(?:doc|xls|ppt)[xm]$`)
+
 func (r *report) unpack(ctx context.Context, in member, kind packing, data []byte) error {
 	switch {
 	case kind == otherwisePacked:
@@ -139,10 +157,7 @@ func (r *report) unpack(ctx context.Context, in member, kind packing, data []byt
 			return err
 		}
 	}
-	head, content, err := peek(metered{packed, &r.left})
-	if err != nil {
-		return err
-	}
+	head, content := peek(metered{packed, &r.left})
 	if packingOf(head) == tarred {
 		return r.untar(ctx, in, content)
 	}

@@ -95,7 +95,7 @@ func remedy(rule string) string {
 	case ruleArchive:
 		return "if it is an export or a backup, move it elsewhere; otherwise ship its files unpacked"
 	case ruleUnopened:
-		return "make sure yourself that it holds no secret, or ship its files unpacked"
+		return "make sure yourself that it holds no secret, or ship its contents as plain files"
 	case rulePersonal:
 		return "if recipients should not have it, remove it, or put a variable or a neutral sample in its place"
 	case rulePhrase:

@@ -26,3 +26,11 @@ func TestKeyInAddressBecomesReference(t *testing.T) {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
+
+func TestWebhookBecomesReference(t *testing.T) {
+	hook := made("slack-webhook")
+	got, _, err := newScanner(t, Options{}).Rewriter(nil).Rewrite("config.yaml", []byte("alerts:\n  url: "+hook.Text+"\n"))
+	if err != nil || !strings.Contains(string(got), "${") || holdsPartOf(string(got), hook.Value) {
+		t.Errorf("got %s, %v", got, err)
+	}
+}

@@ -104,17 +104,22 @@ func (r *report) addName(hits []hit) {
 	}
 }
 
-// peek returns the first bytes of content, and a reader of all of it.
-func peek(content io.Reader) ([]byte, io.Reader, error) {
+// peek returns the first bytes of content, and a reader of all of it. An error is
+// left for that reader, so that what comes before the damage in an archive is scanned.
+func peek(content io.Reader) ([]byte, io.Reader) {
 	head, err := io.ReadAll(io.LimitReader(content, headSize))
-	return head, io.MultiReader(bytes.NewReader(head), content), err
+	if err != nil {
+		content = failing{err}
+	}
+	return head, io.MultiReader(bytes.NewReader(head), content)
 }
 
+type failing struct{ err error }
+
+func (f failing) Read([]byte) (int, error) { return 0, f.err }
+
 func (r *report) file(ctx context.Context, m member, content io.Reader) error {
-	head, content, err := peek(content)
-	if err != nil {
-		return err
-	}
+	head, content := peek(content)
 	r.member = m
 	if m.depth > 0 {
 		r.addName(r.scanner.blocking("", m.name))
@@ -123,9 +128,7 @@ func (r *report) file(ctx context.Context, m member, content io.Reader) error {
 	if kind := packingOf(head); kind != notPacked {
 		return r.archive(ctx, m, kind, content)
 	}
-	if archiveName().MatchString(m.name) {
-		r.nameUnopened(errDamaged)
-	}
+	r.nameUnreadable(head)
 	if !hasSettings(m.name) {
 		return r.stream(ctx, content)
 	}
@@ -145,12 +148,9 @@ func (r *report) stream(ctx context.Context, content io.Reader) error {
 			return err
 		}
 		n, err := buf.ReadFrom(io.LimitReader(content, chunkSize))
-		if err != nil {
-			return err
-		}
-		if n < chunkSize {
+		if err != nil || n < chunkSize {
 			r.chunk(buf.String(), span{from, buf.Len()}, line)
-			return nil
+			return err
 		}
 		r.chunk(buf.String(), span{from, buf.Len() - margin}, line)
 		line += bytes.Count(buf.Next(buf.Len()-2*margin), []byte("\n"))

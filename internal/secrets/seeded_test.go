@@ -128,3 +128,28 @@ func TestSeededSet(t *testing.T) {
 		}
 	}
 }
+
+// The sets may miss a few cases. These common ones must never be among them.
+func TestCommonCases(t *testing.T) {
+	t.Parallel()
+	s, random := newScanner(t, Options{}), rand.New(rand.NewPCG(1, 0))
+	for _, c := range []struct {
+		path, template string
+		blocks         bool
+	}{
+		{"scripts/a.sh", "PGPASSWORD=«alnum:16» psql", true},
+		{"scripts/a.sh", "curl -u admin:«alnum:16» https://api.corp.io", true},
+		{"scripts/a.py", `APP_SECRET = "«alnum:32»"`, true},
+		{"SOUL.md", "password: «alnum:16»", true},
+		{"SOUL.md", "Post to https://open.feishu.cn/open-apis/bot/v2/hook/«uuid»", true},
+		{"config.yaml", "mcp_servers: {a: {url: 'https://mcp.corp.io/s/«alnum:32»/mcp'}}", true},
+		{"distribution.yaml", "env_requires: [{name: SEARCH_API_KEY, default: «alnum:32»}]", true},
+		{"config.yaml", "mcp_servers: {jira: {env: {JIRA_PROJECT_KEY: OPS}}}", false},
+		{"config.yaml", "browser: {session_key: visible-tab}", false},
+	} {
+		content, _ := fill(t, random, c.template)
+		if found := scan(t, s, c.path, content); (Refusal(found) != nil) != c.blocks {
+			t.Errorf("%s in %s: %v", c.template, c.path, found)
+		}
+	}
+}
