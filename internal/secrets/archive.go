@@ -218,6 +218,9 @@ func (r *report) unzipFile(ctx context.Context, in member, f *zip.File) error {
 	if f.Flags&1 != 0 { // its name can still give it away
 		return errors.Join(errEncrypted, r.unpacked(ctx, in, f.Name, strings.NewReader("")))
 	}
+	if f.UncompressedSize64 > uint64(max(r.left.bytes, 0)) {
+		r.left.bytes = min(r.left.bytes, freeBytes) // it cannot be read to its end, so stop early
+	}
 	file, err := f.Open()
 	if err != nil {
 		return err

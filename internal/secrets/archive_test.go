@@ -127,3 +127,12 @@ func TestArchiveLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestDeclaredBombIsLeftEarly(t *testing.T) {
+	t.Parallel()
+	r := &report{scanner: newScanner(t, Options{}), left: allowance{bytes: maxUnpacked, members: maxMembers}}
+	bomb := zipWith(t, zip.FileHeader{Name: "a", UncompressedSize64: 2 * maxUnpacked})
+	if err := r.unpack(t.Context(), member{}, zipped, []byte(bomb)); err == nil || r.left.bytes > freeBytes {
+		t.Errorf("%d bytes may still be unpacked, after %v", r.left.bytes, err)
+	}
+}
