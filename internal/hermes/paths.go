@@ -125,6 +125,18 @@ func holdsLogin(names []string) bool {
 	return false
 }
 
+// IsBuildFile reports whether a path is a Credential only for lying in a .docker
+// folder, where projects keep their build files and Docker its logins.
+func IsBuildFile(p string) bool {
+	names := FoldedNames(p)
+	i := slices.Index(names, ".docker")
+	if i < 0 || names[len(names)-1] == "config.json" {
+		return false
+	}
+	names[i] = "docker"
+	return Classify(path.Join(names...)) != Credential
+}
+
 var (
 	// Logs, backups and the tools' home can hold keys, and bin/ holds programs.
 	personalRules = rules(UserOwned, `memories sessions plans workspace local

@@ -68,9 +68,12 @@ func (p *Payload) warnIfEmpty() {
 }
 
 // warnOfNeeded tells of each path that never installs although the manifest
-// lists it, or a file that does install refers to it.
+// lists it, or a file that does install refers to it, and of build files in .docker.
 func (w *walker) warnOfNeeded() error {
 	for _, o := range w.LeftOut {
+		if o.Reason == hermes.Credential.String() && hermes.IsBuildFile(o.Path) {
+			w.warn("needed-not-installed", o.Path, 0, "is never installed, as Docker keeps logins under that name", "rename it to docker if the agent needs it")
+		}
 		if o.Reason != hermes.UserOwned.String() {
 			continue
 		}

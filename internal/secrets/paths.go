@@ -36,7 +36,7 @@ func (r *report) byPath(head []byte) {
 	}
 	top, _, _ := strings.Cut(strings.ToLower(place), "/")
 	switch class := hermes.Classify(place); {
-	case class == hermes.Credential:
+	case class == hermes.Credential && !hermes.IsBuildFile(place):
 		r.add(hit{level: forbid, rule: ruleCredentialFile, what: "a file in which Hermes keeps credentials, which is never installed, whatever it holds"}, 0)
 	case IsEnvCopy(name):
 		r.add(hit{level: block, rule: ruleEnvFile, what: "a file of variables that is not a template"}, 0)
@@ -50,7 +50,7 @@ func (r *report) byPath(head []byte) {
 
 // isPrivate reports whether the file is one in which personal data belongs.
 func (r *report) isPrivate() bool {
-	return r.member.depth == 0 && hermes.Classify(r.place) != hermes.Shippable
+	return r.member.depth == 0 && hermes.Classify(r.place) != hermes.Shippable && !hermes.IsBuildFile(r.place)
 }
 
 var (
