@@ -23,7 +23,7 @@ they hold a secret. Git runs it from the hook that init installs, with the refs 
 Without arguments it takes the push from the variables that the pre-commit tool sets.`,
 		Example: `  hermes-distro init --hook          # installs the hook, which runs:
   hermes-distro pre-push "$1" "$2"`,
-		Args:    takes(0, 2),
+		Args: takes(0, 2),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			url, updates, err := a.readPush(args)
 			if err != nil {
