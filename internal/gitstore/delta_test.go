@@ -47,8 +47,8 @@ func TestLargeDeltasThatReorderTheirBase(t *testing.T) {
 }
 
 func isDelta(p pack, offset int64) bool {
-	e := entryReaders.Get().(*entryReader)
-	return e.readHeader(p, offset) == nil && e.kind.IsDelta()
+	_, header, err := p.seek(offset)
+	return err == nil && header.Type.IsDelta()
 }
 
 func TestLongChainsOfDeltasNeedNoGit(t *testing.T) {
