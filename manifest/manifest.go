@@ -32,6 +32,15 @@ type Manifest struct {
 	// The files and folders to install, relative to the manifest and without
 	// wildcards. With no list, everything that may be shipped is installed.
 	DistributionOwned []string `json:"distribution_owned,omitempty"`
+	// The questions for the recipient, by name. Hermes's own installer ignores
+	// them, and installs the committed values.
+	Parameters map[string]Parameter `json:"parameters,omitempty"`
+	// The programs that the profile needs. None is ever installed.
+	CommandRequires []Command `json:"command_requires,omitempty"`
+	// What the recipient has left to do after setting up. It is shown, never run.
+	NextSteps string `json:"next_steps,omitempty"`
+	// The variables and settings that had other names in earlier releases.
+	Renamed Renamed `json:"renamed,omitzero"`
 	// Where Hermes installed the profile from. Authors leave it out.
 	Source string `json:"source,omitempty"`
 	// When the profile was installed or last updated. Authors leave it out.
@@ -61,18 +70,21 @@ func Parse(data []byte) (*Manifest, error) {
 // Marshal returns the manifest as YAML, with the keys in the order in which
 // Hermes writes them and without empty ones.
 func (m *Manifest) Marshal() []byte {
-	var variables, owned []any
+	var variables, commands []any
 	for _, v := range m.EnvRequires {
 		variables = append(variables, filled(
 			"name", v.Name, "description", v.Description, "required", v.Required, "default", v.Default))
 	}
-	for _, path := range m.DistributionOwned {
-		owned = append(owned, path)
+	for _, c := range m.CommandRequires {
+		commands = append(commands, filled("name", c.Name, "description", c.Description, "hint", c.Hint))
 	}
+	name := func(s string) any { return s }
 	return yamldoc.Encode(filled(
 		"name", m.Name, "version", m.Version, "description", m.Description,
 		"hermes_requires", m.HermesRequires, "author", m.Author, "license", m.License,
-		"env_requires", variables, "distribution_owned", owned,
+		"env_requires", variables, "distribution_owned", anys(m.DistributionOwned),
+		"parameters", mapping(m.Parameters, Parameter.encoded), "command_requires", commands, "next_steps", m.NextSteps,
+		"renamed", filled("env", mapping(m.Renamed.Env, name), "config", mapping(m.Renamed.Config, name)),
 		"source", m.Source, "installed_at", m.InstalledAt))
 }
 
@@ -80,7 +92,9 @@ func (m *Manifest) Marshal() []byte {
 func filled(pairs ...any) *keyed.Map {
 	m := keyed.Of(pairs...)
 	for key, v := range m.Clone().All() {
-		if list, isList := v.([]any); v == "" || v == true || isList && len(list) == 0 {
+		list, isList := v.([]any)
+		inner, isMap := v.(*keyed.Map)
+		if v == "" || v == true || isList && len(list) == 0 || isMap && inner.Len() == 0 {
 			m.Delete(key)
 		}
 	}

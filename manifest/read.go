@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -24,6 +23,7 @@ var (
 	manifestKeys = []string{
 		"name", "version", "description", "hermes_requires", "author", "license",
 		"env_requires", "distribution_owned", "source", "installed_at",
+		"parameters", "command_requires", "next_steps", "renamed",
 	}
 	variableKeys = []string{"name", "description", "required", "default"}
 )
@@ -109,6 +109,10 @@ func (r *reader) manifest(data []byte) *Manifest {
 		License:           r.prose(f, "license"),
 		EnvRequires:       r.variables(f),
 		DistributionOwned: r.owned(f),
+		Parameters:        r.parameters(f["parameters"]),
+		CommandRequires:   r.commands(f["command_requires"]),
+		NextSteps:         r.nextSteps(f["next_steps"]),
+		Renamed:           r.renamed(f["renamed"]),
 		// Hermes overwrites these two, so what an author left there is no error.
 		Source:      scalar(f["source"]),
 		InstalledAt: scalar(f["installed_at"]),
@@ -208,7 +212,7 @@ func (r *reader) owned(f fields) []string {
 			r.fail(item.Line, "this entry of distribution_owned is not a path", hint)
 		}
 		if p := strings.TrimSpace(scalar(item)); p != "" {
-			paths = append(paths, path.Clean(strings.Trim(strings.ReplaceAll(p, `\`, "/"), "/")))
+			paths = append(paths, cleanPath(p))
 		}
 	}
 	return paths
