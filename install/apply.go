@@ -103,7 +103,7 @@ func (p *Plan) modify(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	if current.changeNumber() != p.profile.stored.changeNumber() {
-		if p.installsRelease && current != nil && current.Origin == p.after.Origin && current.Overrides.Equal(p.after.Overrides) {
+		if p.installsRelease && p.action != ActionSetup && current != nil && current.Origin == p.after.Origin && current.sameLayers(p.after) {
 			return &Result{}, nil // another process has just made this update
 		}
 		return nil, p.profile.overtaken()

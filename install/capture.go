@@ -15,6 +15,7 @@ func (p *Profile) Capture(ctx context.Context, dir string, opts publish.CaptureO
 			return nil, err
 		}
 		opts.Installed, opts.Shipped, opts.Overrides = &p.Receipt.Origin, shipped.Paths(), p.Overrides()
+		opts.Answers = p.state.usedAnswers()
 	}
 	return publish.Capture(ctx, p.home, p.Name, dir, opts)
 }

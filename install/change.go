@@ -34,6 +34,9 @@ func (p *Plan) newChange(ctx context.Context, number int) *change {
 			Before: p.profile.state, ExistingFiles: p.result.ExistingFiles,
 		},
 	}
+	if p.profile.state.hasAnswers() || p.after.hasAnswers() {
+		c.entry.Format = answersFormat
+	}
 	c.source = blob.Sources{c.made, p.result, p.profile.fetching(ctx, p.refetch)}
 	if p.after != nil {
 		after := *p.after
@@ -109,7 +112,7 @@ func (c *change) seed(ctx context.Context) (txn.Seed, error) {
 func (c *change) changesLiveFile() bool {
 	in := c.compare
 	return slices.ContainsFunc(c.profile.formats(), func(f format.Format) bool {
-		return f.Live && (in.Base[f.Path] != in.Incoming[f.Path] || in.Replace[f.Path])
+		return f.Live && (in.Base[f.Path] != in.Incoming[f.Path] || in.Replace[f.Path] || in.Edits[f.Path] != nil)
 	})
 }
 
@@ -126,6 +129,8 @@ func (c *change) fixedSteps() []reconcile.Step {
 func (c *change) liveSteps(ctx context.Context) ([]reconcile.Step, error) {
 	in := c.compare
 	in.Base, in.Incoming, in.Blobs, in.Resolve, in.Now = blob.Tree{}, blob.Tree{}, c.source, nil, c.entry.Time
+	in.Edits = maps.Clone(in.Edits)
+	maps.DeleteFunc(in.Edits, func(path string, _ reconcile.Edit) bool { return !c.isLive(path) })
 	for _, f := range c.profile.formats() {
 		if f.Live {
 			in.Base.Set(f.Path, c.compare.Base[f.Path])

@@ -43,6 +43,15 @@ type Options struct {
 	AcceptMovedTag bool
 	// Trust says whose signature the release must bear.
 	Trust distro.Trust
+	// Parameters are answers, as in [Setup]. It is a pointer so that Options stays comparable.
+	Parameters *map[string]string
+}
+
+func (o Options) answers() map[string]string {
+	if o.Parameters == nil {
+		return nil
+	}
+	return *o.Parameters
 }
 
 // Install plans the installation of a source as a profile.
@@ -77,7 +86,7 @@ func planInstall(ctx context.Context, home *distro.Home, src distro.Source, opts
 	if p.exists {
 		plan, err = p.reinstall(ctx, src, release, opts)
 	} else {
-		plan, err = p.planRelease(ctx, wanted{action: ActionInstall, release: release, files: files})
+		plan, err = p.planRelease(ctx, wanted{action: ActionInstall, release: release, files: files, answers: opts.answers()})
 	}
 	if err != nil {
 		return nil, err
@@ -118,7 +127,7 @@ func (p *Profile) reinstall(ctx context.Context, src distro.Source, release *dis
 			return nil, err
 		}
 	}
-	return p.planRelease(ctx, wanted{action: ActionInstall, release: release, config: opts.Config, overrides: p.Overrides()})
+	return p.planRelease(ctx, wanted{action: ActionInstall, release: release, config: opts.Config, overrides: p.Overrides(), answers: opts.answers()})
 }
 
 // contains reports whether source is the profile's folder or lies inside it.

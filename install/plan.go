@@ -26,6 +26,7 @@ const (
 	ActionRestore   Action = "restore"
 	ActionRollback  Action = "rollback"
 	ActionImport    Action = "import"
+	ActionSetup     Action = "setup"
 )
 
 // Plan is a change to one profile that has not been made yet. Its fields are
@@ -197,11 +198,14 @@ func (p *Plan) changesProfile() bool {
 		return false
 	}
 	before := p.profile.state
-	if before == nil || p.after == nil || p.profile.adopted != nil || p.action == ActionRollback ||
-		before.Receipt != p.after.Receipt || !before.Overrides.Equal(p.after.Overrides) {
+	if slices.ContainsFunc(p.result.Steps, func(s reconcile.Step) bool { return s.Writes() }) {
 		return true
 	}
-	if slices.ContainsFunc(p.result.Steps, func(s reconcile.Step) bool { return s.Writes() }) {
+	if p.action == ActionSetup && !p.installsRelease {
+		return false
+	}
+	if before == nil || p.after == nil || p.profile.adopted != nil || p.action == ActionRollback ||
+		before.Receipt != p.after.Receipt || !before.sameLayers(p.after) {
 		return true
 	}
 	return p.installsRelease && (before.Unsettled != p.result.Unsettled || !maps.Equal(p.compare.Base, p.result.Bases))

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 
 	"github.com/hermesdistro/hermes-distro/distro"
@@ -20,6 +21,9 @@ const (
 	stateDir    = hermes.DistroState
 	receiptFile = "receipt.json"
 	stateFormat = 1
+	// answersFormat marks a record that holds answers, which a program that knows
+	// only stateFormat would drop.
+	answersFormat = 2
 )
 
 // Receipt says which release a profile holds.
@@ -44,13 +48,22 @@ type receipt struct {
 	Objects []blob.ID `json:"objects,omitempty"`
 	// Overrides are laid over each release.
 	Overrides payload.Overrides `json:"overrides,omitzero"`
+	// Answers are the recipient's, by parameter. UnusedAnswers names those that
+	// this release could not take.
+	Answers       map[string]string `json:"answers,omitempty"`
+	UnusedAnswers []string          `json:"unused_answers,omitempty"`
 	// Unsettled says that some of the release's changes are yet to be merged.
 	Unsettled bool `json:"unsettled,omitempty"`
 	// Adopted says that Hermes made this installation.
 	Adopted bool `json:"adopted,omitempty"`
 }
 
-// origin and changeNumber read a receipt that may be nil.
+// sameLayers reports whether both lay the same things over a release.
+func (r *receipt) sameLayers(other *receipt) bool {
+	return r.Overrides.Equal(other.Overrides) && maps.Equal(r.Answers, other.Answers)
+}
+
+// origin, hasAnswers and changeNumber read a receipt that may be nil.
 
 func (r *receipt) origin() *distro.Origin {
 	if r == nil {
@@ -58,6 +71,8 @@ func (r *receipt) origin() *distro.Origin {
 	}
 	return new(r.Origin)
 }
+
+func (r *receipt) hasAnswers() bool { return r != nil && len(r.Answers) > 0 }
 
 func (r *receipt) changeNumber() int {
 	if r == nil {

@@ -28,7 +28,9 @@ type wanted struct {
 	release   *distro.Release
 	config    ConfigPolicy
 	overrides payload.Overrides
-	files     *payload.Payload // the release's rendering, if it has been made
+	files     *payload.Payload  // the release's rendering, if it has been made
+	answers   map[string]string // given now; the stored ones apply too
+	edits     map[string]reconcile.Edit
 }
 
 // PlanRelease plans the update of the profile to a release.
@@ -82,12 +84,17 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 		}
 	}
 
+	files, unused, err := p.answer(ctx, files, want.answers, after)
+	if err != nil {
+		return nil, err
+	}
+
 	rendered := maps.Clone(files.Rendered)
 	plan := want.plan(request{
 		profile: p, after: after, refetch: p.state, installsRelease: true, rendered: rendered,
 		compare: reconcile.Input{
 			Base: bases, Incoming: maps.Clone(files.Files), Replace: p.generatedFiles(), Keep: map[string]bool{hermes.ConfigFile: want.config == KeepConfig},
-			Blobs: blob.Sources{rendered, files, p.blobs(p.state)},
+			Blobs: blob.Sources{rendered, files, p.blobs(p.state)}, Edits: want.edits,
 		},
 	})
 	plan.compare.Replace[hermes.ConfigFile] = want.config == ForceConfig && files.Files[hermes.ConfigFile].Exists()
@@ -95,6 +102,9 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 		plan.compare.Incoming[hermes.SetAsideConfig] = files.Files[hermes.ConfigFile]
 		plan.compare.Incoming.Set(hermes.ConfigFile, bases[hermes.ConfigFile])
 		plan.compare.Replace[hermes.ConfigFile] = false
+	}
+	for _, f := range unused {
+		plan.warn(f)
 	}
 	for _, o := range files.LeftOut {
 		plan.LeftOut = append(plan.LeftOut, Omission(o))
@@ -104,6 +114,10 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 		plan.warn(f)
 	}
 	if !p.IsLibrary() {
+		renames := p.pendingRenames(files.Manifest.Renamed.Config)
+		if len(renames) > 0 && want.action != ActionSetup && want.config == MergeConfig && !files.UnsafeConfig() {
+			plan.compare.Edits = map[string]reconcile.Edit{hermes.ConfigFile: moveSettings(renames, bases[hermes.ConfigFile], p.blobs(p.state))}
+		}
 		// Without a source, Hermes's own update declines the profile.
 		stamp := *files.Manifest
 		stamp.Name, stamp.Source, stamp.InstalledAt = p.Name, "", after.InstalledAt

@@ -27,6 +27,7 @@ type Options struct {
 	Installed *distro.Origin
 	Shipped   []string
 	Overrides payload.Overrides
+	Answers   map[string]string
 }
 
 // Result is publish.Result.
@@ -54,6 +55,8 @@ type capturer struct {
 
 	base, now source.Release
 	overrides payload.Overrides // what a team laid over base
+	answers   map[string]string // the profile's, by parameter
+	answered  *payload.Answered // base with the answers in it
 	hasBase   bool              // base is the release that the profile was installed from
 	tree      map[string]blob.Entry
 
@@ -71,7 +74,7 @@ func Run(ctx context.Context, home *distro.Home, profile, dir string, opts Optio
 		return nil, err
 	}
 	defer s.Close()
-	c := &capturer{output: newOutput(s), overrides: opts.Overrides, work: map[string]bool{}, had: map[string]bool{}}
+	c := &capturer{output: newOutput(s), overrides: opts.Overrides, answers: opts.Answers, work: map[string]bool{}, had: map[string]bool{}}
 	if err := c.findProfile(profile); err != nil {
 		return nil, err
 	}
@@ -107,11 +110,14 @@ func (c *capturer) findProfile(name string) error {
 	return nil
 }
 
-func (c *capturer) capture(ctx context.Context, opts Options) error {
+func (c *capturer) capture(ctx context.Context, opts Options) (err error) {
 	if err := c.readDirectory(ctx, opts.Name); err != nil {
 		return err
 	}
 	if err := c.findBase(ctx, opts.Installed); err != nil {
+		return err
+	}
+	if c.answered, err = c.base.Answer(c.answers); err != nil {
 		return err
 	}
 	if err := c.readProfile(ctx, opts.Shipped); err != nil {
@@ -131,6 +137,9 @@ func (c *capturer) capture(ctx context.Context, opts Options) error {
 		src = append(src, c.Objects)
 	}
 	if err := c.scan(ctx, src); err != nil {
+		return err
+	}
+	if err := c.warnOfAnswers(src); err != nil {
 		return err
 	}
 	if err := c.protectWork(); err != nil {

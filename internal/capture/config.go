@@ -107,7 +107,9 @@ func serverOf(edit keyed.Edit) (string, bool) {
 // the source lacks. mcpServers holds the servers that the source has in mcp.json.
 func (c *capturer) configEdits(live, mcpServers *keyed.Map) (edits []keyed.Edit) {
 	base, now := c.profile.Portable(c.base.Config()), c.profile.Portable(c.now.Config())
-	base = c.profile.Portable(c.overrides.Over(base))
+	base = c.overrides.Over(base)
+	base.Apply(c.answered.Settings...)
+	base = c.profile.Portable(base)
 	base, now = hermes.Migrate(base, live, now)
 	if _, has := live.Get(hermes.ServersKey); !has && keyed.As[*keyed.Map](base, hermes.ServersKey) != nil {
 		live.Set(hermes.ServersKey, &keyed.Map{}) // so that each server is judged by itself

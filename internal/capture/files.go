@@ -101,7 +101,7 @@ func (c *capturer) takeFile(name string) error {
 	if !hasExecBit || base.Exists() && live.Exec == base.Exec {
 		live.Exec = now.Exec
 	}
-	unedited := live.ID == base.ID || live.ID == c.base.Written.Files[name].ID
+	unedited := live.ID == base.ID || live.ID == c.base.Written.Files[name].ID || live.ID == c.answered.Files[name].ID
 	switch {
 	case live == now, unedited && (!now.Exists() || live.Exec == now.Exec):
 		return nil
@@ -112,6 +112,9 @@ func (c *capturer) takeFile(name string) error {
 
 	data, err := c.profile.Read(name)
 	if err != nil || name == hermes.SoulFile && soul.IsStock(data) {
+		return err
+	}
+	if data, err = c.unanswerFile(name, data); err != nil {
 		return err
 	}
 	if name == hermes.MCPFile {

@@ -85,6 +85,7 @@ func (c *capturer) takeJobs() error {
 			c.profile.PortableJob(job)
 		}
 	}
+	c.unanswerJobs(live, base)
 	added := slices.DeleteFunc(inOrder, func(job cron.Job) bool {
 		c.has = append(c.has, "job:"+job.ID())
 		return now[job.ID()].Map != nil || base[job.ID()].Map != nil && len(jobEdits(base[job.ID()], job)) == 0

@@ -50,6 +50,7 @@ func (p *Payload) convertJobs(ctx context.Context, paths []string) error {
 			all = append(all, job)
 		}
 	}
+	p.jobOrigins = origin
 	if !hasJobsFile && len(all) == 0 {
 		return nil
 	}

@@ -56,7 +56,9 @@ type Payload struct {
 	// BadConfig says that config.yaml does not parse, and is shipped as it is.
 	BadConfig bool
 
-	objects blob.Source
+	objects    blob.Source
+	jobOrigins map[string]string   // the file that each job came from, by id
+	targets    map[string]*targets // by parameter
 }
 
 // The reasons for leaving a path out, other than the name of a hermes.Class.
@@ -107,6 +109,9 @@ func Render(ctx context.Context, objects blob.Objects, root blob.ID, dir string,
 	}
 	if !opts.Library && !opts.Verbatim {
 		if err := p.convert(ctx, w.files, opts.Overrides); err != nil {
+			return nil, err
+		}
+		if err := p.findTargets(m); err != nil {
 			return nil, err
 		}
 		if err := w.warnOfNeeded(); err != nil {

@@ -29,7 +29,11 @@ func (c *comparison) decide(p string) *Step {
 	if link := cmp.Or(found.Link, c.frozenBy(p)); link != "" {
 		return linked(s, link)
 	}
-	c.apply(s, f)
+	if edit := c.Edits[p]; edit != nil {
+		c.applyEdited(s, f, edit)
+	} else {
+		c.apply(s, f)
+	}
 	if at != p && f.mine.Exists() {
 		s.From = at
 		if s.Kind == "" || s.Kind == Kept {

@@ -31,6 +31,9 @@ type Input struct {
 	Replace map[string]bool
 	// Keep names the paths that are left alone, if they exist.
 	Keep map[string]bool
+	// Edits are made in the local files before they are compared. They are for
+	// the files that are merged by value, and need not be in either tree.
+	Edits map[string]Edit
 	// Library says that the directory is a team library, not a profile.
 	Library bool
 	// Undo says that the trees are earlier states of this directory, not releases.
@@ -121,6 +124,9 @@ func (c *comparison) paths() []string {
 	all := make(blob.Tree, len(c.Incoming))
 	maps.Copy(all, c.Base)
 	maps.Copy(all, c.Incoming)
+	for p := range c.Edits {
+		all[p] = blob.File{}
+	}
 	for to, from := range c.moves {
 		delete(all, from)
 		all[to] = blob.File{}
