@@ -15,7 +15,16 @@ func (p *Profile) Capture(ctx context.Context, dir string, opts publish.CaptureO
 			return nil, err
 		}
 		opts.Installed, opts.Shipped, opts.Overrides = &p.Receipt.Origin, shipped.Paths(), p.Overrides()
-		opts.Answers = p.state.usedAnswers()
+		entries, _, err := p.soundEntries()
+		if err != nil {
+			return nil, err
+		}
+		opts.Answers = []map[string]string{p.state.usedAnswers(), p.state.Answers}
+		for _, e := range entries {
+			if e.Before.hasAnswers() {
+				opts.Answers = append(opts.Answers, e.Before.Answers)
+			}
+		}
 	}
 	return publish.Capture(ctx, p.home, p.Name, dir, opts)
 }

@@ -114,9 +114,8 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 		plan.warn(f)
 	}
 	if !p.IsLibrary() {
-		renames := p.pendingRenames(files.Manifest.Renamed.Config)
-		if len(renames) > 0 && want.action != ActionSetup && want.config == MergeConfig && !files.UnsafeConfig() {
-			plan.compare.Edits = map[string]reconcile.Edit{hermes.ConfigFile: moveSettings(renames, bases[hermes.ConfigFile], p.blobs(p.state))}
+		if want.config == MergeConfig && !files.UnsafeConfig() {
+			plan.followRenames(files.Manifest.Renamed.Config)
 		}
 		// Without a source, Hermes's own update declines the profile.
 		stamp := *files.Manifest

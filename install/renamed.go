@@ -15,6 +15,19 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
+// followRenames has the user's values move to their new keys, ahead of any other edit.
+func (p *Plan) followRenames(renamed map[string]string) {
+	renames := p.profile.pendingRenames(renamed)
+	if len(renames) == 0 {
+		return
+	}
+	edits := map[string]reconcile.Edit{}
+	maps.Copy(edits, p.compare.Edits)
+	move := moveSettings(renames, p.compare.Base[hermes.ConfigFile], p.profile.blobs(p.profile.state))
+	edits[hermes.ConfigFile] = move.Then(edits[hermes.ConfigFile])
+	p.compare.Edits = edits
+}
+
 // pendingRenames returns those of a release's renamed keys that the profile has
 // not been through, each with its last name.
 func (p *Profile) pendingRenames(renamed map[string]string) map[string]string {
@@ -65,7 +78,7 @@ func moveSettings(renames map[string]string, shipped blob.File, blobs blob.Sourc
 			case !keyed.Equal(secrets.Mask(from, value), value) && keyed.Equal(secrets.Mask(to, value), value):
 				notes = append(notes, fmt.Sprintf("%s is now %s, which is no place for a secret; your value is not moved", name, renames[name]))
 			default:
-				move := []keyed.Edit{{Path: emptiedBy(mine, from), Delete: true}, {Path: to, Value: value}}
+				move := []keyed.Edit{vacate(mine, base, from), {Path: to, Value: value}}
 				mine.Apply(move...)
 				edits = append(edits, move...)
 				notes = append(notes, fmt.Sprintf("your value of %s moves to %s", name, renames[name]))
@@ -90,10 +103,17 @@ func isFree(mine, base *keyed.Map, to, from keyed.Path) bool {
 	return true
 }
 
-// emptiedBy returns the outermost key that holds nothing but the one at path.
-func emptiedBy(config *keyed.Map, path keyed.Path) keyed.Path {
-	for len(path) > 1 && keyed.As[*keyed.Map](config, path[:len(path)-1]...).Len() == 1 {
-		path = path[:len(path)-1]
+// vacate returns the edit that leaves a key as if the user had never set it.
+func vacate(mine, base *keyed.Map, path keyed.Path) keyed.Edit {
+	if value, shipped := base.Get(path...); shipped {
+		return keyed.Edit{Path: path, Value: value}
 	}
-	return path
+	for len(path) > 1 {
+		parent := path[:len(path)-1]
+		if keyed.As[*keyed.Map](mine, parent...).Len() > 1 || base.At(parent...) != nil {
+			break
+		}
+		path = parent
+	}
+	return keyed.Edit{Path: path, Delete: true}
 }

@@ -58,9 +58,10 @@ type CaptureOptions struct {
 	// Overrides are the settings that the profile has from its team, which are
 	// no changes of its own. The field is not API.
 	Overrides payload.Overrides
-	// Answers are the profile's, by parameter. The author's text is put back in
-	// their place, and one that would be copied all the same gets a warning.
-	Answers map[string]string
+	// Answers are the profile's, by parameter: first those in force, in whose place
+	// the author's text is put back, then earlier ones, which an edit may have kept.
+	// Any that is copied all the same gets a warning.
+	Answers []map[string]string
 }
 
 // Init starts a distribution in dir, which it makes if need be. Name is the

@@ -78,11 +78,19 @@ func (c *capturer) unanswerJobs(live, base map[string]cron.Job) {
 
 // warnOfAnswers names each file that gains a line of an answer, and each answer
 // that could not be taken out.
-func (c *capturer) warnOfAnswers(src blob.Source) error {
-	if len(c.answers) == 0 {
+func (c *capturer) warnOfAnswers(src blob.Source, sets []map[string]string) error {
+	given := map[string][]string{}
+	for _, set := range sets {
+		for name, answer := range set {
+			if !slices.Contains(given[name], answer) {
+				given[name] = append(given[name], answer)
+			}
+		}
+	}
+	if len(given) == 0 {
 		return nil
 	}
-	names := slices.Sorted(maps.Keys(c.answers))
+	names := slices.Sorted(maps.Keys(given))
 	for _, name := range names {
 		if c.answered.Unused[name] != nil {
 			c.warn("your answer to %s cannot be told from your own changes, as the source does not take that parameter; look for it before you publish", name)
@@ -104,7 +112,7 @@ func (c *capturer) warnOfAnswers(src blob.Source) error {
 			}
 		}
 		for _, name := range names {
-			if gains(string(before), string(data), c.answers[name]) {
+			if gains(string(before), string(data), strings.Join(given[name], "\n")) {
 				c.warn("%s holds your answer to %s; take it out unless you mean to publish it", file, name)
 			}
 		}

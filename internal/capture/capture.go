@@ -27,7 +27,7 @@ type Options struct {
 	Installed *distro.Origin
 	Shipped   []string
 	Overrides payload.Overrides
-	Answers   map[string]string
+	Answers   []map[string]string
 }
 
 // Result is publish.Result.
@@ -55,7 +55,7 @@ type capturer struct {
 
 	base, now source.Release
 	overrides payload.Overrides // what a team laid over base
-	answers   map[string]string // the profile's, by parameter
+	answers   map[string]string // those in force, by parameter
 	answered  *payload.Answered // base with the answers in it
 	hasBase   bool              // base is the release that the profile was installed from
 	tree      map[string]blob.Entry
@@ -74,7 +74,7 @@ func Run(ctx context.Context, home *distro.Home, profile, dir string, opts Optio
 		return nil, err
 	}
 	defer s.Close()
-	c := &capturer{output: newOutput(s), overrides: opts.Overrides, answers: opts.Answers, work: map[string]bool{}, had: map[string]bool{}}
+	c := &capturer{output: newOutput(s), overrides: opts.Overrides, work: map[string]bool{}, had: map[string]bool{}}
 	if err := c.findProfile(profile); err != nil {
 		return nil, err
 	}
@@ -117,6 +117,9 @@ func (c *capturer) capture(ctx context.Context, opts Options) (err error) {
 	if err := c.findBase(ctx, opts.Installed); err != nil {
 		return err
 	}
+	if len(opts.Answers) > 0 {
+		c.answers = opts.Answers[0]
+	}
 	if c.answered, err = c.base.Answer(c.answers); err != nil {
 		return err
 	}
@@ -139,7 +142,7 @@ func (c *capturer) capture(ctx context.Context, opts Options) (err error) {
 	if err := c.scan(ctx, src); err != nil {
 		return err
 	}
-	if err := c.warnOfAnswers(src); err != nil {
+	if err := c.warnOfAnswers(src, opts.Answers); err != nil {
 		return err
 	}
 	if err := c.protectWork(); err != nil {

@@ -12,6 +12,18 @@ import (
 // be called more than once.
 type Edit func(local []byte) (edited []byte, notes []string, err error)
 
+// Then returns an edit that makes e and then next, which may be nil.
+func (e Edit) Then(next Edit) Edit {
+	return func(local []byte) ([]byte, []string, error) {
+		edited, notes, err := e(local)
+		if err != nil || next == nil {
+			return edited, notes, err
+		}
+		edited, more, err := next(edited)
+		return edited, append(notes, more...), err
+	}
+}
+
 // applyEdited is apply as if the user had just made the edit, so that the edit
 // and the merge are one step.
 func (c *comparison) applyEdited(s *Step, f sides, edit Edit) {
