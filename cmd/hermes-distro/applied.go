@@ -32,7 +32,7 @@ func (a *app) printNewer(plan *install.Plan) {
 	a.out.line("%s %s. To follow the latest: hermes-distro update %s --ref latest", plan.Newer, why, plan.Profile)
 }
 
-// printApplied says what was done, and what the user may want to do next.
+// printApplied says what was done.
 func (a *app) printApplied(plan *install.Plan, result *install.Result) {
 	did := strings.TrimSpace(verbs[plan.Action].did + " " + plan.Profile + " " + versionStep(plan))
 	if n := len(result.Skipped); n > 0 {
@@ -41,7 +41,6 @@ func (a *app) printApplied(plan *install.Plan, result *install.Result) {
 		a.out.line("%s", green(did+"."))
 	}
 	a.printNewer(plan)
-	a.printNext(plan)
 }
 
 // setUpSteps are what the user must still do for a plan's variables and jobs.
@@ -60,8 +59,12 @@ func setUpSteps(plan *install.Plan) (next []row) {
 	return next
 }
 
+// printNext says what the user may want to do after a plan.
 func (a *app) printNext(plan *install.Plan) {
 	name, next := plan.Profile, setUpSteps(plan)
+	if a.needsSetup(plan) {
+		next = slices.Insert(next, 0, row{"finish setup", "hermes-distro setup " + name})
+	}
 	switch {
 	case plan.Action == install.ActionInstall && plan.Alias != "":
 		next = append(next, row{"start the agent", name + " chat"})

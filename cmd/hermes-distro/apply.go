@@ -17,6 +17,7 @@ type planFlags struct {
 	onConflict     string // a key of sides, or ""
 	noCapabilities bool
 	prefix         string // "NAME: ", before a warning about one of several profiles
+	setupFollows   bool   // and says what is left to do
 	// replan, if set, makes the plan again after another process has gone first.
 	replan func() (*install.Plan, error)
 }
@@ -78,6 +79,7 @@ type outcome struct {
 	Status  status          `json:"status"`
 	Plan    *install.Plan   `json:"plan,omitempty"`
 	Result  *install.Result `json:"result,omitempty"`
+	Setup   *setupResult    `json:"setup,omitempty"` // of an install with setup's flags
 	Error   *failure        `json:"error,omitempty"`
 }
 
@@ -129,6 +131,9 @@ func (a *app) apply(ctx context.Context, plan *install.Plan, flags planFlags) *o
 		a.printUnchanged(o.Plan)
 	case o.Status == statusApplied:
 		a.printApplied(o.Plan, o.Result)
+		if !flags.setupFollows {
+			a.printNext(o.Plan)
+		}
 	}
 	return o
 }

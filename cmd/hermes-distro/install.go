@@ -16,6 +16,7 @@ func (a *app) installCmd() *cobra.Command {
 		source  sourceFlags
 		release releaseFlags
 		plan    planFlags
+		steps   setupFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "install SOURCE",
@@ -26,9 +27,13 @@ SOURCE is host/owner/repo, a git URL or a directory, optionally followed by
 //FOLDER and #REF. REF is a tag, branch, commit or range such as ^1.2. Without
 one, the highest stable version tag is installed or, if there is none, the
 default branch. [REGISTRY/]NAME, with or without #REF, installs from a registry.
-Nothing from the release is run, and its cron jobs arrive paused.`,
+Nothing from the release is run, and its cron jobs arrive paused.
+
+On a terminal and without -y, it goes on to ask for what the profile still lacks,
+as setup does. It takes setup's flags, and with any of them asks none of that.`,
 		Example: `  hermes-distro install github.com/you/research-bot --alias
   hermes-distro install 'git@git.example.com:team/agents.git//writer#^1.2'
+  hermes-distro install github.com/you/research-bot -y --model-from default --env-file keys.env
   hermes-distro install ./my-bot --name trial --dry-run`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeSource,
@@ -40,12 +45,25 @@ Nothing from the release is run, and its cron jobs arrive paused.`,
 			if opts.Config, err = release.config(); err != nil {
 				return err
 			}
+			if err := steps.load(ctx, a); err != nil {
+				return err
+			}
+			opts.Parameters = new(steps.answers)
+			plan.setupFollows = !plan.dryRun && (steps.given() || a.asksSetup(&steps))
 			plan.replan = func() (*install.Plan, error) { return install.Install(ctx, a.home, src, opts) }
 			p, err := plan.replan()
 			if err != nil {
 				return err
 			}
-			return a.applyOne(ctx, p, plan)
+			o := a.apply(ctx, p, plan)
+			if o.Error == nil && plan.setupFollows {
+				steps.answers, steps.noCapabilities = nil, plan.noCapabilities // the plan held the answers
+				if o.Setup, err = a.setUp(ctx, o.Profile, &steps); err != nil {
+					_ = a.show(o, func() {}) // --json still tells of the installation
+					return problem.New("%w", err).Inherit(err).Hint("%s is installed; to go on, run: hermes-distro setup %[1]s", o.Profile)
+				}
+			}
+			return a.conclude(o, o.Error)
 		}),
 	}
 	cmd.Flags().StringVar(&opts.Name, "name", "", "the profile's `name` (default: the distribution's)")
@@ -55,6 +73,7 @@ Nothing from the release is run, and its cron jobs arrive paused.`,
 	source.register(cmd)
 	release.register(cmd, &opts.AcceptMovedTag, &opts.Trust)
 	plan.registerMerge(cmd)
+	steps.register(a, cmd)
 	completeFlag(cmd, "ref", a.completer(refsOfSource))
 	return cmd
 }

@@ -66,6 +66,7 @@ var verbs = map[install.Action]struct{ will, did string }{
 	install.ActionUpdate:    {"Update", "Updated"},
 	install.ActionUninstall: {"Uninstall", "Uninstalled"},
 	install.ActionRestore:   {"Restore files of", "Restored files of"},
+	install.ActionSetup:     {"Set up", "Set up"},
 	install.ActionRollback:  {"Roll back", "Rolled back"},
 }
 

@@ -40,6 +40,12 @@ func (a *app) confirmViewing(ctx context.Context, question string, view func()) 
 
 // ask reads one line, trimmed and in lower case. With no answer it gives io.EOF.
 func (a *app) ask(ctx context.Context, question string) (string, error) {
+	answer, err := a.askText(ctx, question)
+	return strings.ToLower(answer), err
+}
+
+// askText is ask, keeping the letter case.
+func (a *app) askText(ctx context.Context, question string) (string, error) {
 	a.errOut.print("%s ", bold(question))
 	line, err := interruptible(ctx, func() (string, error) { return a.answers.ReadString('\n') })
 	if err != nil || !isTerminal(a.stdin) {
@@ -48,7 +54,7 @@ func (a *app) ask(ctx context.Context, question string) (string, error) {
 	if line == "" && ctx.Err() == nil {
 		return "", io.EOF // however stdin failed
 	}
-	return strings.ToLower(strings.TrimSpace(line)), ctx.Err()
+	return strings.TrimSpace(line), ctx.Err()
 }
 
 // askHidden reads a line from the terminal without showing it.

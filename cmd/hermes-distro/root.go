@@ -50,7 +50,7 @@ It merges your edits, and never touches memories, sessions or keys.`,
 		}
 	}
 	group(recipientsGroup, "Use profiles:",
-		a.showCmd(), a.installCmd(), a.updateCmd(), a.uninstallCmd(), a.listCmd(), a.infoCmd(), a.versionsCmd(), a.outdatedCmd(),
+		a.showCmd(), a.installCmd(), a.setupCmd(), a.updateCmd(), a.uninstallCmd(), a.listCmd(), a.infoCmd(), a.versionsCmd(), a.outdatedCmd(),
 		a.statusCmd(), a.diffCmd(), a.restoreCmd(), a.historyCmd(), a.rollbackCmd(), a.envCmd())
 	group("authors", "Publish profiles:",
 		a.initCmd(), a.captureCmd(), a.checkCmd(), a.publishCmd(), a.prePushCmd(), a.exportCmd(), a.importCmd())

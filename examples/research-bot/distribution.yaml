@@ -11,3 +11,9 @@ env_requires:
   - name: GITHUB_TOKEN
     description: GitHub token with read access, for code, releases and issues
     required: false
+parameters:
+  reader:
+    description: Who the answers are written for
+    replaces: a curious general reader
+    in: [SOUL.md]
+next_steps: In chat, say "Keep an eye on" and a topic, so that the weekly digest has something to report.

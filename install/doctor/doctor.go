@@ -68,6 +68,7 @@ func (e *Exam) Check(ctx context.Context, now time.Time) ([]Finding, error) {
 		p.checkStore(&r)
 		p.checkSaved(&r)
 		p.checkEnv(&r)
+		p.checkReady(&r)
 		p.checkSoul(ctx, &r)
 		p.checkServers(&r)
 		p.checkLinks(&r)

@@ -28,6 +28,10 @@ type Request struct {
 	Authorization string `json:"-"` // the header
 	Model         string `json:"model"`
 	Stream        bool   `json:"stream"`
+	Messages      []struct {
+		Role    string `json:"role"`
+		Content any    `json:"content"` // text, or a list of parts
+	} `json:"messages"`
 }
 
 // Start serves until the test ends.
