@@ -81,6 +81,16 @@ func (p *Profile) variables(m *manifest.Manifest, dotenv []byte) []Variable {
 // file readable by its owner alone. It is the one write made without a [Plan],
 // because history would keep the keys that it replaced.
 func (p *Profile) SetVariable(ctx context.Context, name, value string) error {
+	return p.editEnv(ctx, func(data []byte) ([]byte, error) { return hermes.SetEnv(data, name, value) })
+}
+
+// UnsetVariable removes a variable from the profile's .env, if it is there. Like
+// [Profile.SetVariable], it leaves nothing in history.
+func (p *Profile) UnsetVariable(ctx context.Context, name string) error {
+	return p.editEnv(ctx, func(data []byte) ([]byte, error) { return hermes.UnsetEnv(data, name) })
+}
+
+func (p *Profile) editEnv(ctx context.Context, edit func([]byte) ([]byte, error)) error {
 	ctx = p.home.Store().Waiting(ctx)
 	unlock, err := txn.Lock(ctx, p.home.Hermes().DistroPath("env.lock"))
 	if err != nil {
@@ -91,7 +101,7 @@ func (p *Profile) SetVariable(ctx context.Context, name, value string) error {
 	if err != nil {
 		return err
 	}
-	if data, err = hermes.SetEnv(data, name, value); err != nil {
+	if data, err = edit(data); err != nil {
 		return err
 	}
 	file := p.path(hermes.EnvFile)

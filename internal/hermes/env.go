@@ -47,6 +47,7 @@ var (
 // assignment is one NAME=value of a .env file.
 type assignment struct {
 	name, value string
+	line        int  // where its first line starts
 	start, end  int  // of the value as written, up to the end of its last line
 	bare        bool // a name without =, which cancels its earlier assignments
 }
@@ -66,7 +67,7 @@ func assignments(s string) (found []assignment) {
 			at = lineEnd(at) + 1
 			continue
 		}
-		a := assignment{name: m[1] + m[2], start: at + len(m[0]), bare: m[3] == ""}
+		a := assignment{name: m[1] + m[2], line: at, start: at + len(m[0]), bare: m[3] == ""}
 		a.end = lineEnd(a.start)
 		wellFormed := true
 		switch rest := s[a.start:a.end]; {
@@ -179,6 +180,30 @@ func SetEnv(data []byte, name, value string) ([]byte, error) {
 	return out, nil
 }
 
+// UnsetEnv returns a .env file without the lines that assign to a variable, and
+// keeps every other byte.
+func UnsetEnv(data []byte, name string) ([]byte, error) {
+	if !validEnvName().MatchString(name) {
+		return nil, CheckEnvName(name)
+	}
+	if err := CheckEnvEncoding(data); err != nil {
+		return nil, err
+	}
+	out := data
+	for _, a := range slices.Backward(assignments(string(data))) {
+		if a.name == name {
+			rest := bytes.TrimPrefix(bytes.TrimPrefix(out[a.end:], []byte("\r")), []byte("\n"))
+			out = slices.Concat(out[:a.line], rest)
+		}
+	}
+	want := ParseEnv(data)
+	delete(want, name)
+	if !maps.Equal(ParseEnv(out), want) {
+		return nil, problem.At(EnvFile, 0, "a quote that is never closed would change another variable").Hint("close the quote, then try again")
+	}
+	return out, nil
+}
+
 // appendLines returns data with lines added, in data's own line endings.
 func appendLines(data []byte, lines string) []byte {
 	if content := bytes.TrimPrefix(data, []byte("\ufeff")); len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
@@ -211,5 +236,9 @@ func quoteEnv(name, value string) (string, error) {
 	case strings.Contains(value, `"`) && !strings.ContainsAny(value, `'\`):
 		return "'" + value + "'", nil
 	}
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value) + `"`, nil
+	return doubleQuote(value), nil
+}
+
+func doubleQuote(value string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value) + `"`
 }

@@ -66,7 +66,29 @@ func (v Variable) templateEntry() string {
 	default:
 		entry.WriteString("# (required)\n")
 	}
-	value, _ := quoteEnv(v.Name, v.Default) // a default that cannot be written safely is left blank
-	entry.WriteString(v.Name + "=" + value + "\n")
+	entry.WriteString(v.Name + "=" + v.quotedDefault() + "\n")
 	return entry.String()
+}
+
+// plainWord matches what means the same to a shell without quotes.
+var plainWord = lazy.Regexp(`^[\pL\pN_@%+=:,./-]*$`)
+
+// quotedDefault spells the default so that it is the same text to Hermes and to
+// a shell that sources a copy of the template. It is blank if no spelling is.
+func (v Variable) quotedDefault() string {
+	value := v.Default
+	_, err := quoteEnv(v.Name, value)
+	switch {
+	case err != nil:
+		return ""
+	case plainWord().MatchString(value):
+		return value
+	case !strings.ContainsAny(value, "$`\"\\"):
+		return doubleQuote(value)
+	case !strings.Contains(value, "'") && !strings.Contains(value+`\`, `\\`): // Hermes reads \\ and \' as escapes
+		return "'" + value + "'"
+	case !strings.ContainsAny(value, "$`"):
+		return doubleQuote(value)
+	}
+	return ""
 }

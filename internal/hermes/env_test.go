@@ -83,6 +83,34 @@ func TestEnvTemplate(t *testing.T) {
 	})
 }
 
+// A shell that sources a copy of the template must run nothing.
+func TestDefaultIsQuoted(t *testing.T) {
+	for value, want := range map[string]string{
+		"https://a.example/v1": "https://a.example/v1", "中文": "中文",
+		"$(touch x)": "'$(touch x)'", "`touch x`": "'`touch x`'", "a; touch x": `"a; touch x"`, "it's": `"it's"`,
+		`C:\bots`: `'C:\bots'`, `\\host`: `"\\\\host"`, "'$(touch x)": "", `$(touch x)\`: "",
+	} {
+		got := EnvTemplate([]byte("#\n"), []Variable{{Name: "A", Default: value, Required: true}})
+		expect.Equal(t, value, string(got), "#\n\n# (required)\nA="+want+"\n")
+		if want != "" {
+			expect.Equal(t, "read back", ParseEnv(got)["A"], value)
+		}
+	}
+}
+
+func TestUnsetEnv(t *testing.T) {
+	for file, want := range map[string]string{
+		"A=1":                             "",
+		"\ufeffA=1\r\nB=2\r\n":            "\ufeffB=2\r\n",
+		"# A=0\n export A=1\n\nAB=2\nA=3": "# A=0\n\nAB=2\n",
+		"A=\"1\n2\" # why\nB='\nA=3'\n":   "B='\nA=3'\n",
+	} {
+		got, err := UnsetEnv([]byte(file), "A")
+		expect.NoError(t, err)
+		expect.Equal(t, file, string(got), want)
+	}
+}
+
 // Setting a variable must change that variable alone, and only once.
 func FuzzSetEnv(f *testing.F) {
 	for file := range envEdits {
@@ -112,7 +140,7 @@ func FuzzEnvTemplate(f *testing.F) {
 	f.Fuzz(func(t *testing.T, description, value string) {
 		vars := []Variable{{Name: "A", Description: description, Default: value, Required: true}, {Name: "Z", Required: true}}
 		got := ParseEnv(EnvTemplate(nil, vars))
-		if _, err := quoteEnv("A", value); err != nil {
+		if vars[0].quotedDefault() == "" {
 			value = ""
 		}
 		expect.Equal(t, "values", got, map[string]string{"A": value, "Z": ""})
