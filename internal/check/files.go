@@ -40,6 +40,7 @@ func (c *checker) checkManifest() {
 		c.add("manifest-requires-date", name, line("hermes_requires"), "no Hermes meets a date, since only its 0.x number is compared",
 			`write a version such as ">=0.18.0"`)
 	}
+	c.checkRenamed(line)
 	for key, value := range map[string]string{"source": m.Source, "installed_at": m.InstalledAt} {
 		if value != "" {
 			c.add("manifest-stamp", name, line(key), fmt.Sprintf("%q is set by the installer, which overwrites this", key), "remove the key")

@@ -27,7 +27,7 @@ var rules = map[Severity][]string{
 		manifest-unknown-key manifest-duplicate-key manifest-key-case manifest-name manifest-requires-date
 		manifest-variable-name manifest-duplicate-variable manifest-required-value config-syntax profile-syntax
 		mcp-syntax cron-syntax duplicate-key no-break-space mcp-server mcp-not-merged cron-invalid-job cron-duplicate-id
-		config-provider config-plugins config-masked
+		config-provider config-plugins config-masked parameter-target parameter-code
 		cron-missing-script skill-frontmatter skill-duplicate soul-blocked soul-encoding`),
 	Warning: strings.Fields(`
 		lfs-file submodule needed-not-installed release-empty batch-line-endings
@@ -36,7 +36,7 @@ var rules = map[Severity][]string{
 		skill-description soul-truncated soul-empty hermes-link manifest-requires-range manifest-bare-variable
 		manifest-encoding manifest-version-number manifest-required-text manifest-not-text hermes-mcp-file
 		hermes-job-file hermes-job-enabled hermes-job-shape text-encoding
-		cron-time-zone cron-no-tools soul-blocked-older history-shallow`),
+		manifest-ignored-value manifest-renamed cron-time-zone cron-no-tools soul-blocked-older history-shallow`),
 }
 
 // SeverityOf returns the severity of one of Run's findings.
