@@ -59,7 +59,7 @@ func (r *resolver) offered(ctx context.Context, wanted func(candidate) bool) ([]
 	if err := r.locate(ctx, refsOf(guess[:min(likely+1, maxMisses, len(guess))])...); err != nil {
 		return nil, err
 	}
-	return filter(r.candidates(), func(c candidate) bool { return wanted(c) && !r.withdrawn(c) }), nil
+	return r.withinMajor(filter(r.candidates(), func(c candidate) bool { return wanted(c) && !r.withdrawn(c) })), nil
 }
 
 // catchesUp reports whether a profile on the default branch can move to c

@@ -23,13 +23,14 @@ type Release struct {
 	// Notes is the message of an annotated tag. It is not looked up for the
 	// commit that is installed already.
 	Notes string
-	// Newer is a higher version that a range or a pin holds back.
+	// Newer is a higher version that a range, a pin or NoMajor holds back.
 	Newer string
 	// Warnings are single lines for the user, such as which tags were skipped.
 	Warnings []string
 
-	home    *Home
-	leftOut []problem.Omission // of a directory: what never entered the commit
+	home     *Home
+	resolver *resolver          // of an update from a repository, for PassedNotes
+	leftOut  []problem.Omission // of a directory: what never entered the commit
 }
 
 // Render returns the files to install, fetching them if need be. It is not API.

@@ -23,6 +23,9 @@ type ResolveOptions struct {
 	ExplicitRef bool
 	// AcceptMovedTag permits a tag that names another commit than it did.
 	AcceptMovedTag bool
+	// NoMajor keeps an update within the installed major version, or before 1.0
+	// the minor one.
+	NoMajor bool
 	// Library takes the source as a folder of shared files, which needs no
 	// manifest.
 	Library bool
@@ -74,6 +77,9 @@ func (h *Home) Resolve(ctx context.Context, src Source, opts ResolveOptions) (*R
 	} else if err = r.connect(ctx); err == nil {
 		release, err = r.fromGit(ctx)
 	}
+	if err == nil {
+		release, err = r.keepMajor(release)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -86,6 +92,9 @@ func (h *Home) Resolve(ctx context.Context, src Source, opts ResolveOptions) (*R
 		return nil, err
 	}
 	release.Tagged = release.Tagged || r.installed.Tagged
+	if r.updating() && r.refs != nil {
+		release.resolver = r
+	}
 	release.Warnings = r.warningLines()
 	h.log.Debug("resolved", "source", r.src.String(), "version", release.Version, "commit", release.Commit)
 	return release, nil

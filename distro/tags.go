@@ -111,14 +111,21 @@ func filter(candidates []candidate, keep func(candidate) bool) []candidate {
 	return slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return !keep(c) })
 }
 
-// newer returns the highest stable version above o's that wanted accepts. It
-// goes by names alone, so a shared tag counts only if o came from one like it.
-func (r *resolver) newer(o Origin, wanted func(*semver.Version) bool) string {
+// alike returns a test of whether a tag is a version of o's distribution. It goes
+// by names alone, so a shared tag counts only if o came from one like it.
+func (r *resolver) alike(o Origin) func(candidate) bool {
 	own, _ := r.candidate(gitstore.Ref{Name: o.Tag})
 	sharing := own.shared && spelling.Same(own.version, o.Version)
+	return func(c candidate) bool {
+		return !c.shared || sharing && (!c.loose || own.loose && spelling.Read(c.Name, r.name).Prefix == spelling.Read(o.Tag, r.name).Prefix)
+	}
+}
+
+// newer returns the highest stable version above o's that wanted accepts.
+func (r *resolver) newer(o Origin, wanted func(*semver.Version) bool) string {
+	alike := r.alike(o)
 	for _, c := range r.candidates() {
-		alike := sharing && (!c.loose || own.loose && spelling.Read(c.Name, r.name).Prefix == spelling.Read(o.Tag, r.name).Prefix)
-		if c.stable() && !r.yanked[c.Name] && (alike || !c.shared) && wanted(c.version) && isLower(o.Version, c.version.String()) {
+		if c.stable() && !r.yanked[c.Name] && alike(c) && wanted(c.version) && isLower(o.Version, c.version.String()) {
 			return c.version.String()
 		}
 	}

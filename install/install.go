@@ -14,7 +14,6 @@ import (
 	"path/filepath"
 
 	"github.com/hermesdistro/hermes-distro/distro"
-	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
@@ -31,7 +30,8 @@ var (
 
 // Options adjust [Install].
 type Options struct {
-	// Name is the profile's name. The default is the one in the manifest.
+	// Name is the profile's name. The default is the one in the manifest. With
+	// Force it may be "default", the profile in the Hermes root.
 	Name string
 	// Force installs into an existing profile, by the rules of an update.
 	Force bool
@@ -61,7 +61,7 @@ func Install(ctx context.Context, home *distro.Home, src distro.Source, opts Opt
 
 func planInstall(ctx context.Context, home *distro.Home, src distro.Source, opts Options) (*Plan, error) {
 	if opts.Name != "" {
-		if _, err := hermes.NormalName(opts.Name); err != nil {
+		if _, err := profileName(opts.Name, ""); err != nil {
 			return nil, problem.Usage("%w", err)
 		}
 	}
@@ -73,7 +73,7 @@ func planInstall(ctx context.Context, home *distro.Home, src distro.Source, opts
 	if err != nil {
 		return nil, err
 	}
-	name, err := hermes.NormalName(cmp.Or(opts.Name, files.Manifest.Name))
+	name, err := profileName(opts.Name, files.Manifest.Name)
 	if err != nil {
 		return nil, problem.New("%w", err).Hint("choose a name for the profile with --name")
 	}

@@ -43,7 +43,12 @@ type Plan struct {
 	// Description is the manifest's, and Notes are the annotated tag's.
 	Description string `json:"description,omitempty"`
 	Notes       string `json:"notes,omitempty"`
-	// Newer is a higher version that the profile's range or pin excludes.
+	// PassedNotes are those of the versions between From and To, highest first.
+	PassedNotes []distro.VersionNotes `json:"passed_notes,omitempty"`
+	// Major says that To is a new major version, or before 1.0 a new minor one.
+	Major bool `json:"major,omitempty"`
+	// Newer is a higher version that the profile's range or pin excludes, or that
+	// an update within the major version holds back.
 	Newer string `json:"newer,omitempty"`
 
 	Capabilities []Capability  `json:"capabilities"`
@@ -156,6 +161,7 @@ func (p *Plan) warn(f problem.Finding) {
 func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 	p.compare.Dir, p.compare.Library, p.compare.Now = p.profile.Dir, p.profile.IsLibrary(), time.Now()
 	p.spareReserved()
+	p.spareRoot()
 	// The result keeps these sources, so the one that holds ctx is emptied on return.
 	sources := blob.Sources{&blob.Cache{Source: p.compare.Blobs}, p.profile.fetching(ctx, p.refetch)}
 	defer func() { sources[1] = blob.Sources{} }()

@@ -191,7 +191,7 @@ func (p *Profile) installed() (*receipt, error) {
 	switch {
 	case p.state != nil:
 		return p.state, nil
-	case p.Name == hermes.DefaultProfile:
+	case p.Name == hermes.DefaultProfile && !p.adoptable():
 		return nil, problem.New("the default profile holds no distribution").Hint("to see the profiles, run: hermes-distro list")
 	case p.adoptable() && p.Manifest.Source == "":
 		return nil, problem.New("%s does not say where it came from", p.Name).

@@ -106,6 +106,7 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 	for _, f := range unused {
 		plan.warn(f)
 	}
+	plan.explainStep(ctx, want.release)
 	for _, o := range files.LeftOut {
 		plan.LeftOut = append(plan.LeftOut, Omission(o))
 	}

@@ -25,6 +25,9 @@ type Options struct {
 	Config install.ConfigPolicy
 	// AcceptMovedTag allows the installed tag to name another commit now.
 	AcceptMovedTag bool
+	// NoMajor stays within the installed major version, or before 1.0 the minor
+	// one. The plan's Newer names the version that is held back.
+	NoMajor bool
 	// Trust says whose signature the release must bear, beyond the signer that
 	// the profile remembers.
 	Trust distro.Trust
@@ -41,7 +44,7 @@ func plan(ctx context.Context, home *distro.Home, name string, opts Options) (*i
 	if err != nil {
 		return nil, err
 	}
-	_, release, err := next(ctx, home, profile, opts.Ref, distro.ResolveOptions{AcceptMovedTag: opts.AcceptMovedTag, Trust: opts.Trust})
+	_, release, err := next(ctx, home, profile, opts.Ref, distro.ResolveOptions{AcceptMovedTag: opts.AcceptMovedTag, NoMajor: opts.NoMajor, Trust: opts.Trust})
 	if err != nil {
 		return nil, err
 	}

@@ -4,8 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
+
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 	"github.com/hermesdistro/hermes-distro/internal/target"
 )
@@ -25,11 +28,25 @@ func (a *app) printNewer(plan *install.Plan) {
 	if plan.Newer == "" {
 		return
 	}
+	if !excludes(plan.To, plan.Newer) {
+		a.out.line("%s is a new major version. To take it: hermes-distro update %s", plan.Newer, plan.Profile)
+		return
+	}
 	why := "is outside the range " + plan.To.Ref
 	if plan.To.Follows == distro.FollowsPinned {
 		why = "is out, but the profile is pinned"
 	}
 	a.out.line("%s %s. To follow the latest: hermes-distro update %s --ref latest", plan.Newer, why, plan.Profile)
+}
+
+// excludes reports whether the pin or range that a profile follows keeps it from a version.
+func excludes(o *distro.Origin, version string) bool {
+	if o.Follows != distro.FollowsRange {
+		return o.Follows == distro.FollowsPinned
+	}
+	wanted, errRange := semver.NewConstraint(o.Ref)
+	v, errVersion := semver.NewVersion(version)
+	return errRange != nil || errVersion != nil || !wanted.Check(v)
 }
 
 // printApplied says what was done.
@@ -70,7 +87,7 @@ func (a *app) printNext(plan *install.Plan) {
 		next = append(next, row{"start the agent", name + " chat"})
 	case plan.Action == install.ActionInstall || plan.Action == install.ActionImport:
 		next = append(next, row{"start the agent", "hermes -p " + name + " chat"})
-	case plan.Action == install.ActionUninstall && target.KindOf(name) == target.Library:
+	case plan.Action == install.ActionUninstall && (target.KindOf(name) == target.Library || name == hermes.DefaultProfile):
 		next = append(next, row{"undo this", "hermes-distro rollback " + name})
 	case plan.Action == install.ActionUninstall:
 		a.out.line("Your edits, memories, sessions and keys are still in %s.", plan.Dir)

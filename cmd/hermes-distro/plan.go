@@ -26,6 +26,9 @@ func (a *app) printPlan(p *printer, plan *install.Plan) {
 	if otherSource {
 		p.line("  %s %s", yellow("in place of"), sourceOf(*plan.From))
 	}
+	if plan.Major {
+		p.line("  %s", yellow("This is a new major version: it may not work as the installed one does."))
+	}
 	if plan.To != nil && plan.Action != install.ActionRestore {
 		printTrust(p, plan.From, *plan.To)
 	}
@@ -47,6 +50,10 @@ func (a *app) printPlan(p *printer, plan *install.Plan) {
 		return !a.verbose && (o.Reason == payload.GitFile || !first && o.Reason != payload.Unreadable)
 	}))
 	a.printNotes(p, plan.Notes, plan.To)
+	for _, passed := range plan.PassedNotes {
+		p.line("\n%s", bold("Release notes of "+passed.Version))
+		a.quote(p, passed.Notes, 2*briefly)
+	}
 	if plan.Alias != "" {
 		p.line("\n%s %s", bold("Alias:"), plan.Alias)
 	}

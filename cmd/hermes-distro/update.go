@@ -34,7 +34,7 @@ A profile that Hermes installed is taken over, edits included. One profile that
 fails does not stop the others.`,
 		Example: `  hermes-distro update research-bot
   hermes-distro update research-bot --ref '^2'
-  hermes-distro update --all -y --no-new-capabilities`,
+  hermes-distro update --all -y --no-major --no-new-capabilities`,
 		ValidArgsFunction: a.completer(profileNames),
 		RunE: a.run(func(ctx context.Context, names []string) (err error) {
 			switch {
@@ -56,6 +56,7 @@ fails does not stop the others.`,
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "update every profile that has a source")
 	cmd.Flags().StringVar(&opts.Ref, "ref", "", "follow this `REF` from now on: a tag, branch, range, commit or latest")
+	cmd.Flags().BoolVar(&opts.NoMajor, "no-major", false, "stay within the installed major version (before 1.0, the minor)")
 	release.register(cmd, &opts.AcceptMovedTag, &opts.Trust)
 	plan.registerMerge(cmd)
 	completeFlag(cmd, "ref", a.completer(ofProfile(refsOfProfile)))

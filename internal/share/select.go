@@ -21,6 +21,13 @@ import (
 // documents travel with the agent, although Hermes does not read them.
 var documents = []string{"README.md", "LICENSE"}
 
+// IsListed reports whether a file is on the allow-list that every profile has.
+func IsListed(name string) bool {
+	return hermes.IsEnvTemplate(name) || slices.ContainsFunc(slices.Concat(hermes.AgentPaths(), documents), func(listed string) bool {
+		return strings.HasPrefix(name+"/", listed+"/")
+	})
+}
+
 // leftovers are the extensions of what running programs and editors leave behind.
 var leftovers = []string{".log", ".pid", ".tmp", ".swp"}
 

@@ -165,7 +165,8 @@ func (e *entry) isCalled(name string) bool {
 // folder of such a library overlaps that of a listed one.
 func (all entries) unlisted(ctx context.Context, home *distro.Home) ([]string, error) {
 	found, err := installed(ctx, home, func(name string) bool {
-		return !slices.ContainsFunc(all, func(e *entry) bool { return e.target == name })
+		// A team file cannot list the default profile.
+		return name != hermes.DefaultProfile && !slices.ContainsFunc(all, func(e *entry) bool { return e.target == name })
 	})
 	if err != nil {
 		return nil, err
