@@ -42,7 +42,8 @@ func TestVariables(t *testing.T) {
 	w.ok(os.Chmod(w.path("a/.env"), 0o644))
 	w.ok(os.Chmod(w.path("b/.env"), 0o644))
 	w.want(w.check(), "error env-missing a|HIDDEN is empty", "error env-missing a|hermes-distro env a --set NONE",
-		"warning env-permissions a|0644|chmod 600 ", "warning env-unset a|config.yaml:2:|MODEL_KEY")
+		"warning env-permissions a|0644|chmod 600 ", "warning env-unset a|config.yaml:2:|MODEL_KEY",
+		"warning not-ready a|hermes-distro setup a")
 }
 
 func TestHiddenAndDuplicateSkills(t *testing.T) {
@@ -133,7 +134,7 @@ func TestBrokenProfileHidesNoOther(t *testing.T) {
 func TestInstalledProfileIsOnlyRead(t *testing.T) {
 	w := newWorld(t)
 	repo := gittest.New(t)
-	repo.Release("v1.0.0", gittest.Files{"distribution.yaml": "name: a\nversion: 1.0.0\n", "SOUL.md": "Be brief.\n"})
+	repo.Release("v1.0.0", gittest.Files{"distribution.yaml": "name: a\nversion: 1.0.0\n", "SOUL.md": "Be brief.\n", "config.yaml": localModel})
 	source, err := w.home.ParseSource(repo.URL())
 	w.ok(err)
 	plan, err := install.Install(t.Context(), w.home, source, install.Options{})

@@ -121,3 +121,6 @@ func asJSON(v any) string {
 	data, _ := json.MarshalIndent(v, "", " ")
 	return string(data)
 }
+
+// localModel is a config.yaml whose model needs no key.
+const localModel = "model: {base_url: 'http://localhost:1/v1', default: m}\n"

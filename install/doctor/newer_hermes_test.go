@@ -29,7 +29,7 @@ func TestFaultsOfOlderHermesOnly(t *testing.T) {
 
 func TestManagedEnv(t *testing.T) {
 	w := newWorld(t)
-	w.put("a/.env", "KEY=\n", "a/distribution.yaml", "{name: a, env_requires: [{name: KEY}]}", "../managed/.env", "KEY=k\n")
+	w.put("a/config.yaml", localModel, "a/.env", "KEY=\n", "a/distribution.yaml", "{name: a, env_requires: [{name: KEY}]}", "../managed/.env", "KEY=k\n")
 	w.want(w.check(), "error env-missing a")
 	w.want(w.as("0.18.2", "HERMES_MANAGED_DIR="+w.path("../managed")).check())
 }

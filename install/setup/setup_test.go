@@ -40,6 +40,7 @@ func TestModelNeed(t *testing.T) {
 		"the host's key":      {config: lab + "}}\n", env: "LAB_API_KEY=value\n", state: setup.Ready, provider: "custom:lab"},
 		"cloud":               {config: "model: {provider: bedrock, default: m}\n", state: setup.Unknown, provider: "bedrock"},
 		"another's 1Password": {config: xai + "secrets: {onepassword: {enabled: true, env: {B: 'op://a'}}}\n", state: setup.Missing, provider: "xai", key: "XAI_API_KEY"},
+		"a key is not shown":  {config: "model: {provider: '${A_KEY}'}\n", env: "A_KEY=value\n", state: setup.Unknown, provider: "${a_key}"},
 		"broken config":       {config: "model: [\n", state: setup.Missing},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -35,7 +35,7 @@ func (h Home) Access(profile string, config *keyed.Map) Access {
 		return Access{Unknown: "Hermes takes its settings from a service"}
 	}
 	model := modelOf(config)
-	name := strings.ToLower(h.interpolate(firstText(model, "provider")))
+	name := strings.ToLower(h.showable(firstText(model, "provider")))
 	address := firstText(model, "base_url", "api_base")
 	a := Access{Model: firstText(model, "default", "model", "name"), Settings: keyed.Of("model", model)}
 	a.Chosen = name != "" && name != "auto"
@@ -92,16 +92,11 @@ func (h Home) finishAccess(a *Access, config *keyed.Map) {
 			a.Variables = append(a.Variables, name)
 		}
 	}
-	if unset := h.Unset([]any{a.Model, a.Address, a.Provider}); len(unset) > 0 && a.Missing == "" {
+	if unset := h.Unset([]any{a.Model, a.Address, modelIn(a.Settings).Text("provider")}); len(unset) > 0 && a.Missing == "" {
 		a.Missing, a.Unknown = "the model's settings refer to "+unset[0]+", which is not set", ""
 		a.Key, a.NeedsKey = unset[0], true
 	}
-	a.Address = Reference().ReplaceAllStringFunc(a.Address, func(ref string) string {
-		if secretname.Is(References(ref)[0]) {
-			return ref
-		}
-		return h.interpolate(ref)
-	})
+	a.Address = h.showable(a.Address)
 	if a.Missing != "" && (a.NeedsKey || a.Provider == "") {
 		if source := SecretSource(config, a.Key); source != "" {
 			a.Missing, a.Unknown = "", "the key may come from secrets."+source+", which only Hermes reads"
@@ -110,6 +105,16 @@ func (h Home) finishAccess(a *Access, config *keyed.Map) {
 	if a.Missing == "" && a.Unknown == "" && a.Model == "" {
 		a.Unknown = "no model is named, so Hermes has to pick one of " + a.Provider + "'s"
 	}
+}
+
+// showable fills in a setting's references, except those to secrets.
+func (h Home) showable(setting string) string {
+	return Reference().ReplaceAllStringFunc(setting, func(ref string) string {
+		if secretname.Is(References(ref)[0]) {
+			return ref
+		}
+		return h.interpolate(ref)
+	})
 }
 
 // detectProvider returns the provider that Hermes takes when none is chosen, or "".
