@@ -110,7 +110,7 @@ func TestBadAnswersWriteNothing(t *testing.T) {
 	fresh, before := newHome(t), w.contents()
 	token := "ghp_" + "q7Xk2LmP9vRt4Wz8Bn3C" + "d6Fh1Js5Yu0AeGiN"
 	for _, c := range []struct{ name, answer, want string }{
-		{"compnay", "Acme", `no parameter "compnay"`},
+		{"kompany", "Acme", `no parameter "kompany"`},
 		{"depth", "deep", "must be one of: brief, full"},
 		{"turns", "many", "must be a whole number"},
 		{"when", "sometimes", "not one that Hermes reads"},
