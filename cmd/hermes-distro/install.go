@@ -55,6 +55,9 @@ as setup does. It takes setup's flags, and with any of them asks none of that.`,
 			if err != nil {
 				return err
 			}
+			if err := steps.fit(ctx, a, p); err != nil {
+				return err
+			}
 			o := a.apply(ctx, p, plan)
 			if o.Error == nil && plan.setupFollows {
 				steps.answers, steps.noCapabilities = nil, plan.noCapabilities // the plan held the answers

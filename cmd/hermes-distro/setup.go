@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/install/setup"
-	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -30,7 +28,7 @@ for a step it asks nothing, except to confirm a --param that lets Hermes do
 something new. It installs and runs nothing. rollback undoes its changes, apart
 from those to .env.
 
---check changes nothing, and exits 1 if something is missing.`,
+--check changes nothing, and exits 1 if something is missing or cannot be told.`,
 		Example: `  hermes-distro setup research-bot
   hermes-distro setup research-bot --model-from default --env-file keys.env --resume all
   hermes-distro setup research-bot --check --json`,
@@ -54,57 +52,6 @@ from those to .env.
 	cmd.Flags().BoolVar(&check, "check", false, "only say whether the profile is ready")
 	flags.register(a, cmd)
 	return cmd
-}
-
-// setupFlags answer setup's questions beforehand.
-type setupFlags struct {
-	modelFrom, envFile, deliver string
-	params, resume              []string
-	noCapabilities              bool // install's
-
-	// load fills these in.
-	lender  *install.Profile
-	values  map[string]string
-	answers map[string]string
-}
-
-func (f *setupFlags) register(a *app, cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.modelFrom, "model-from", "", "copy this `profile`'s model, and only the key that it needs")
-	cmd.Flags().StringVar(&f.envFile, "env-file", "", "take the declared variables from this `file`")
-	cmd.Flags().StringArrayVar(&f.params, "param", nil, "answer a parameter, as `NAME=VALUE`; can be repeated")
-	cmd.Flags().StringArrayVar(&f.resume, "resume", nil, "resume this paused `job`, or all; can be repeated")
-	cmd.Flags().StringVar(&f.deliver, "deliver", "", "send the resumed jobs' results to this `target`, such as telegram")
-	completeFlag(cmd, "model-from", a.completer(profileNames))
-}
-
-func (f *setupFlags) given() bool {
-	return f.modelFrom+f.envFile+f.deliver != "" || len(f.params)+len(f.resume) > 0
-}
-
-// load reads what the flags name, so that a mistake shows before anything is written.
-func (f *setupFlags) load(ctx context.Context, a *app) (err error) {
-	if f.deliver != "" && len(f.resume) == 0 {
-		return problem.Usage("--deliver needs a job to resume").Hint("add --resume JOB, or --resume all")
-	}
-	f.answers = map[string]string{}
-	for _, param := range f.params {
-		name, value, ok := strings.Cut(param, "=")
-		if !ok || name == "" {
-			return problem.Usage("--param takes NAME=VALUE")
-		}
-		f.answers[name] = value
-	}
-	if f.envFile != "" {
-		data, err := os.ReadFile(f.envFile)
-		if err != nil {
-			return problem.New("cannot read --env-file: %w", err)
-		}
-		f.values = hermes.ParseEnv(data)
-	}
-	if f.modelFrom != "" {
-		f.lender, err = install.Open(ctx, a.home, f.modelFrom)
-	}
-	return err
 }
 
 // setupResult is the state that setup left, as --json gives it.
@@ -208,13 +155,8 @@ func (s *setupRun) declaredValues(f *setupFlags) (names []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, v := range variables {
-		if value := f.values[v.Name]; value != "" {
-			if _, err := hermes.SetEnv(nil, v.Name, value); err != nil {
-				return nil, err
-			}
-			names = append(names, v.Name)
-		}
+	if names, err = f.declared(variables); err != nil {
+		return nil, err
 	}
 	if f.envFile != "" && len(names) == 0 {
 		s.warn(f.envFile + " sets none of the variables that " + s.name + " declares")

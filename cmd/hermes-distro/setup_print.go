@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/install/setup"
@@ -17,8 +18,8 @@ func (a *app) checkSetup(p *install.Profile) error {
 		return err
 	}
 	var failed *failure
-	if report.State == setup.Missing {
-		failed = failureOf(problem.New("%s is not ready", p.Name))
+	if report.State != setup.Ready {
+		failed = failureOf(problem.New("%s%s", p.Name, strings.TrimSuffix(verdicts[report.State], ".")))
 	}
 	if !a.json {
 		a.printReadiness(report)
@@ -47,7 +48,7 @@ func (a *app) needsSetup(plan *install.Plan) bool {
 
 var (
 	verdicts = map[setup.State]string{
-		setup.Ready: " is ready.", setup.Missing: " is not ready.", setup.Unknown: " may be ready: nothing is known to be missing.",
+		setup.Ready: " is ready.", setup.Missing: " is not ready.", setup.Unknown: " may be ready, but its files do not tell.",
 	}
 	needStates = map[setup.State]styled{setup.Ready: green("ok"), setup.Missing: red("missing"), setup.Unknown: yellow("cannot tell")}
 )

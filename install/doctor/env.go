@@ -28,6 +28,13 @@ func (p *profile) checkEnv(r *report) {
 				continue
 			}
 			missing = append(missing, v.Name)
+			if source := hermes.SecretSource(p.config, v.Name); source != "" {
+				r.add(p.finding(Finding{
+					Rule: "env-unknown", Severity: Advice, Hint: "make sure that it is there",
+					Message: fmt.Sprintf("the required variable %s may come from secrets.%s, which only Hermes reads", v.Name, source),
+				}))
+				continue
+			}
 			state := "is not set"
 			if _, ok := values[v.Name]; ok {
 				state = "is empty in .env, which also hides any value in the environment"
@@ -41,7 +48,7 @@ func (p *profile) checkEnv(r *report) {
 	for key, v := range p.config.All() {
 		for _, name := range p.env.Unset(v) {
 			// Other names can belong to a shell command in the config.
-			if key != hermes.ServersKey && secretname.Is(name) && !slices.Contains(missing, name) {
+			if key != hermes.ServersKey && secretname.Is(name) && !slices.Contains(missing, name) && hermes.SecretSource(p.config, name) == "" {
 				r.add(p.inConfig(Finding{
 					Rule: "env-unset", Severity: Warning, Message: fmt.Sprintf("%s refers to %s, which is not set", key, name),
 					Hint: "give it a value", Remedy: p.setCommands(name),

@@ -13,15 +13,15 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
-	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/secrets/secretname"
 )
 
 // Loan is what one profile would take from another to reach a model.
 type Loan struct {
 	From, Provider, Model string
-	// Config holds the settings to copy, for [install.Setup], without keys. It is
-	// nil if the borrower has chosen a provider, which it then keeps.
+	// Config holds the settings to copy, for [install.Setup]. Keys are replaced by
+	// references, but an address keeps any login that is written in it. It is nil if
+	// the borrower has chosen a provider, which it then keeps.
 	Config json.RawMessage
 	// Variables are those to copy, and Address is where Hermes will send the key.
 	// None is a chat platform's, or has a value in the borrower's .env.
@@ -73,6 +73,12 @@ func Borrow(home *distro.Home, p, from *install.Profile) (*Loan, error) {
 		}
 		for _, name := range slices.Concat(own.Variables, hermes.References(own.Settings)) {
 			l.values[name] = value(name)
+			// A value that is here already stays, and only a provider's own variable says whom it is for.
+			held := hermes.ParseEnv(borrower.dotenv)[name]
+			if secretname.Is(name) && (!own.Stock || lifted[name] != "") && hermes.UsableKey(held) && held != value(name) {
+				return nil, problem.New("%s has another value for %s, which the model of %s would send to %s", p.Name, name, from.Name, masked(own.Address)).
+					Hint("to take that of %s, first run: hermes-distro env %s --unset %s", from.Name, p.Name, name)
+			}
 		}
 		if list := keyed.List(own.Settings.At("custom_providers")); list != nil { // a list is replaced whole
 			own.Settings.Set("custom_providers", slices.Concat(list, keyed.List(config.At("custom_providers"))))
@@ -87,7 +93,7 @@ func Borrow(home *distro.Home, p, from *install.Profile) (*Loan, error) {
 		return nil, err
 	}
 	got := home.Hermes().Load(p.Name, dotenv).Access(p.Name, config)
-	l.Provider, l.Model, l.Address = got.Provider, got.Model, secrets.WithoutLogins(got.Address)
+	l.Provider, l.Model, l.Address = got.Provider, got.Model, masked(got.Address)
 	l.NewAddress = len(l.Variables) > 0 && (l.NewAddress || got.Address != wanted.Address)
 	return l, nil
 }

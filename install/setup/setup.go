@@ -2,7 +2,7 @@
 // that answers, and borrows a model from another profile.
 //
 // Start with [Check]. Nothing here runs a program or uses the network, so a key
-// is known to be there, not to work. No result holds the value of a key.
+// is known to be there, not to work. No [Report] holds the value of a key.
 package setup
 
 import (
@@ -146,7 +146,7 @@ func (f *files) modelNeed() Need {
 	a := f.env.Access(f.name, f.config)
 	n := Need{
 		Kind: Model, Name: a.Provider, State: Missing, Message: a.Missing,
-		Address: secrets.WithoutLogins(a.Address), Remedy: shell.Line("hermes", "-p", f.name, "model"),
+		Address: masked(a.Address), Remedy: shell.Line("hermes", "-p", f.name, "model"),
 	}
 	if a.NeedsKey && hermes.CheckEnvName(a.Key) == nil {
 		n.Key, n.Remedy = a.Key, f.setCommand(a.Key)
@@ -166,6 +166,12 @@ func (f *files) modelNeed() Need {
 		n.State, n.Message, n.Remedy = Ready, a.Model+" from "+a.Provider, ""
 	}
 	return n
+}
+
+// masked hides a login or key in a model's address, as a plan does.
+func masked(address string) string {
+	shown, _ := secrets.Mask(keyed.Path{"model", "base_url"}, address).(string)
+	return shown
 }
 
 func (f *files) setCommand(name string) string {
