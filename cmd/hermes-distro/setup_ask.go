@@ -218,7 +218,7 @@ func (s *setupRun) askVariable(ctx context.Context, v manifest.Variable) error {
 		if err = s.set(ctx, v.Name, value); err == nil {
 			return nil
 		}
-		s.report(err)
+		_ = s.report(err) // the question is asked again
 	}
 }
 
@@ -264,7 +264,7 @@ func (s *setupRun) askParameter(ctx context.Context, p install.Parameter) error 
 		if err == nil || ctx.Err() != nil {
 			return err
 		}
-		s.report(err)
+		_ = s.report(err) // the question is asked again
 	}
 }
 
