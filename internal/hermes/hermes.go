@@ -33,13 +33,14 @@ const (
 	CategoryFile      = "DESCRIPTION.md"  // in a folder of skills
 	ScriptsDir        = "scripts"         // where a job's scripts are
 	DesktopPluginsDir = "desktop-plugins" // which the Desktop moves to the root
+	SessionsDir       = "sessions"
 	MemoriesDir       = "memories"
 	ProgramDir        = "hermes-agent" // Hermes itself, in the root
 )
 
 // ProfileDirs returns the folders of a new profile.
 func ProfileDirs() []string {
-	return []string{MemoriesDir, "sessions", SkillsDir, "skins", "logs", "plans", "workspace", CronDir, "home"}
+	return []string{MemoriesDir, SessionsDir, SkillsDir, "skins", "logs", "plans", "workspace", CronDir, "home"}
 }
 
 // KeepsVerb reports whether a verb of "hermes profile" stays Hermes's work.

@@ -79,7 +79,8 @@ func (o *ownValues) readStores(dir string) {
 		case entry.IsDir():
 			depth := strings.Count(name, "/") + 1
 			// The user's own folders can hold whole checkouts, and other profiles.
-			if depth >= maxStoreDepth || class == hermes.UserOwned && depth > 1 && !hermes.LeadsToCredential(name) ||
+			// Sessions are transcripts, and so many that listing them would slow every update.
+			if name == hermes.SessionsDir || depth >= maxStoreDepth || class == hermes.UserOwned && depth > 1 && !hermes.LeadsToCredential(name) ||
 				entry.Name() == ".git" || hermes.IsCache(entry.Name()) {
 				return fs.SkipDir
 			}
