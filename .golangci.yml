@@ -39,7 +39,7 @@ linters:
     # The layers, top to bottom; a folder imports only those below it:
     #
     #   cmd > update > install > distro/{publish,registry}
-    #       > internal/{capture,check,source} > distro > internal/review
+    #       > internal/{capture,check,deps,source} > distro > internal/review
     #       > internal/{payload,reconcile,adopt,share} > internal/format
     #       > manifest, schemas > the rest of internal
     #
@@ -77,30 +77,31 @@ linters:
           files:
             - "$all"
             - "!${config-path}/{cmd,update,install,distro/publish,distro/registry}/**"
-            - "!${config-path}/internal/{capture,check,source}/**"
+            - "!${config-path}/internal/{capture,check,deps,source}/**"
           deny:
             - {pkg: github.com/hermesdistro/hermes-distro/internal/capture, desc: it is in a higher layer}
             - {pkg: github.com/hermesdistro/hermes-distro/internal/check, desc: it is in a higher layer}
+            - {pkg: github.com/hermesdistro/hermes-distro/internal/deps, desc: it is in a higher layer}
             - {pkg: github.com/hermesdistro/hermes-distro/internal/source, desc: it is in a higher layer}
         layer-distro:
           files:
             - "$all"
             - "!${config-path}/{cmd,update,install,distro}/**"
-            - "!${config-path}/internal/{capture,check,source}/**"
+            - "!${config-path}/internal/{capture,check,deps,source}/**"
           deny:
             - {pkg: github.com/hermesdistro/hermes-distro/distro, desc: it is in a higher layer}
         layer-review:
           files:
             - "$all"
             - "!${config-path}/{cmd,update,install,distro}/**"
-            - "!${config-path}/internal/{capture,check,source,review}/**"
+            - "!${config-path}/internal/{capture,check,deps,source,review}/**"
           deny:
             - {pkg: github.com/hermesdistro/hermes-distro/internal/review, desc: it is in a higher layer}
         layer-files:
           files:
             - "$all"
             - "!${config-path}/{cmd,update,install,distro}/**"
-            - "!${config-path}/internal/{capture,check,source,review,payload,reconcile,adopt,share}/**"
+            - "!${config-path}/internal/{capture,check,deps,source,review,payload,reconcile,adopt,share}/**"
           deny:
             - {pkg: github.com/hermesdistro/hermes-distro/internal/payload, desc: it is in a higher layer}
             - {pkg: github.com/hermesdistro/hermes-distro/internal/reconcile, desc: it is in a higher layer}
@@ -110,14 +111,14 @@ linters:
           files:
             - "$all"
             - "!${config-path}/{cmd,update,install,distro}/**"
-            - "!${config-path}/internal/{capture,check,source,review,payload,reconcile,adopt,share,format}/**"
+            - "!${config-path}/internal/{capture,check,deps,source,review,payload,reconcile,adopt,share,format}/**"
           deny:
             - {pkg: github.com/hermesdistro/hermes-distro/internal/format, desc: it is in a higher layer}
         layer-manifest:
           files:
             - "$all"
             - "!${config-path}/{cmd,update,install,distro,manifest,schemas}/**"
-            - "!${config-path}/internal/{capture,check,source,review,payload,reconcile,adopt,share,format}/**"
+            - "!${config-path}/internal/{capture,check,deps,source,review,payload,reconcile,adopt,share,format}/**"
           deny:
             - {pkg: github.com/hermesdistro/hermes-distro/manifest, desc: it is in a higher layer}
             - {pkg: github.com/hermesdistro/hermes-distro/schemas, desc: it is in a higher layer}

@@ -19,6 +19,7 @@ import (
 // The entries of a profile that Hermes knows, relative to it and in slash form.
 const (
 	ManifestFile      = "distribution.yaml"
+	LockFile          = "distribution.lock" // ours: Hermes copies it and does not read it
 	ConfigFile        = "config.yaml"
 	SoulFile          = "SOUL.md"
 	ProfileFile       = "profile.yaml"

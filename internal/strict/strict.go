@@ -14,6 +14,7 @@ package strict
 
 import (
 	"cmp"
+	"encoding/json"
 	"reflect"
 	"slices"
 	"strconv"
@@ -135,4 +136,17 @@ func (f *File) Edit(plan func(root *keyed.Map) []keyed.Edit) ([]byte, error) {
 		return nil, f.At(nil, "%w", err)
 	}
 	return doc.Edit(nil, plan(doc.Root())...)
+}
+
+// Encode writes a struct as YAML below a comment, with fields in their order and names sorted.
+func Encode(comment string, v any) []byte {
+	root := &keyed.Map{}
+	data, err := json.Marshal(v)
+	if err == nil {
+		err = root.UnmarshalJSON(data)
+	}
+	if err != nil {
+		panic(err) // these files' types hold nothing that JSON cannot
+	}
+	return append([]byte(comment), yamldoc.Encode(root)...)
 }

@@ -89,5 +89,5 @@ func ParseLock(name string, data []byte) (*Lock, error) {
 
 // Marshal returns the lock as YAML. The same pins always give the same bytes.
 func (l *Lock) Marshal() []byte {
-	return encode("# Written by hermes-distro sync. Commit this file, and do not edit it.\n", l)
+	return strict.Encode("# Written by hermes-distro sync. Commit this file, and do not edit it.\n", l)
 }

@@ -2,7 +2,6 @@
 package teamfile
 
 import (
-	"encoding/json"
 	"maps"
 	"path"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/strict"
 	"github.com/hermesdistro/hermes-distro/internal/target"
-	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
 // Format is the version of both files that this package reads and writes.
@@ -174,18 +172,5 @@ func (t *Team) checkProfile(file *strict.File, name string) error {
 
 // Marshal returns the team as YAML.
 func (t *Team) Marshal() []byte {
-	return encode("# The agents of a team. To install or update them, run: hermes-distro sync\n", t)
-}
-
-// encode writes fields in the order of their struct, and names sorted.
-func encode(comment string, v any) []byte {
-	root := &keyed.Map{}
-	data, err := json.Marshal(v)
-	if err == nil {
-		err = root.UnmarshalJSON(data)
-	}
-	if err != nil {
-		panic(err) // both files' types hold nothing that JSON cannot
-	}
-	return append([]byte(comment), yamldoc.Encode(root)...)
+	return strict.Encode("# The agents of a team. To install or update them, run: hermes-distro sync\n", t)
 }
