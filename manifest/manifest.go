@@ -41,6 +41,11 @@ type Manifest struct {
 	NextSteps string `json:"next_steps,omitempty"`
 	// The variables and settings that had other names in earlier releases.
 	Renamed Renamed `json:"renamed,omitzero"`
+	// The distribution that this one is laid over. Its files are copied into this
+	// one and committed, so that recipients never fetch it.
+	Extends Dependency `json:"extends,omitzero"`
+	// The repositories that skills are copied from, each under a name of the author's choice.
+	Dependencies map[string]Dependency `json:"dependencies,omitempty"`
 	// Where Hermes installed the profile from. Authors leave it out.
 	Source string `json:"source,omitempty"`
 	// When the profile was installed or last updated. Authors leave it out.
@@ -85,6 +90,7 @@ func (m *Manifest) Marshal() []byte {
 		"env_requires", variables, "distribution_owned", anys(m.DistributionOwned),
 		"parameters", mapping(m.Parameters, Parameter.encoded), "command_requires", commands, "next_steps", m.NextSteps,
 		"renamed", filled("env", mapping(m.Renamed.Env, name), "config", mapping(m.Renamed.Config, name)),
+		"extends", m.Extends.encoded(), "dependencies", mapping(m.Dependencies, Dependency.encoded),
 		"source", m.Source, "installed_at", m.InstalledAt))
 }
 

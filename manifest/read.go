@@ -23,7 +23,7 @@ var (
 	manifestKeys = []string{
 		"name", "version", "description", "hermes_requires", "author", "license",
 		"env_requires", "distribution_owned", "source", "installed_at",
-		"parameters", "command_requires", "next_steps", "renamed",
+		"parameters", "command_requires", "next_steps", "renamed", "extends", "dependencies",
 	}
 	variableKeys = []string{"name", "description", "required", "default"}
 )
@@ -113,6 +113,8 @@ func (r *reader) manifest(data []byte) *Manifest {
 		CommandRequires:   r.commands(f["command_requires"]),
 		NextSteps:         r.nextSteps(f["next_steps"]),
 		Renamed:           r.renamed(f["renamed"]),
+		Extends:           r.extends(f["extends"]),
+		Dependencies:      r.dependencies(f["dependencies"]),
 		// Hermes overwrites these two, so what an author left there is no error.
 		Source:      scalar(f["source"]),
 		InstalledAt: scalar(f["installed_at"]),
