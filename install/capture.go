@@ -3,6 +3,7 @@ package install
 import (
 	"context"
 
+	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/distro/publish"
 )
 
@@ -26,5 +27,19 @@ func (p *Profile) Capture(ctx context.Context, dir string, opts publish.CaptureO
 			}
 		}
 	}
+	opts.Libraries = libraryOrigins(p.home)
 	return publish.Capture(ctx, p.home, p.Name, dir, opts)
+}
+
+// libraryOrigins passes over a library that cannot be read, which is then a folder like any other.
+func libraryOrigins(home *distro.Home) map[string]distro.Origin {
+	origins := map[string]distro.Origin{}
+	names, _ := Libraries(home)
+	for _, name := range names {
+		library := locate(home, name)
+		if r, err := library.readReceipt(); err == nil && r != nil {
+			origins[library.Dir] = r.Origin
+		}
+	}
+	return origins
 }

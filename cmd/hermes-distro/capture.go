@@ -14,41 +14,52 @@ import (
 func (a *app) captureCmd() *cobra.Command {
 	var opts publish.CaptureOptions
 	cmd := a.onProfile(&cobra.Command{
-		Use:   "capture NAME DIR",
+		Use:   "capture NAME DIR [PATH...]",
 		Short: "Copy the shareable part of a profile into a source directory",
 		Long: `Copy a profile's SOUL.md, skills, settings, jobs and scripts into DIR, which is set up as
 by init if it is new. Keys, memories, sessions, chats and this machine's paths stay behind,
 and a key in a setting becomes ${NAME}. A secret anywhere else stops the capture.
 
+With paths, it takes only those files or folders of the profile, and leaves the rest of DIR alone.
+
 It can be repeated, commits nothing and never overwrites uncommitted work. In a clone of
 the profile's own distribution, git diff then shows just what the profile changed.`,
 		Example: `  hermes-distro capture research-bot ~/src/research-bot
-  hermes-distro capture default ~/src/my-agent`,
-		Args: takes(2, 2),
+  hermes-distro capture default ~/src/my-agent
+  hermes-distro capture research-bot ~/src/research-bot SOUL.md skills/triage`,
+		Args: takes(2, -1),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 0 {
 				return a.completer(byPosition(profileNames))(cmd, args, word)
+			}
+			if len(args) > 1 {
+				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
 			return completeDirectory(cmd, args, word)
 		},
 	}, func(ctx context.Context, p *install.Profile, rest []string) error {
 		a.busy("scanning " + p.Name)
+		opts.Paths = rest[1:]
 		result, err := p.Capture(ctx, rest[0], opts)
 		if err != nil {
 			return err
 		}
 		a.warn(result.Warnings...)
-		return a.show(result, func() { a.printCaptured(p.Name, result) })
+		return a.show(result, func() { a.printCaptured(p.Name, opts.Paths, result) })
 	})
 	cmd.Flags().StringVar(&opts.Name, "name", "", "the `name` of a new distribution (default: the profile's)")
 	return cmd
 }
 
-func (a *app) printCaptured(profile string, r *publish.Result) {
+func (a *app) printCaptured(profile string, paths []string, r *publish.Result) {
+	from := ""
+	if len(paths) > 0 {
+		from = strings.Join(paths, ", ") + " in "
+	}
 	if len(r.Files) == 0 {
-		a.out.line("%s already has all that can be shared of %s.", r.Dir, bold(profile))
+		a.out.line("%s already has all that can be shared of %s%s.", r.Dir, from, bold(profile))
 	} else {
-		a.out.line("Captured %s into %s", bold(profile), r.Dir)
+		a.out.line("Captured %s%s into %s", from, bold(profile), r.Dir)
 		a.printWritten(r.Files)
 	}
 	omissions := make([]install.Omission, len(r.LeftOut))
@@ -62,7 +73,20 @@ func (a *app) printCaptured(profile string, r *publish.Result) {
 	if len(r.Variables) > 0 {
 		a.out.line("\n%s %s", bold("Declared in env_requires:"), strings.Join(r.Variables, ", "))
 	}
+	a.printExternalSkills(r)
 	if len(r.Files) > 0 {
 		a.printRoadToRelease(r, row{"review it", shell.Line("git", "-C", r.Dir, "status")})
+	}
+}
+
+func (a *app) printExternalSkills(r *publish.Result) {
+	for _, e := range r.ExternalSkills {
+		a.out.line("\n%s %s", bold("Not captured, as skills.external_dirs loads them:"), strings.Join(e.Skills, ", "))
+		a.out.line("  They are in %s. To ship them, run this in %s:", e.Dir, r.Dir)
+		command := []string{"hermes-distro", "deps", "add", e.Source}
+		for _, name := range e.Skills {
+			command = append(command, "--skill", name)
+		}
+		a.out.line("  %s", shell.Line(command...))
 	}
 }

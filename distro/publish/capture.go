@@ -23,12 +23,23 @@ type Result struct {
 	// Variables were added to env_requires.
 	Variables []string `json:"variables"`
 	Warnings  []string `json:"warnings"`
+	// ExternalSkills are those that the profile loads from other folders, and the directory lacks.
+	ExternalSkills []ExternalSkills `json:"external_skills,omitempty"`
 	// HasRemote says that there is somewhere to publish to, and Tagged that the
 	// manifest's version has a local tag, so that a release needs a bump.
 	HasRemote bool `json:"has_remote"`
 	Tagged    bool `json:"tagged"`
 	// Hook is the pre-push hook that was installed, as it is in a repository without commits.
 	Hook string `json:"hook,omitempty"`
+}
+
+// ExternalSkills are the skills in one folder of skills.external_dirs.
+type ExternalSkills struct {
+	Dir string `json:"dir"`
+	// Source is where a dependency would get them: the source of a team's library,
+	// the remote of a git checkout, or else Dir.
+	Source string   `json:"source"`
+	Skills []string `json:"skills"`
 }
 
 // Change is what became of a path, which is relative and in slash form.
@@ -62,6 +73,11 @@ type CaptureOptions struct {
 	// the author's text is put back, then earlier ones, which an edit may have kept.
 	// Any that is copied all the same gets a warning.
 	Answers []map[string]string
+	// Paths keep the capture to these files and folders, each relative to the
+	// profile or absolute. The rest of the directory stays as it is.
+	Paths []string
+	// Libraries gives the release in each of a team's libraries, by its folder.
+	Libraries map[string]distro.Origin
 }
 
 // Init starts a distribution in dir, which it makes if need be. Name is the
@@ -91,7 +107,8 @@ func resultOf(r *capture.Result, err error) (*Result, error) {
 		Dir: r.Dir, Name: r.Name, HasRemote: r.HasRemote, Tagged: r.Tagged, Hook: r.Hook,
 		Files:   convert(r.Files, func(c capture.Change) Change { return Change(c) }),
 		LeftOut: convert(r.LeftOut, omission), Cleaned: convert(r.Cleaned, omission),
-		Variables: append([]string{}, r.Variables...), Warnings: append([]string{}, r.Warnings...),
+		ExternalSkills: convert(r.External, func(e capture.External) ExternalSkills { return ExternalSkills(e) }),
+		Variables:      append([]string{}, r.Variables...), Warnings: append([]string{}, r.Warnings...),
 	}, err
 }
 

@@ -56,7 +56,7 @@ func (c *capturer) unanswerFile(name string, live []byte) ([]byte, error) {
 // unanswerJobs gives the profile's jobs the values of base where they hold answers.
 func (c *capturer) unanswerJobs(live, base map[string]cron.Job) {
 	// They are cleaned as the profile's were.
-	jobs, _, _ := cron.Shipped(hermes.JobsFile, c.answered.Rendered[c.answered.Files[hermes.JobsFile].ID])
+	jobs, _, _ := cron.Exported(c.answered.Rendered[c.answered.Files[hermes.JobsFile].ID])
 	for _, answered := range jobs {
 		job, written := live[answered.ID()], base[answered.ID()]
 		if job.Map == nil || written.Map == nil {

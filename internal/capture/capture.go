@@ -28,6 +28,8 @@ type Options struct {
 	Shipped   []string
 	Overrides payload.Overrides
 	Answers   []map[string]string
+	Paths     []string
+	Libraries map[string]distro.Origin
 }
 
 // Result is publish.Result.
@@ -36,6 +38,7 @@ type Result struct {
 	Files               []Change
 	LeftOut, Cleaned    []problem.Omission
 	Variables, Warnings []string
+	External            []External
 	HasRemote, Tagged   bool
 }
 
@@ -49,9 +52,13 @@ type capturer struct {
 	*output
 	scanner *secrets.Scanner
 
-	profileDir string
-	profile    *share.Profile
-	rawConfig  *keyed.Map // the profile's, before cleaning
+	profileName string
+	profileDir  string
+	env         hermes.Home // with the profile's variables
+	scope       scope
+	profile     *share.Profile
+	rawConfig   *keyed.Map // the profile's, before cleaning
+	rawJobs     []byte     // likewise
 
 	base, now source.Release
 	overrides payload.Overrides // what a team laid over base
@@ -78,6 +85,9 @@ func Run(ctx context.Context, home *distro.Home, profile, dir string, opts Optio
 	if err := c.findProfile(profile); err != nil {
 		return nil, err
 	}
+	if err := c.setScope(opts.Paths); err != nil {
+		return nil, err
+	}
 	if profile != hermes.DefaultProfile {
 		opts.Name = cmp.Or(opts.Name, profile)
 	}
@@ -101,7 +111,8 @@ func (c *capturer) findProfile(name string) error {
 	if !slices.Contains(names, name) {
 		return problem.New("profile %s does not exist", name).Hint("list the profiles with: hermes-distro list")
 	}
-	c.profileDir = c.Home.Hermes().ProfileDir(name)
+	c.profileName, c.profileDir = name, c.Home.Hermes().ProfileDir(name)
+	c.env = c.Home.Hermes().Load(name, hermes.ReadHead(filepath.Join(c.profileDir, hermes.EnvFile), keyed.MaxSize))
 	rel, err := filepath.Rel(c.profileDir, c.Path)
 	inside := err == nil && filepath.IsLocal(rel) && hermes.Classify(filepath.ToSlash(rel)) == hermes.Shippable
 	if inside || slices.ContainsFunc(names, func(name string) bool { return source.SameFile(c.Home.Hermes().ProfileDir(name), c.Path) }) {
@@ -126,6 +137,9 @@ func (c *capturer) capture(ctx context.Context, opts Options) (err error) {
 	if err := c.readProfile(ctx, opts.Shipped); err != nil {
 		return err
 	}
+	if err := c.findExternal(ctx, opts.Libraries); err != nil {
+		return err
+	}
 	for _, step := range []func() error{c.takeFiles, c.takeConfig, c.takeJobs, c.writeManifest} {
 		if err := step(); err != nil {
 			return err
@@ -148,7 +162,7 @@ func (c *capturer) capture(ctx context.Context, opts Options) (err error) {
 	if err := c.protectWork(); err != nil {
 		return err
 	}
-	slices.Sort(c.has)
+	c.has = slices.Compact(slices.Sorted(slices.Values(c.has)))
 	if err := c.write(ctx, src, record{Wrote: c.earlier, Had: c.has}); err != nil {
 		return err
 	}
@@ -266,13 +280,17 @@ func (c *capturer) readProfile(ctx context.Context, shipped []string) error {
 	if c.scanner, err = secrets.New(opts); err != nil {
 		return err
 	}
-	also := slices.Concat(shipped, c.now.Files.Paths(), c.base.Files.Paths(), c.now.Manifest.DistributionOwned)
+	also := slices.Concat(shipped, c.now.Files.Paths(), c.base.Files.Paths(), c.now.Manifest.DistributionOwned, c.scope)
 	if c.profile, err = share.Select(ctx, c.Home.Hermes(), c.profileDir, share.Options{Also: also}); err != nil {
 		return err
 	}
 	delete(c.profile.Files, hermes.ManifestFile)            // it holds the installer's stamps, not the author's words
 	if doc, err := readConfig(c.profile.Read); err == nil { // Clean names a fault
 		c.rawConfig = doc.Root()
+	}
+	c.rawJobs, _ = c.profile.Read(hermes.JobsFile) // as above
+	if err := c.narrow(); err != nil {
+		return err
 	}
 	if err := c.profile.Clean(c.scanner); err != nil {
 		return err
@@ -288,6 +306,9 @@ func (c *capturer) readProfile(ctx context.Context, shipped []string) error {
 // The README and SOUL.md of Init stay until something replaces them.
 func (c *capturer) undoEarlier() {
 	for name := range c.earlier {
+		if !c.scope.covers(c.holder(name)) {
+			continue
+		}
 		e, committed := c.tree[name]
 		if _, again := c.files[name]; !again && (committed || name != readmeFile && name != hermes.SoulFile) {
 			c.files[name] = blob.File{ID: e.ID, Exec: e.Kind == blob.Executable}

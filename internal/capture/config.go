@@ -50,7 +50,7 @@ func (c *capturer) takeConfig() error {
 	}
 	live := liveDoc.Root()
 	for _, server := range hermes.Servers(live) {
-		c.has = append(c.has, "server:"+server.Name)
+		c.has = append(c.has, serverPrefix+server.Name)
 	}
 	if !c.now.Files[hermes.ConfigFile].Exists() && !c.base.Files[hermes.ConfigFile].Exists() && !c.hasBase {
 		c.files[hermes.ConfigFile], c.uses = c.profile.Files[hermes.ConfigFile], append(c.uses, live)
@@ -120,7 +120,7 @@ func (c *capturer) configEdits(live, mcpServers *keyed.Map) (edits []keyed.Edit)
 		_, cleanedAway := c.rawConfig.Get(edit.Path...)
 		name, _ := serverOf(edit)
 		// Hermes's own installer leaves the servers of mcp.json in that file.
-		neverThere := len(edit.Path) == 2 && slices.Contains(mcpServers.Keys(), name) && (c.inProfile(hermes.MCPFile) || !c.wasRemoved("server:"+name, true))
+		neverThere := len(edit.Path) == 2 && slices.Contains(mcpServers.Keys(), name) && (c.inProfile(hermes.MCPFile) || !c.wasRemoved(serverPrefix+name, true))
 		switch {
 		case hermes.ConfigRules{}.Local(edit.Path), !inBase && hermes.IsMigrated(edit.Path, edit.Value):
 		case edit.Delete && (!inSource || cleanedAway || neverThere):

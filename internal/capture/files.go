@@ -41,7 +41,7 @@ func (c *capturer) takeFiles() error {
 	// A skill that the profile lacks goes whole or stays whole.
 	lost := map[string][]string{}
 	for name := range c.now.Files {
-		if !isPlain(name) || c.inProfile(name) {
+		if !isPlain(name) || !c.scope.covers(name) || c.inProfile(name) {
 			continue
 		}
 		unit := name
@@ -73,6 +73,9 @@ func (c *capturer) inProfile(name string) bool {
 // wasRemoved reports whether something that the profile lacks was taken out of
 // it, rather than never there. asInBase says that the source has it as it was.
 func (c *capturer) wasRemoved(what string, asInBase bool) bool {
+	if c.had[what] {
+		c.has = append(c.has, what) // until the removal is committed, each capture must make it again
+	}
 	return c.had[what] || c.hasBase && asInBase
 }
 

@@ -86,8 +86,9 @@ func (c *capturer) takeJobs() error {
 		}
 	}
 	c.unanswerJobs(live, base)
+	c.keepOrigin(live, now)
 	added := slices.DeleteFunc(inOrder, func(job cron.Job) bool {
-		c.has = append(c.has, "job:"+job.ID())
+		c.has = append(c.has, jobPrefix+job.ID())
 		return now[job.ID()].Map != nil || base[job.ID()].Map != nil && len(jobEdits(base[job.ID()], job)) == 0
 	})
 
@@ -114,6 +115,19 @@ func (c *capturer) takeJobs() error {
 	return nil
 }
 
+// keepOrigin leaves "deliver: origin" to a job that the profile sends to a chat,
+// since that already stands for each recipient's own.
+func (c *capturer) keepOrigin(live, now map[string]cron.Job) {
+	chatless, _, _ := cron.Shipped(hermes.JobsFile, c.rawJobs) // Clean has read them
+	for _, job := range chatless {
+		for _, key := range []string{"deliver", "failure_deliver"} {
+			if job.At(key) == nil && now[job.ID()].Text(key) == "origin" {
+				live[job.ID()].Delete(key)
+			}
+		}
+	}
+}
+
 // editJobs records the changes to a file's jobs, and returns those to remove.
 func (c *capturer) editJobs(f *jobFile, base, now, live map[string]cron.Job) (removed []jobRecord) {
 	renamed := false
@@ -122,7 +136,7 @@ func (c *capturer) editJobs(f *jobFile, base, now, live map[string]cron.Job) (re
 		if job.Map == nil {
 			// Hermes's own installer leaves a loose job in its file.
 			unloaded := f.name != hermes.JobsFile && c.inProfile(f.name)
-			if !unloaded && c.wasRemoved("job:"+r.id, was.Map != nil && len(jobEdits(was, is)) == 0) {
+			if !unloaded && c.wasRemoved(jobPrefix+r.id, was.Map != nil && len(jobEdits(was, is)) == 0) {
 				removed = append(removed, r)
 			}
 			continue

@@ -30,9 +30,16 @@ type record struct {
 	Format int `json:"format"`
 	// Wrote has the id of each file as it was left: zero if it was removed.
 	Wrote map[string]blob.ID `json:"wrote"`
-	// Had lists the files, jobs and servers that the profile had.
+	// Had lists the files, jobs and servers that the profile had, and those that
+	// it had lost and the source still held.
 	Had []string `json:"had"`
 }
+
+// The prefixes of jobs and servers in record.Had.
+const (
+	jobPrefix    = "job:"
+	serverPrefix = "server:"
+)
 
 func (o *output) recordFile() string {
 	return o.Repo.Private(filepath.Join("hermes-distro", filepath.FromSlash(o.Folder), "captured.json"))

@@ -36,7 +36,7 @@ func compareJobs(base, mine *keyed.Map) (changed []string) {
 }
 
 func exportJobs(data []byte, from Machine) (clean []byte, changes []string, err error) {
-	jobs, dropped, err := cron.Shipped(hermes.JobsFile, data)
+	jobs, dropped, err := cron.Exported(data)
 	if err != nil && !errors.Is(err, cron.ErrNoJob) {
 		return nil, nil, err
 	}

@@ -68,7 +68,7 @@ func (h Home) Access(profile string, config *keyed.Map) Access {
 		a.Settings = keyed.Overlay(a.Settings, setting)
 		a.Model = cmp.Or(a.Model, firstText(entry, "default_model", "model"))
 		a.Address = firstText(entry, "api", "url", "base_url", "baseUrl")
-		h.customKey(&a, profile, entry, firstText(entry, "key_env", "api_key_env", "keyEnv", "apiKeyEnv"))
+		h.customKey(&a, profile, entry, firstText(entry, keyVariableSpellings...))
 	case !known && exists(filepath.Join(h.ProfileDir(profile), "plugins", "model-providers")):
 		a.Unknown = "the provider " + name + " may come from one of the profile's plugins"
 	case !known && (name == "openai" || strings.HasPrefix(name, "custom:")):
@@ -150,10 +150,7 @@ func (h Home) builtInKey(a *Access, profile string, p provider, address string) 
 	case p.login:
 		a.Missing = "there is no login to " + p.id
 	default:
-		a.Key, a.NeedsKey = p.keys[0], true
-		if p.id == "anthropic" {
-			a.Key = "ANTHROPIC_API_KEY" // the others hold OAuth tokens
-		}
+		a.Key, a.NeedsKey = p.usualKey(), true
 		a.Missing = p.id + " needs a key in " + a.Key
 		if firstText(modelIn(a.Settings), "api_key", "api", "key_env", "api_key_env") != "" {
 			a.Missing, a.Unknown = "", a.Key+" is not set, and not every Hermes sends "+p.id+" the key that model names"

@@ -57,6 +57,33 @@ func builtIn(name string) (provider, bool) {
 	return provider{}, false
 }
 
+// keyVariableSpellings are the settings by which a custom provider names the variable with its key.
+var keyVariableSpellings = []string{"key_env", "api_key_env", "keyEnv", "apiKeyEnv"}
+
+// usualKey returns the one of a provider's keys to ask for.
+func (p provider) usualKey() string {
+	if p.id == "anthropic" {
+		return "ANTHROPIC_API_KEY" // the others hold OAuth tokens
+	}
+	return p.keys[0]
+}
+
+// ProviderKeys returns the variables in which Hermes looks for the key of the
+// provider that a config chooses, the one to ask for first. There are none if
+// it takes no key, or if the config gives the key as a value or as ${NAME}.
+func ProviderKeys(config *keyed.Map) []string {
+	model := modelOf(config)
+	name := strings.ToLower(firstText(model, "provider"))
+	if entry, _ := namedEntry(config, name); entry != nil {
+		return strings.Fields(firstText(entry, keyVariableSpellings...))
+	}
+	p, _ := builtIn(name)
+	if len(p.keys) == 0 || p.id == "lmstudio" || firstText(model, "api_key", "api") != "" {
+		return nil
+	}
+	return append([]string{p.usualKey()}, p.keys...)
+}
+
 var placeholderKeys = strings.Fields("changeme your_api_key your_api_key_here your-api-key placeholder example dummy null none")
 
 // UsableKey reports whether Hermes takes a value for a key.

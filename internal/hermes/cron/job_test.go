@@ -119,6 +119,21 @@ last_run_at: "2026-01-01T00:00:00Z"
 	})
 }
 
+func TestExportedJobKeepsItsPlatforms(t *testing.T) {
+	for targets, want := range map[string]string{
+		`"telegram:5551234"`:                             "telegram",
+		`"Telegram:-100555:17, telegram:6,TELEGRAM"`:     "telegram",
+		`["slack:#me", "matrix:!room:example.org"]`:      "slack,matrix",
+		`"origin,email:me@example.org,bot-chat:writer"`:  "origin,email,bot-chat:writer",
+		`["5551234", "https://example.org/x", {"a": 1}]`: "",
+	} {
+		jobs, dropped, err := Exported([]byte(`[{"prompt": "p", "schedule": "30m", "deliver": ` + targets + `, "failure_deliver": ` + targets + `}]`))
+		expect.NoError(t, err)
+		expect.Equal(t, targets, []string{jobs[0].Text("deliver"), jobs[0].Text("failure_deliver")}, []string{want, want})
+		expect.Equal(t, "notes", len(dropped), 2)
+	}
+}
+
 const runningJob = `{id: a, name: p, prompt: p, skills: [s], skill: s, model: m, provider: ~, base_url: 'http://h/',
   no_agent: false, deliver: local, origin: ~, enabled_toolsets: ~, repeat: {times: 5, completed: 2},
   schedule: {kind: interval, minutes: 60, display: hourly}, schedule_display: hourly,

@@ -46,6 +46,39 @@ var (
 // The findings tell what was left out, with the job's id as their Subject, and
 // never hold a field's value. An error other than ErrNoJob names the file.
 func Shipped(file string, data []byte) (jobs []Job, dropped []problem.Finding, err error) {
+	return shipped(file, data, withoutChats)
+}
+
+// Exported is [Shipped] for a live profile's jobs.json. A job that delivers to a
+// chat keeps the platform, so that it reaches the recipient's home channel there.
+func Exported(data []byte) (jobs []Job, dropped []problem.Finding, err error) {
+	return shipped(hermes.JobsFile, data, platformsOf)
+}
+
+// targetFilter returns delivery targets that name nobody.
+type targetFilter func(targets []string) []string
+
+func namesChat(target string) bool { return !platformName().MatchString(target) }
+
+func withoutChats(targets []string) []string {
+	return slices.DeleteFunc(slices.Clone(targets), namesChat)
+}
+
+// platformsOf cuts each PLATFORM:CHAT[:THREAD] down to its platform, and gives each once.
+func platformsOf(targets []string) (platforms []string) {
+	for _, target := range targets {
+		platform, chat, _ := strings.Cut(target, ":")
+		if namesChat(target) && !strings.HasPrefix(chat, "//") { // a URL has no platform
+			target = strings.ToLower(strings.TrimSpace(platform))
+		}
+		if !slices.ContainsFunc(platforms, func(seen string) bool { return strings.EqualFold(seen, target) }) {
+			platforms = append(platforms, target)
+		}
+	}
+	return withoutChats(platforms)
+}
+
+func shipped(file string, data []byte, general targetFilter) (jobs []Job, dropped []problem.Finding, err error) {
 	records, err := shippedRecords(file, data)
 	if err != nil {
 		return nil, nil, err
@@ -64,7 +97,7 @@ func Shipped(file string, data []byte) (jobs []Job, dropped []problem.Finding, e
 		}
 		id = safeID(id)
 
-		job, lost, err := shippedJob(id, fields)
+		job, lost, err := shippedJob(id, fields, general)
 		if err == nil && taken[id] {
 			err = errors.New("an earlier job has the same id")
 		}
@@ -130,7 +163,7 @@ func safeID(id string) string {
 }
 
 // shippedJob returns the job that a record describes and what it left out.
-func shippedJob(id string, fields *keyed.Map) (job Job, lost []string, err error) {
+func shippedJob(id string, fields *keyed.Map, general targetFilter) (job Job, lost []string, err error) {
 	if fields == nil {
 		return Job{}, nil, errors.New("it is not an object")
 	}
@@ -138,7 +171,7 @@ func shippedJob(id string, fields *keyed.Map) (job Job, lost []string, err error
 	if err := source.runnable(); err != nil {
 		return Job{}, nil, err
 	}
-	lost = source.dropUnshippable()
+	lost = source.dropUnshippable(general)
 	source.Set("id", id)
 	if strings.TrimSpace(fields.Text("name")) == "" {
 		source.Set("name", id)
@@ -184,7 +217,7 @@ func (j Job) runnable() error {
 
 // dropUnshippable removes what points at the author's chats or machine. It
 // names that, and the fields that no Hermes reads.
-func (j Job) dropUnshippable() (lost []string) {
+func (j Job) dropUnshippable(general targetFilter) (lost []string) {
 	for key, v := range j.Clone().All() {
 		switch {
 		case keyed.IsBlank(v):
@@ -193,9 +226,8 @@ func (j Job) dropUnshippable() (lost []string) {
 			lost = append(lost, key)
 		case key == "deliver", key == "failure_deliver":
 			targets := deliveryTargets(v)
-			general := slices.DeleteFunc(slices.Clone(targets), func(t string) bool { return !platformName().MatchString(t) })
-			j.Set(key, strings.Join(general, ","))
-			if len(general) < max(len(targets), len(keyed.List(v))) {
+			j.Set(key, strings.Join(general(targets), ","))
+			if slices.ContainsFunc(targets, namesChat) || len(targets) < len(keyed.List(v)) {
 				lost = append(lost, "the recipient in "+key)
 			}
 		case !slices.Contains(authoredFields, key) && !unreportedFields.Match(keyed.Path{key}):
