@@ -10,6 +10,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro/publish"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/check"
+	"github.com/hermesdistro/hermes-distro/internal/deplock"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
@@ -39,6 +40,8 @@ type Preview struct {
 	// Soul is SOUL.md, or nil if the release has none.
 	Soul   *PreviewFile   `json:"soul"`
 	Skills []PreviewSkill `json:"skills"`
+	// Provenance is nil if the release has no distribution.lock.
+	Provenance *Provenance `json:"provenance,omitempty"`
 	// These are as in the [Plan] of a first install.
 	Variables    []Variable    `json:"variables"`
 	Capabilities []Capability  `json:"capabilities"`
@@ -114,6 +117,7 @@ func Show(ctx context.Context, home *distro.Home, src distro.Source, opts ShowOp
 	if preview.Skills, err = r.skills(); err != nil {
 		return nil, err
 	}
+	preview.Provenance = deplock.InRelease(r.checked.Written.Files, r.checked.Written).Redact(redact)
 	if preview.Files, err = r.filesUnder(opts.Paths); err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"github.com/hermesdistro/hermes-distro/distro/registry"
+	"github.com/hermesdistro/hermes-distro/internal/deplock"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/manifest"
 	"github.com/hermesdistro/hermes-distro/update/team"
@@ -24,11 +25,12 @@ var teamFile, teamLock = team.Formats()
 
 // table gives each schema's name and the type that it describes.
 var table = map[string]reflect.Type{
-	"team":           typeOf(teamFile),
-	"team-lock":      typeOf(teamLock),
-	"distribution":   reflect.TypeFor[manifest.Manifest](),
-	"registry":       reflect.TypeFor[registry.Info](),
-	"registry-entry": reflect.TypeFor[registry.Entry](),
+	"team":              typeOf(teamFile),
+	"team-lock":         typeOf(teamLock),
+	"distribution":      reflect.TypeFor[manifest.Manifest](),
+	"distribution-lock": reflect.TypeFor[deplock.Lock](),
+	"registry":          reflect.TypeFor[registry.Info](),
+	"registry-entry":    reflect.TypeFor[registry.Entry](),
 }
 
 // typeOf names a type that is internal to another package.

@@ -15,18 +15,19 @@ type profileJSON struct {
 	Profile string `json:"profile"`
 	Dir     string `json:"dir,omitempty"`
 	// InstalledBy is "hermes-distro", "hermes" or "unknown"; empty without a distribution.
-	InstalledBy    string             `json:"installed_by,omitempty"`
-	Distribution   string             `json:"distribution,omitempty"`
-	Version        string             `json:"version,omitempty"`
-	Description    string             `json:"description,omitempty"`
-	Author         string             `json:"author,omitempty"`
-	License        string             `json:"license,omitempty"`
-	HermesRequires string             `json:"hermes_requires,omitempty"`
-	Source         string             `json:"source,omitempty"`
-	InstalledAt    string             `json:"installed_at,omitempty"`
-	Receipt        *install.Receipt   `json:"receipt,omitempty"`
-	Variables      []install.Variable `json:"variables,omitempty"`
-	Error          *failure           `json:"error,omitempty"`
+	InstalledBy    string              `json:"installed_by,omitempty"`
+	Distribution   string              `json:"distribution,omitempty"`
+	Version        string              `json:"version,omitempty"`
+	Description    string              `json:"description,omitempty"`
+	Author         string              `json:"author,omitempty"`
+	License        string              `json:"license,omitempty"`
+	HermesRequires string              `json:"hermes_requires,omitempty"`
+	Source         string              `json:"source,omitempty"`
+	InstalledAt    string              `json:"installed_at,omitempty"`
+	Receipt        *install.Receipt    `json:"receipt,omitempty"`
+	Variables      []install.Variable  `json:"variables,omitempty"`
+	Provenance     *install.Provenance `json:"provenance,omitempty"`
+	Error          *failure            `json:"error,omitempty"`
 }
 
 func describe(p *install.Profile) profileJSON {
@@ -53,6 +54,7 @@ func (a *app) infoCmd() *cobra.Command {
 		Example: "  hermes-distro info research-bot",
 	}, func(_ context.Context, p *install.Profile, _ []string) (err error) {
 		d := describe(p)
+		d.Provenance = p.Provenance()
 		if d.Variables, err = p.Variables(); err != nil {
 			return err
 		}
@@ -95,6 +97,7 @@ func (a *app) printInfo(d profileJSON) {
 	add("Installed", d.InstalledAt)
 	add("Folder", d.Dir)
 	a.out.table("", rows)
+	a.printProvenance(d.Provenance)
 	if len(d.Variables) > 0 {
 		a.out.line("\n%s", bold("Variables"))
 		printVariables(a.out, "  ", d.Variables)

@@ -105,6 +105,7 @@ func (a *app) printPreview(v *install.Preview) {
 		a.quote(p, v.Soul.Text, soulLines)
 	}
 	a.printSkills(v.Skills)
+	a.printProvenance(v.Provenance)
 	a.printInstructions(p, "Other instructions", slices.DeleteFunc(slices.Clone(v.Instructions), func(i install.Instruction) bool {
 		listed := slices.ContainsFunc(v.Skills, func(s install.PreviewSkill) bool { return s.Path == i.Path })
 		return listed || v.Soul != nil && i.Path == v.Soul.Path

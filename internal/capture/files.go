@@ -21,9 +21,9 @@ import (
 const hasExecBit = runtime.GOOS != "windows"
 
 // isPlain reports whether a file is copied as it is, rather than value by value
-// or, like the variable template that installers make, not at all.
+// or, like the variable template that installers make and the lock, apart from the rest.
 func isPlain(name string) bool {
-	return !format.Profile.Of(name).ByValue() && !hermes.IsEnvTemplate(name)
+	return !format.Profile.Of(name).ByValue() && !hermes.IsEnvTemplate(name) && name != hermes.LockFile
 }
 
 // takeFiles copies the plain files that the profile changed, and removes those
@@ -52,13 +52,14 @@ func (c *capturer) takeFiles() error {
 		}
 		lost[unit] = append(lost[unit], name)
 	}
+	borrowed := c.borrowed()
 	for _, unit := range slices.Sorted(maps.Keys(lost)) {
 		gone := !slices.ContainsFunc(lost[unit], func(name string) bool { return !c.wasRemoved(name, c.base.Files[name] == c.now.Files[name]) })
 		if gone {
 			for _, name := range lost[unit] {
 				c.files[c.spelling(name)] = blob.File{}
 			}
-		} else if unit != lost[unit][0] && (!c.hasBase || c.base.Files[unit+"/"+hermes.SkillFile].Exists()) {
+		} else if unit != lost[unit][0] && !borrowed[unit] && (!c.hasBase || c.base.Files[unit+"/"+hermes.SkillFile].Exists()) {
 			c.warn("%s is not in the profile, and stays; remove it with git rm if it is retired", unit)
 		}
 	}

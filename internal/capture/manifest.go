@@ -35,6 +35,9 @@ func (c *capturer) writeManifest() error {
 			add = installed.EnvRequires
 		}
 		c.put(name, data)
+		if edits, err = c.takeLock(installed); err != nil {
+			return err
+		}
 		for _, field := range [][2]string{
 			{"description", installed.Description}, {"hermes_requires", installed.HermesRequires}, {"author", installed.Author}, {"license", installed.License},
 		} {

@@ -124,7 +124,7 @@ func (o *output) write(ctx context.Context, src blob.Source, r record) (err erro
 				}
 				o.result.Files = append(o.result.Files, Change{name, verb(have, want)})
 			}
-			if name != hermes.ManifestFile && name != ignoreFile { // these are the author's from the start
+			if name != hermes.ManifestFile && name != hermes.LockFile && name != ignoreFile { // these are the author's from the start
 				r.Wrote[name] = want.ID
 			}
 		}

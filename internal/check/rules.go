@@ -28,9 +28,10 @@ var rules = map[Severity][]string{
 		manifest-variable-name manifest-duplicate-variable manifest-required-value config-syntax profile-syntax
 		mcp-syntax cron-syntax duplicate-key no-break-space mcp-server mcp-not-merged cron-invalid-job cron-duplicate-id
 		config-provider config-plugins config-masked parameter-target parameter-code
+		lock-missing lock-unreadable lock-mismatch lock-login
 		cron-missing-script skill-frontmatter skill-duplicate soul-blocked soul-encoding`),
 	Warning: strings.Fields(`
-		lfs-file submodule needed-not-installed release-empty batch-line-endings
+		lfs-file submodule needed-not-installed release-empty batch-line-endings lock-foreign
 		owned-omits never-installed name-case env-template-spare manifest-version manifest-stamp profile-role
 		mcp-shadowed env-undeclared env-default cron-missing-skill cron-dropped cron-no-job skill-yaml skill-name
 		skill-description soul-truncated soul-empty hermes-link manifest-requires-range manifest-bare-variable
@@ -58,6 +59,7 @@ func (c *checker) applyRules() {
 		}
 	}
 	c.checkManifest()
+	c.checkLock()
 	c.checkFiles()
 	c.checkConfig()
 	c.checkJobs(c.checkSkills())

@@ -100,6 +100,8 @@ func (w *walker) visit(in *folder, e blob.Entry, names map[string]string) error 
 	path := cmp.Or(standard, spelt)
 	node := in.owned.visit(e.Name)
 	always := in.depth == 0 && (isManifest(e.Name) || !w.library && hermes.IsEnvTemplate(e.Name))
+	// A folder or link of the lock's name is another tool's, and is selected like any other.
+	always = always || in.depth == 0 && e.Name == hermes.LockFile && (e.Kind == blob.Regular || e.Kind == blob.Executable)
 	whole := always || in.whole || node != nil && node.listed
 
 	// A name such as ".." makes a path that cannot be classified.

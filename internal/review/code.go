@@ -35,6 +35,8 @@ func (s *fileSet) inCode(f File) ([]Capability, error) {
 	case code:
 		place := placeOf(role)
 		c.Kind, c.Level, c.Effect = cmp.Or(place.kind, Script), High, cmp.Or(place.effect, "is code that can run")
+	case role == hermes.LockFile: // Hermes does not read it
+		return nil, nil
 	case content == hermes.Structured && hermes.GivesAccess(role):
 		c.Level, c.Effect = High, "decides who gets in or where data goes"
 	case content == hermes.Unknown, content == hermes.Structured && hermes.MayConfigure(role):

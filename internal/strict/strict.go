@@ -15,6 +15,7 @@ package strict
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"reflect"
 	"slices"
 	"strconv"
@@ -38,6 +39,9 @@ type Kind struct {
 	// unknown tag. Such a file can have no *keyed.Map field.
 	AnyScalar bool
 }
+
+// ErrNewer is in the error for a file of a format that is not known yet.
+var ErrNewer = errors.New("this hermes-distro knows only format")
 
 const syntaxHint = `indent with spaces, and quote a value that holds ": " or starts with a sign, as in ">=1.2"`
 
@@ -71,8 +75,7 @@ func (k Kind) checkFormat(name string, root *yaml.Node) error {
 		}
 		format, _ := strconv.Atoi(strings.TrimSpace(e.Value.Value))
 		if format > k.Format {
-			return problem.At(name, e.Line, "%s has format %d, and this hermes-distro knows only format %d", noun, format, k.Format).
-				Hint("upgrade hermes-distro")
+			return problem.At(name, e.Line, "%s has format %d, and %w %d", noun, format, ErrNewer, k.Format).Hint("upgrade hermes-distro")
 		}
 		found = found || format > 0
 	}

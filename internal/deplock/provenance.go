@@ -1,0 +1,211 @@
+package deplock
+
+import (
+	"cmp"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
+)
+
+// Provenance is where a lock says that the base and the skills came from. It is
+// the author's claim: nothing in it was compared with those sources.
+type Provenance struct {
+	// Unknown says why the lock cannot be read. The other fields are then empty.
+	Unknown string `json:"unknown,omitempty"`
+	Base    *Claim `json:"base,omitempty"`
+	// Skills are the copied ones that are still there, by path.
+	Skills []SkillClaim `json:"skills,omitempty"`
+}
+
+// Claim names a commit of another repository, as a [Pin] does.
+type Claim struct {
+	Source   string `json:"source"`
+	Location string `json:"location,omitempty"`
+	Version  string `json:"version,omitempty"`
+	Commit   string `json:"commit"`
+	Signer   string `json:"signer,omitempty"`
+	License  string `json:"license,omitempty"`
+}
+
+// SkillClaim is the origin of one skill.
+type SkillClaim struct {
+	Name string `json:"name"`
+	// Path is its folder in the profile.
+	Path string `json:"path"`
+	// Dependency is its source's name in the manifest, or "" for the base.
+	Dependency string `json:"dependency,omitempty"`
+	Claim
+	// Differs says that a file was changed, added or removed since it was copied.
+	Differs bool `json:"differs"`
+}
+
+// InFolder returns the provenance of a profile, or nil if it has no lock.
+func InFolder(dir string) *Provenance {
+	file := filepath.Join(dir, hermes.LockFile)
+	info, err := os.Stat(file)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	l, err := readSized(info.Size(), func() ([]byte, error) { return os.ReadFile(file) })
+	return describe(l, err, func(folder string) blob.Tree { return filesOnDisk(dir, folder) })
+}
+
+// InRelease is [InFolder] for the files of a release.
+func InRelease(files blob.Tree, src blob.Source) *Provenance {
+	l, err := Read(files, src)
+	if l == nil && err == nil {
+		return nil
+	}
+	return describe(l, err, files.Under)
+}
+
+// Read returns the lock among a distribution's files, or nil if there is none.
+func Read(files blob.Tree, src blob.Source) (*Lock, error) {
+	f, ok := files[hermes.LockFile]
+	if !ok {
+		return nil, nil
+	}
+	return readSized(f.Size, func() ([]byte, error) { return blob.Read(src, f.ID) })
+}
+
+// readSized also refuses a lock with an entry that names no commit of a source.
+func readSized(size int64, read func() ([]byte, error)) (*Lock, error) {
+	if size > keyed.MaxSize {
+		return nil, problem.At(hermes.LockFile, 0, "is larger than 8 MiB")
+	}
+	data, err := read()
+	if err != nil {
+		return nil, err
+	}
+	l, err := Parse(hermes.LockFile, data)
+	if err != nil {
+		return nil, err
+	}
+	pins := l.ByName()
+	for _, name := range slices.Sorted(maps.Keys(pins)) {
+		if _, err := blob.ParseID(pins[name].Commit); err != nil || pins[name].Source == "" {
+			return nil, problem.At(hermes.LockFile, 0, "%s lacks its source or its full commit id", cmp.Or(name, "the base"))
+		}
+	}
+	return l, nil
+}
+
+// ByName returns the dependencies, and any base under "".
+func (l *Lock) ByName() map[string]Pin {
+	pins := maps.Collect(maps.All(l.Dependencies))
+	if l.Extends.Source != "" || l.Extends.Commit != "" {
+		pins[""] = l.Extends
+	}
+	return pins
+}
+
+// describe compares each skill of a lock with the files that its folder holds now.
+func describe(l *Lock, unreadable error, filesUnder func(folder string) blob.Tree) *Provenance {
+	if unreadable != nil {
+		return &Provenance{Unknown: secrets.WithoutLogins(unreadable.Error())}
+	}
+	p, pins := &Provenance{}, l.ByName()
+	for _, name := range slices.Sorted(maps.Keys(pins)) {
+		pin := pins[name]
+		claim := Claim{secrets.WithoutLogin(pin.Source), secrets.WithoutLogin(pin.Location), pin.Version, pin.Commit, pin.Signer, pin.License}
+		if name == "" {
+			p.Base = new(claim)
+		}
+		copied := pin.copiedFiles()
+		for _, s := range pin.AllSkills() {
+			now := filesUnder(s.Folder)
+			if !now[s.Folder+"/"+hermes.SkillFile].Exists() {
+				continue
+			}
+			claim.License = s.License
+			same := maps.EqualFunc(withoutCaches(copied.Under(s.Folder)), withoutCaches(now), func(a, b blob.File) bool { return a.ID == b.ID })
+			p.Skills = append(p.Skills, SkillClaim{s.Name, s.Folder, name, claim, !same})
+		}
+	}
+	slices.SortStableFunc(p.Skills, func(a, b SkillClaim) int { return cmp.Compare(a.Path, b.Path) })
+	return p
+}
+
+// AllSkills returns Skills, and those that only Files show, as a base's do. It
+// leaves out a folder that is no clean path in skills/.
+func (p Pin) AllSkills() []Skill {
+	all := slices.Clone(p.Skills)
+	if len(all) == 0 {
+		for _, dir := range skill.Dirs(p.copiedFiles()) {
+			all = append(all, Skill{Name: path.Base(dir), Path: dir, Folder: dir, License: p.License})
+		}
+	}
+	return slices.DeleteFunc(all, func(s Skill) bool {
+		return !fs.ValidPath(s.Folder) || !strings.HasPrefix(s.Folder, hermes.SkillsDir+"/")
+	})
+}
+
+func (p Pin) copiedFiles() blob.Tree {
+	files := blob.Tree{}
+	for _, line := range p.Files {
+		hex, name, _ := strings.Cut(line, " ")
+		id, _ := blob.ParseID(hex) // without one, the file differs
+		files[name] = blob.File{ID: id}
+	}
+	return files
+}
+
+// withoutCaches drops what running a skill leaves in its folder.
+func withoutCaches(files blob.Tree) blob.Tree {
+	maps.DeleteFunc(files, func(name string, _ blob.File) bool {
+		return slices.ContainsFunc(strings.Split(name, "/"), hermes.IsCache)
+	})
+	return files
+}
+
+// filesOnDisk describes the files in a folder of dir. One that cannot be read has no id.
+func filesOnDisk(dir, folder string) blob.Tree {
+	files := blob.Tree{}
+	// The function returns no error, so neither does the walk.
+	_ = fs.WalkDir(os.DirFS(dir), folder, func(name string, d fs.DirEntry, err error) error {
+		switch {
+		case err == nil && d.IsDir() && hermes.IsCache(d.Name()):
+			return fs.SkipDir
+		case err == nil && d.Type().IsRegular():
+			files[name], _ = blob.DescribePath(filepath.Join(dir, filepath.FromSlash(name)))
+		case err != nil || !d.IsDir():
+			files[name] = blob.File{}
+		}
+		return nil
+	})
+	return files
+}
+
+// Redact passes every text through redact, which masks secrets. P may be nil.
+func (p *Provenance) Redact(redact func(string) string) *Provenance {
+	if p == nil {
+		return nil
+	}
+	texts := append(p.Base.texts(), &p.Unknown)
+	for i := range p.Skills {
+		s := &p.Skills[i]
+		texts = append(append(texts, s.texts()...), &s.Name, &s.Path, &s.Dependency)
+	}
+	for _, text := range texts {
+		*text = redact(*text)
+	}
+	return p
+}
+
+func (c *Claim) texts() []*string {
+	if c == nil {
+		return nil
+	}
+	return []*string{&c.Source, &c.Location, &c.Version, &c.Signer, &c.License}
+}
