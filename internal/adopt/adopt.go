@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/format"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
@@ -116,6 +117,9 @@ func (s *Search) Bases() (blob.Tree, error) {
 				bases.Set(p, f)
 			}
 		}
+	}
+	if !s.Disk.Look(hermes.LockFile).Exists() {
+		delete(bases, hermes.LockFile) // Hermes leaves it out unless distribution_owned lists it
 	}
 	for p, contents := range s.contents {
 		if !s.Disk.Look(p).Exists() {
