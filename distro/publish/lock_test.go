@@ -22,6 +22,8 @@ func TestCheckHoldsTheLockToTheManifest(t *testing.T) {
 		{"agreeing", declared, lock, ""},
 		{"saved on Windows", declared, "\ufeff" + edit(lock, "\n", "\r\n"), ""},
 		{"branch named like a range", edit(declared, "^1", "2.x"), edit(lock, "^1", "2.x", "    tag: v1.2.0\n", ""), ""},
+		{"ids after a service's name", declared, lock + "    files:\n      - " + commit + " skills/a/bitly\n      - " + commit + " skills/a/z\n", ""},
+		{"that service's key", declared, lock + "# bitly_token = " + commit + "\n", "secret secret-bitly"},
 		{"no entry", declared + "extends: {source: acme/house}\n", lock, "error lock-mismatch lacks the base"},
 		{"extra entry", declared, lock + base, "error lock-mismatch has the base"},
 		{"source", edit(declared, "com/t", "com/u"), lock, "error lock-mismatch source"},

@@ -2,10 +2,12 @@ package secrets
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
 
@@ -82,7 +84,10 @@ func (c *ruleSet) search(path, text string) []hit {
 				found = append(found, r.find(text, w)...)
 			}
 		}
-		if found == nil {
+		if filepath.Base(path) == hermes.LockFile {
+			found = slices.DeleteFunc(found, func(at span) bool { return isLockedID(text, at) })
+		}
+		if len(found) == 0 {
 			continue
 		}
 		level := block
@@ -164,6 +169,14 @@ var publicKey = lazy.Regexp(`(?i)public_?key["']? *[:=] *["']?[0-9a-f]+$`)
 // isPublicKey reports whether a value is in hex, and so has no shape of its own, and is named as a public key.
 func isPublicKey(text string, at span) bool {
 	return publicKey().MatchString(text[max(at.start-reachBack, 0):at.end])
+}
+
+var lockedID = lazy.Regexp(`\n +(?:- |commit: )["']?[0-9a-f]{40}$`)
+
+// isLockedID reports whether a value stands where a lock has git's id of a file or
+// a commit. Some services' keys have that form, and a skill may be named after one.
+func isLockedID(text string, at span) bool {
+	return lockedID().MatchString(text[max(at.start-reachBack, 0):at.end])
 }
 
 func (r *rule) accepts(value string) bool {
