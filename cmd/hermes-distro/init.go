@@ -13,7 +13,7 @@ import (
 
 func (a *app) initCmd() *cobra.Command {
 	var name string
-	var hook bool
+	var hook, library bool
 	cmd := &cobra.Command{
 		Use:   "init [DIR]",
 		Short: "Start a distribution",
@@ -21,22 +21,31 @@ func (a *app) initCmd() *cobra.Command {
 that keeps a profile's private files out. DIR becomes a git repository unless it is in one.
 Files that exist are kept, and nothing is committed.
 
+With --library it starts a repository of skills, for teams to share and other
+distributions to depend on: no SOUL.md, and a first skill only if DIR has none.
+
 A new repository gets a pre-push hook, so that git push is scanned for secrets as publish
 is. With --hook, an existing one gets that and nothing else, and DIR may be left out.
 Another hook is never replaced: init then gives the line to add to it.`,
-		Example:           "  hermes-distro init ~/src/research-bot\n  hermes-distro init --hook",
+		Example:           "  hermes-distro init ~/src/research-bot\n  hermes-distro init --library ~/src/house-skills\n  hermes-distro init --hook",
 		Args:              takes(0, 1),
 		ValidArgsFunction: completeDirectory,
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			switch {
 			case hook && name != "":
 				return problem.Usage("--hook and --name cannot be combined")
+			case hook && library:
+				return problem.Usage("--hook and --library cannot be combined")
 			case hook:
 				return a.installHook(ctx, directoryOf(args))
 			case len(args) == 0:
 				return problem.Usage("an argument is missing: hermes-distro init DIR").Hint("for this folder, run: hermes-distro init .")
 			}
-			result, err := publish.Init(ctx, a.home, args[0], name)
+			start, edit := publish.Init, "SOUL.md and distribution.yaml"
+			if library {
+				start, edit = publish.InitLibrary, "the skills and distribution.yaml"
+			}
+			result, err := start(ctx, a.home, args[0], name)
 			if err != nil {
 				return err
 			}
@@ -44,12 +53,13 @@ Another hook is never replaced: init then gives the line to add to it.`,
 			return a.show(result, func() {
 				a.out.line("Started %s in %s", bold(result.Name), result.Dir)
 				a.printWritten(result.Files)
-				a.printRoadToRelease(result, row{"edit", "SOUL.md and distribution.yaml"})
+				a.printRoadToRelease(result, row{"edit", edit})
 			})
 		}),
 	}
 	cmd.Flags().StringVar(&name, "name", "", "the distribution's `name` (default: the folder's)")
 	cmd.Flags().BoolVar(&hook, "hook", false, "only install the pre-push hook, in an existing repository")
+	cmd.Flags().BoolVar(&library, "library", false, "start a repository of skills, without a SOUL.md")
 	return cmd
 }
 

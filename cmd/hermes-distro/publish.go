@@ -22,9 +22,10 @@ type listingFlags struct{ registry, branch string }
 
 func (a *app) publishCmd() *cobra.Command {
 	var (
-		opts    publish.Options
-		flags   planFlags
-		listing listingFlags
+		opts      publish.Options
+		flags     planFlags
+		listing   listingFlags
+		recursive bool
 	)
 	var cmd *cobra.Command
 	cmd = &cobra.Command{
@@ -34,20 +35,32 @@ func (a *app) publishCmd() *cobra.Command {
 version, commit, tag, and push the branch and the tag together. Without --bump it publishes
 the manifest's version. A refusal or a failed push leaves the repository as it was.
 
-If the last commit carries the manifest's tag already, only what is missing is pushed.`,
+If the last commit carries the manifest's tag already, only what is missing is pushed.
+
+With --if-new it succeeds and publishes nothing if the manifest's version is out. That
+works from a CI job's checkout, which may be detached, shallow and without tags.
+
+With --recursive it checks every distribution in or below DIR, and publishes those that
+changed since their version was tagged. If one fails its check, none is published.`,
 		Example: `  hermes-distro publish --all
-  hermes-distro publish ~/src/research-bot --bump minor -m "Checks claims before it cites them."`,
+  hermes-distro publish ~/src/research-bot --bump minor -m "Checks claims before it cites them."
+  hermes-distro publish --recursive --if-new -y`,
 		Args:              takes(0, 1),
 		ValidArgsFunction: completeDirectory,
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			a.busy("scanning " + directoryOf(args))
-			plan, err := publish.Prepare(ctx, a.home, directoryOf(args), opts)
+			if listing.registry == "" && listing.branch != "" {
+				return problem.Usage("--branch is a branch of the registry, so it needs --registry")
+			}
+			do := a.publish
+			if recursive {
+				do = a.publishAll
+			}
+			err := do(ctx, directoryOf(args), opts, listing, flags)
 			if errors.Is(err, publish.ErrUncommitted) {
 				return problem.New("%w", err).Hint("commit them, or include them in the release: %s", withAll(cmd, args))
-			} else if err != nil {
-				return err
 			}
-			return a.publish(ctx, plan, listing, flags)
+			return err
 		}),
 	}
 	flags.register(cmd)
@@ -57,6 +70,8 @@ If the last commit carries the manifest's tag already, only what is missing is p
 	cmd.Flags().BoolVar(&opts.All, "all", false, "commit the uncommitted changes in DIR too")
 	cmd.Flags().StringVarP(&opts.Message, "message", "m", "", "put `text` above the list of changes in the release notes")
 	cmd.Flags().BoolVar(&opts.Sign, "sign", false, "sign the tag, as your git is configured to")
+	cmd.Flags().BoolVar(&opts.IfNew, "if-new", false, "succeed without publishing if the manifest's version is out")
+	cmd.Flags().BoolVarP(&recursive, "recursive", "r", false, "publish every distribution in or below DIR that has changed")
 	completeFlag(cmd, "registry", a.completer(knownRegistries))
 	completeFlag(cmd, "bump", cobra.FixedCompletions([]string{"major", "minor", "patch"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -78,14 +93,34 @@ func withAll(cmd *cobra.Command, args []string) string {
 	return "add --all to the command" // a message of several lines cannot be shown as typed
 }
 
-func (a *app) publish(ctx context.Context, plan *publish.Plan, listing listingFlags, flags planFlags) error {
+// publication is the JSON result for one distribution.
+type publication struct {
+	Status   status           `json:"status"`
+	Release  *publish.Release `json:"release"`
+	Plan     *publish.Plan    `json:"plan"`
+	Registry *registry.Change `json:"registry,omitempty"`
+}
+
+const statusPublished status = "published"
+
+// appliedStatus is that of a plan after its Apply, which may find another release first.
+func appliedStatus(plan *publish.Plan) status {
+	if plan.Out && (plan.Listing == nil || !plan.Listing.Needed) {
+		return statusUnchanged
+	}
+	return statusPublished
+}
+
+func (a *app) publish(ctx context.Context, dir string, opts publish.Options, listing listingFlags, flags planFlags) error {
+	plan, err := publish.Prepare(ctx, a.home, dir, opts)
+	if err != nil {
+		return err
+	}
 	a.warn(plan.Warnings...)
 	if listing.registry != "" {
 		if err := plan.ListIn(ctx, a.registries, listing.registry, listing.branch); err != nil {
 			return err
 		}
-	} else if listing.branch != "" {
-		return problem.Usage("--branch is a branch of the registry, so it needs --registry")
 	}
 	release := &plan.Release
 	done, err := a.carryOut(ctx, flags, proposal{
@@ -104,14 +139,10 @@ func (a *app) publish(ctx context.Context, plan *publish.Plan, listing listingFl
 		return err
 	}
 	if done == statusApplied {
-		done = "published"
+		done = appliedStatus(plan)
 	}
-	return a.show(struct {
-		Status   status           `json:"status"`
-		Release  *publish.Release `json:"release"`
-		Plan     *publish.Plan    `json:"plan"`
-		Registry *registry.Change `json:"registry,omitempty"`
-	}{done, release, plan, plan.Listing}, func() { a.printPublished(done, release, plan.Listing) })
+	result := &publication{done, release, plan, plan.Listing}
+	return a.show(result, func() { a.printPublished(result) })
 }
 
 func (a *app) printRelease(p *printer, plan *publish.Plan, listing listingFlags) {
@@ -131,6 +162,9 @@ func (a *app) printRelease(p *printer, plan *publish.Plan, listing listingFlags)
 		rows = append(rows, row{dim("commit"), strings.Join(files, ", ")})
 	}
 	tag, push := plan.Tag, plan.Branch+" to "+plan.Remote+" ("+plan.Source+")"
+	if plan.TagOnly {
+		push = "the tag to " + plan.Remote + " (" + plan.Source + "), where " + plan.Branch + " has " + short(plan.Commit)
+	}
 	if plan.Tagged {
 		tag += ", which exists already"
 	}
@@ -149,18 +183,31 @@ func (a *app) printRelease(p *printer, plan *publish.Plan, listing listingFlags)
 	p.line("")
 }
 
-func (a *app) printPublished(done status, r *publish.Release, listed *registry.Change) {
+func (a *app) printPublished(p *publication) {
+	done, r, listed := p.Status, p.Release, p.Registry
 	switch {
-	case done == statusPlanned:
+	case done == statusPlanned, done == statusFailed:
 		return
 	case listed != nil:
 		a.out.line("%s is published as %s on %s.", bold(r.Name+" "+r.Version), r.Tag, short(r.Commit))
-		a.out.line("To install it%s: hermes-distro install %s/%s", onceMerged(listed.Branch), listed.Registry, listed.Name)
+		a.printUse(p.Plan, onceMerged(listed.Branch), listed.Registry+"/"+listed.Name)
 		return
 	case done == statusUnchanged:
-		a.out.line("%s %s is published already, as %s on %s.", bold(r.Name), r.Version, r.Tag, short(r.Commit))
+		a.printOut(r)
 	default:
 		a.out.line("Published %s %s as %s on %s.", bold(r.Name), r.Version, r.Tag, short(r.Commit))
 	}
-	a.out.line("To install it: hermes-distro install %s", distro.Source{Location: r.Source, Dir: r.Path})
+	a.printUse(p.Plan, "", distro.Source{Location: r.Source, Dir: r.Path}.String())
+}
+
+func (a *app) printOut(r *publish.Release) {
+	a.out.line("%s %s is published already, as %s on %s.", bold(r.Name), r.Version, r.Tag, short(r.Commit))
+}
+
+func (a *app) printUse(plan *publish.Plan, when, source string) {
+	if plan.Library {
+		a.out.line("To use its skills%s, name it under shared in a team file, or run: hermes-distro deps add %s", when, source)
+		return
+	}
+	a.out.line("To install it%s: hermes-distro install %s", when, source)
 }

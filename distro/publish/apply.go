@@ -38,6 +38,7 @@ func (p *Plan) Apply(ctx context.Context) (*Release, error) {
 	if r.pushes() {
 		r, err = r.releaseInTurn(ctx)
 	}
+	p.Out = r.out
 	if err == nil && r.listing != nil {
 		err = r.unlisted(p.list(ctx))
 	}
@@ -77,6 +78,9 @@ func (r *releaser) releaseOrUndo(ctx context.Context) error {
 				failures = append(failures, "it could not be undone in full: "+failed.Error())
 			}
 		}
+		if failures == nil && r.overtaken(ctx) {
+			return nil
+		}
 		told = told.Detail(failures...)
 		if r.undo != nil && failures == nil {
 			told = told.Hint("the release was undone, and your repository is as it was")
@@ -111,7 +115,11 @@ func (r *releaser) release(ctx context.Context) error {
 	if !r.tag.Exists() {
 		// An interrupted git may have made the tag all the same.
 		r.undo = append(r.undo, func(ctx context.Context) error { return r.repo.DeleteTag(ctx, r.Tag) })
-		if err := r.repo.Tag(ctx, r.Tag, tip, r.notes+"\n", r.opts.Sign); err != nil && r.opts.Sign {
+		tagger := r.repo
+		if r.opts.IfNew {
+			tagger = r.repo.WithTagger(ctx)
+		}
+		if err := tagger.Tag(ctx, r.Tag, tip, r.notes+"\n", r.opts.Sign); err != nil && r.opts.Sign {
 			return problem.New("%w", err).Hint("to sign with an SSH key, run: %s; %s ~/.ssh/id_ed25519.pub",
 				r.repo.Typed("config", "gpg.format", "ssh"), r.repo.Typed("config", "user.signingKey"))
 		} else if err != nil {

@@ -87,6 +87,12 @@ func Init(ctx context.Context, home *distro.Home, dir, name string) (*Result, er
 	return resultOf(capture.Init(ctx, home, dir, name))
 }
 
+// InitLibrary is [Init] for a repository of skills, which has no SOUL.md. It adds a
+// skill only if dir has none.
+func InitLibrary(ctx context.Context, home *distro.Home, dir, name string) (*Result, error) {
+	return resultOf(capture.InitLibrary(ctx, home, dir, name))
+}
+
 // Capture copies the shareable part of a live profile into the source directory
 // dir, which it sets up as [Init] does if it is new. It commits nothing.
 //

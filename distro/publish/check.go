@@ -122,15 +122,20 @@ func checkForRelease(ctx context.Context, dir *source.Dir, seen check.Scanned) (
 	if err != nil {
 		return nil, err
 	}
+	return c, c.refusal()
+}
+
+// refusal lists the secrets or the errors, and is nil if there are none.
+func (c *checked) refusal() error {
 	report := c.report()
 	if report.Err() == nil {
-		return c, nil
+		return nil
 	}
-	refusal := problem.New("%w", report.Err()).Hint("for the remedies, run: %s", shell.Line("hermes-distro", "check", dir.Path))
+	refusal := problem.New("%w", report.Err()).Hint("for the remedies, run: %s", shell.Line("hermes-distro", "check", c.Path))
 	for _, f := range report.Findings {
 		if f.Severity == Error {
 			refusal = refusal.Detail(f.String())
 		}
 	}
-	return nil, cmp.Or[error](secrets.Refusal(c.Found), refusal)
+	return cmp.Or[error](secrets.Refusal(c.Found), refusal)
 }

@@ -22,7 +22,7 @@ func CheckHistory(ctx context.Context, home *distro.Home, dir string) (*Report, 
 	}
 	defer s.Close()
 	if s.Repo == nil {
-		return nil, problem.New("%s is not in a git repository, and so has no history", s.Path).Hint("leave out --history")
+		return nil, noHistory(s)
 	}
 	seen := check.Scanned{}
 	c, err := checkDir(ctx, s, seen)
@@ -36,21 +36,32 @@ func CheckHistory(ctx context.Context, home *distro.Home, dir string) (*Report, 
 	if err != nil {
 		return nil, err
 	}
-	pushed, local, err := check.History{Repo: s.Repo, Objects: s.Objects, Scanner: scanner, Seen: seen}.All(ctx)
-	if err != nil {
-		return nil, scanner.RedactError(err)
-	}
 	report := c.report()
-	report.addLeaks(pushed, true)
-	report.addLeaks(local, false)
-	shallow, err := s.Repo.IsShallow(ctx)
+	if err := report.addHistory(ctx, check.History{Repo: s.Repo, Objects: s.Objects, Scanner: scanner, Seen: seen}); err != nil {
+		return nil, err
+	}
+	return report, nil
+}
+
+func noHistory(s *source.Dir) error {
+	return problem.New("%s is not in a git repository, and so has no history", s.Path).Hint("leave out --history")
+}
+
+func (r *Report) addHistory(ctx context.Context, h check.History) error {
+	pushed, local, err := h.All(ctx)
+	if err != nil {
+		return h.Scanner.RedactError(err)
+	}
+	r.addLeaks(pushed, true)
+	r.addLeaks(local, false)
+	shallow, err := h.Repo.IsShallow(ctx)
 	if shallow {
-		report.Findings = append(report.Findings, Finding{
+		r.Findings = append(r.Findings, Finding{
 			Rule: "history-shallow", Severity: Warning, Path: ".",
-			Message: "this clone is shallow, so its earlier commits were not scanned", Hint: "fetch them with: " + s.Repo.Typed("fetch", "--unshallow"),
+			Message: "this clone is shallow, so its earlier commits were not scanned", Hint: "fetch them with: " + h.Repo.Typed("fetch", "--unshallow"),
 		})
 	}
-	return report, err
+	return err
 }
 
 // addLeaks adds those that block.

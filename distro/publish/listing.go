@@ -21,7 +21,11 @@ type listing struct {
 func (p *Plan) ListIn(ctx context.Context, set *registry.Set, name, branch string) error {
 	r := p.releaser
 	entry := registry.Publication{Registry: name, Branch: branch, Name: r.Name, Source: distro.Source{Location: r.Source, Dir: r.Path, Ref: r.Tag}}
-	if err := set.Admit(ctx, entry, r.opts.Sign, r.tag.Exists()); err != nil {
+	err := set.Admit(ctx, entry, r.opts.Sign, r.tag.Exists())
+	if err != nil && r.pushes() && r.overtaken(ctx) { // the other release may be listed too
+		p.Release, p.Out, err = r.Release, true, nil
+	}
+	if err != nil {
 		return err
 	}
 	r.listing = &listing{set: set, entry: entry}
@@ -35,6 +39,7 @@ func (p *Plan) ListIn(ctx context.Context, set *registry.Set, name, branch strin
 // that does not exist.
 func (p *Plan) planListing(ctx context.Context) (err error) {
 	l := p.releaser.listing
+	p.releaser.home.Repo(l.entry.Source).ForgetRefs() // they may have been read before the push
 	if l.change, err = l.set.PlanRelease(ctx, l.entry); err == nil {
 		p.Listing = new(*l.change)
 	}

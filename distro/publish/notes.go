@@ -135,8 +135,8 @@ type part struct {
 func parts(e source.Release) map[string]part {
 	all := map[string]part{}
 	skills := map[string]string{}
-	for _, dir := range skill.Dirs(e.Files) {
-		data, _ := blob.Read(e, e.Files[dir+"/"+hermes.SkillFile].ID) // without it, the folder names the skill
+	for _, dir := range e.SkillDirs() {
+		data, _ := blob.Read(e, e.Files[path.Join(dir, hermes.SkillFile)].ID) // without it, the folder names the skill
 		skills[dir] = "skill " + skill.Name(dir, data)
 	}
 	for _, file := range e.Files.Paths() {

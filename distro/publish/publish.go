@@ -44,6 +44,25 @@ type Options struct {
 	Message string
 	// Sign signs the tag as the author's git is configured to.
 	Sign bool
+	// IfNew makes the plan empty if the remote has the manifest's version, on
+	// whatever commit. It also allows what a CI job has: a shallow clone without
+	// tags or a git identity, whose HEAD is detached or behind its branch. The
+	// plan fetches the commits that it needs. IfNew excludes Bump.
+	IfNew bool
+
+	ifChanged bool // see PrepareAll
+}
+
+func (o Options) validate() error {
+	switch {
+	case o.Bump == "":
+		return nil
+	case o.IfNew:
+		return problem.Usage("--if-new and --bump cannot be combined").Hint("--if-new publishes the version in %s, so raise it there", hermes.ManifestFile)
+	case !slices.Contains(bumps, o.Bump):
+		return problem.Usage("--bump takes major, minor or patch").Hint("for an exact version, write it in %s and leave out --bump", hermes.ManifestFile)
+	}
+	return nil
 }
 
 // Release says where a version of a distribution is published.
@@ -75,6 +94,13 @@ type Plan struct {
 	Tagged   bool     `json:"tagged"`
 	Notes    string   `json:"notes"`
 	Warnings []string `json:"warnings"`
+	// Library says that the release has skills, and no persona or settings.
+	Library bool `json:"-"`
+	// TagOnly says that Branch on the remote has the commit already.
+	TagOnly bool `json:"-"`
+	// Out says that the version is left as the remote has it, under [Options.IfNew]
+	// or [PrepareAll]. Apply sets it if another release of that version came first.
+	Out bool `json:"-"`
 	// Listing is the registry's change after [Plan.ListIn]. It is nil until the
 	// tag is pushed.
 	Listing *registry.Change `json:"-"`
@@ -96,6 +122,7 @@ type releaser struct {
 	listing *listing // nil without ListIn
 	opts    Options
 	killed  *attempt // the release that this one finishes, if any
+	fault   error    // of the check, which does not stop a version that is out
 	undo    []func(context.Context) error
 
 	head, tree blob.ID
@@ -104,7 +131,7 @@ type releaser struct {
 	entries    map[string]blob.Entry // the folder as it was planned
 	commits    int                   // that the remote lacks
 
-	bump, commit, pushBranch, pushTag bool
+	bump, commit, pushBranch, pushTag, out bool
 }
 
 // Empty reports whether the release is published already and, after
@@ -124,8 +151,8 @@ func (r *releaser) pushes() bool { return r.pushBranch || r.pushTag }
 // If HEAD carries the tag of the manifest's version and nothing is uncommitted,
 // that is the release whatever Bump says, so a command can safely be repeated.
 func Prepare(ctx context.Context, home *distro.Home, dir string, opts Options) (*Plan, error) {
-	if opts.Bump != "" && !slices.Contains(bumps, opts.Bump) {
-		return nil, problem.Usage("--bump takes major, minor or patch").Hint("for an exact version, write it in %s and leave out --bump", hermes.ManifestFile)
+	if err := opts.validate(); err != nil {
+		return nil, err
 	}
 	at, err := source.Locate(ctx, home, dir)
 	if err != nil {
@@ -163,17 +190,21 @@ func prepare(ctx context.Context, home *distro.Home, dir string, opts Options) (
 		return nil, problem.New("%s is not in a git repository", s.Path).Hint("make it one with: %s", shell.Line("git", "init", s.Path))
 	}
 	r := &releaser{home: home, dir: s.Path, repo: s.Repo, tree: s.Root, seen: check.Scanned{}, opts: opts, killed: killed}
-	c, err := checkForRelease(ctx, s, r.seen)
+	c, err := checkDir(ctx, s, r.seen)
 	if err != nil {
 		return nil, err
 	}
-	r.entries = c.Entries
-	p := &Plan{releaser: r}
+	r.fault = c.refusal()
+	if r.fault != nil && (!opts.IfNew || c.Payload == nil) {
+		return nil, r.fault
+	}
+	r.entries, r.Path, r.Name = c.Entries, c.Folder, c.Manifest.Name
+	p := &Plan{Library: c.IsLibrary(), releaser: r}
 	if err := p.prepare(ctx, c, opts); err != nil {
 		return nil, c.Scanner.RedactError(err)
 	}
 	p.Files, p.Warnings = c.Scanner.RedactAll(p.Files), c.Scanner.RedactAll(p.Warnings)
-	p.Release, p.Remote, p.Branch, p.Notes = r.Release, r.to.Remote, r.to.Branch, r.notes
+	p.Release, p.Remote, p.Branch, p.Notes, p.Out = r.Release, r.to.Remote, r.to.Branch, r.notes, r.out
 	return p, nil
 }
 
@@ -193,10 +224,22 @@ func (p *Plan) prepare(ctx context.Context, c *checked, opts Options) (err error
 	if err := r.findBranch(ctx); err != nil {
 		return err
 	}
+	if opts.IfNew || opts.ifChanged {
+		if err := p.findOut(ctx, c); err != nil || r.out {
+			return err
+		}
+	}
+	if r.fault != nil {
+		return r.fault
+	}
 	if p.Files, err = c.Draft.Uncommitted(ctx); err != nil {
 		return err
 	}
 	r.commit = len(p.Files) > 0
+	if r.commit && r.branch == "" {
+		return problem.New("there are uncommitted changes, and no branch is checked out to commit them on").Detail(problem.Abridge(p.Files)...).
+			Hint("remove them, or have git ignore them")
+	}
 	if r.commit && !opts.All {
 		if ours, err := r.onlyVersionSet(c, p.Files); !ours {
 			return cmp.Or[error](err, problem.New("%w", ErrUncommitted).Detail(problem.Abridge(p.Files)...))
@@ -205,7 +248,6 @@ func (p *Plan) prepare(ctx context.Context, c *checked, opts Options) (err error
 	if err := p.findDestination(ctx); err != nil {
 		return err
 	}
-	r.Path, r.Name = c.Folder, c.Manifest.Name
 	tags, err := r.versionTags(ctx, c.Objects)
 	if err != nil {
 		return err
@@ -213,6 +255,9 @@ func (p *Plan) prepare(ctx context.Context, c *checked, opts Options) (err error
 	if r.resumes(c, tags) {
 		opts.Bump = ""
 		p.warn("this finishes the release of %s, which was cut short", r.killed.Version)
+	}
+	if own := source.StrictVersion(c.Manifest.Version); opts.ifChanged && own != nil && !slices.ContainsFunc(tags, hasVersion(own)) {
+		opts.Bump = ""
 	}
 	version, err := r.chooseVersion(c, tags, opts.Bump)
 	if err != nil {
@@ -224,7 +269,7 @@ func (p *Plan) prepare(ctx context.Context, c *checked, opts Options) (err error
 	if err := r.compareWithRemote(ctx); err != nil {
 		return err
 	}
-	p.Tagged = r.tag.Exists()
+	p.Tagged, p.TagOnly = r.tag.Exists(), !r.pushBranch
 	if p.Tagged {
 		err = p.reuseTag(c, opts)
 	} else {
@@ -253,7 +298,7 @@ func (r *releaser) findBranch(ctx context.Context) (err error) {
 	}
 	if r.branch, err = r.repo.Branch(ctx); err != nil {
 		return err
-	} else if r.branch == "" {
+	} else if r.branch == "" && !r.opts.IfNew {
 		return problem.New("no branch is checked out").Hint("switch to the branch that the release belongs on: %s", r.repo.Typed("switch", "BRANCH"))
 	}
 	r.head, err = r.repo.Resolve(ctx, "HEAD")
@@ -262,6 +307,9 @@ func (r *releaser) findBranch(ctx context.Context) (err error) {
 
 func (p *Plan) findDestination(ctx context.Context) (err error) {
 	r := p.releaser
+	if r.remote != nil {
+		return nil
+	}
 	if r.to, err = r.repo.Destination(ctx, r.branch); err != nil {
 		return err
 	}
@@ -280,7 +328,16 @@ func (p *Plan) findDestination(ctx context.Context) (err error) {
 
 // compareWithRemote settles what has to be pushed.
 func (r *releaser) compareWithRemote(ctx context.Context) error {
+	if r.branch == "" {
+		r.pushTag = true
+		return r.findRemoteBranch(ctx)
+	}
 	tip := r.remote.Branch(r.to.Branch)
+	if r.opts.IfNew {
+		if err := r.repo.Fetch(ctx, r.to, "heads", tip); err != nil {
+			return err
+		}
+	}
 	ahead, err := r.repo.Contains(ctx, r.head, tip.Commit)
 	if err != nil {
 		return err
@@ -292,7 +349,7 @@ func (r *releaser) compareWithRemote(ctx context.Context) error {
 	if !behind || r.tag.Exists() && !r.pushTag {
 		return nil
 	}
-	if reached, err := r.repo.Contains(ctx, tip.Commit, r.head); err != nil || reached && r.tag.Exists() {
+	if reached, err := r.repo.Contains(ctx, tip.Commit, r.head); err != nil || reached && (r.tag.Exists() || r.opts.IfNew && !r.commit) {
 		return err
 	}
 	return r.behind()

@@ -24,6 +24,10 @@ type versionTag struct {
 	unread bool
 }
 
+func hasVersion(v *semver.Version) func(versionTag) bool {
+	return func(t versionTag) bool { return t.version.Equal(v) }
+}
+
 // versionTags lists the highest version first, and the remote's tag before a local one.
 func (r *releaser) versionTags(ctx context.Context, objects blob.Objects) ([]versionTag, error) {
 	local, err := r.repo.Tags(ctx)

@@ -89,8 +89,8 @@ func (c *checker) holdsContent(folder string) bool {
 // checkSkills returns the names by which a job can load a shipped skill.
 func (c *checker) checkSkills() map[string]bool {
 	known, first := map[string]bool{}, map[string]string{}
-	for _, dir := range skill.Dirs(c.Files) {
-		file := dir + "/" + hermes.SkillFile
+	for _, dir := range c.SkillDirs() {
+		file := path.Join(dir, hermes.SkillFile)
 		data := c.text(c.Payload, file)
 		name := skill.Name(dir, data)
 		findings, line := skill.Check(file, data)

@@ -54,7 +54,10 @@ func SeverityOf(f problem.Finding) Severity {
 // applyRules applies every rule but those of the secret scan.
 func (c *checker) applyRules() {
 	for _, f := range c.Findings {
-		if f.Rule != cron.DroppedField { // checkJobs knows the job's line
+		switch {
+		case f.Rule == cron.DroppedField: // checkJobs knows the job's line
+		case f.Rule == "release-empty" && c.IsLibrary():
+		default:
 			c.Found = append(c.Found, f)
 		}
 	}

@@ -114,9 +114,7 @@ func (r *Repo) Push(ctx context.Context, e Edit) error {
 			}
 			return err
 		})
-		r.listing.Lock()
-		r.refs = nil
-		r.listing.Unlock()
+		r.ForgetRefs()
 		if failed == nil {
 			break
 		}

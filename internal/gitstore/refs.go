@@ -63,6 +63,13 @@ func (r *Repo) Refs(ctx context.Context) (*Refs, error) {
 	return r.refs, nil
 }
 
+// ForgetRefs makes the next Refs ask the remote again.
+func (r *Repo) ForgetRefs() {
+	r.listing.Lock()
+	defer r.listing.Unlock()
+	r.refs = nil
+}
+
 // ParseRefs reads a listing in the form of "git ls-remote --symref".
 func ParseRefs(listing string) (*Refs, error) {
 	refs := &Refs{}

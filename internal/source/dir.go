@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
@@ -88,14 +89,42 @@ func (d *Dir) HasManifest() bool {
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), hermes.ManifestFile) })
 }
 
+const startHint = "start a distribution with hermes-distro init or hermes-distro capture"
+
 func (d *Dir) noManifest() error {
 	err := problem.New("%s has no %s", d.Path, hermes.ManifestFile)
 	for _, pattern := range []string{"*/", "*/*/"} {
 		if found, _ := fs.Glob(os.DirFS(d.Path), pattern+hermes.ManifestFile); len(found) > 0 {
-			return err.Detail(found...).Hint("give the folder of one of these")
+			return err.Detail(found...).Hint("give the folder of one of these, or --recursive for all of them")
 		}
 	}
-	return err.Hint("start a distribution with hermes-distro init or hermes-distro capture")
+	return err.Hint(startHint)
+}
+
+// Distributions returns the folders at or below the directory that hold a
+// distribution, relative to it and sorted. It needs Load, and fails if there is none.
+func (d *Dir) Distributions() ([]string, error) {
+	tree := d.Root
+	for name := range strings.FieldsFuncSeq(d.Folder, func(r rune) bool { return r == '/' }) {
+		entries, err := d.Objects.List(tree)
+		if err != nil {
+			return nil, err
+		}
+		i := slices.IndexFunc(entries, func(e blob.Entry) bool { return e.Name == name && e.Kind == blob.Folder })
+		if i < 0 {
+			return nil, d.noDistributions()
+		}
+		tree = entries[i].ID
+	}
+	folders, err := payload.FindManifests(d.Objects, tree)
+	if err == nil && len(folders) == 0 {
+		return nil, d.noDistributions()
+	}
+	return folders, err
+}
+
+func (d *Dir) noDistributions() error {
+	return problem.New("there is no %s in or below %s, among the files that git would commit", hermes.ManifestFile, d.Path).Hint(startHint)
 }
 
 // Load reads the files. It writes to a temporary folder only.

@@ -3,6 +3,7 @@ package worktree
 import (
 	"context"
 	"os"
+	"slices"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 )
@@ -48,6 +49,17 @@ func (w *WorkTree) Tag(ctx context.Context, name string, commit blob.ID, notes s
 	}
 	_, err := w.run(ctx, []byte(notes), "tag", kind, "--cleanup=whitespace", "--file=-", "--", name, commit.String())
 	return err
+}
+
+// WithTagger returns w if git knows who the user is, and otherwise a work tree
+// that makes tags in this program's name.
+func (w *WorkTree) WithTagger(ctx context.Context) *WorkTree {
+	if _, err := w.run(ctx, nil, "var", "GIT_COMMITTER_IDENT"); err == nil {
+		return w
+	}
+	named := *w
+	named.env = append(slices.Clone(w.env), "GIT_COMMITTER_NAME=hermes-distro", "GIT_COMMITTER_EMAIL=hermes-distro@localhost")
+	return &named
 }
 
 // DeleteTag removes a local tag, if it exists.

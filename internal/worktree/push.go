@@ -29,7 +29,8 @@ func (w *WorkTree) Remotes(ctx context.Context) ([]string, error) {
 	return strings.Fields(out), err
 }
 
-// Destination follows the settings that git push follows.
+// Destination follows the settings that git push follows. The branch is "" for a
+// detached HEAD.
 func (w *WorkTree) Destination(ctx context.Context, branch string) (Destination, error) {
 	remotes, err := w.Remotes(ctx)
 	if err != nil {
@@ -43,12 +44,15 @@ func (w *WorkTree) Destination(ctx context.Context, branch string) (Destination,
 	d := Destination{local: branch, Branch: branch}
 	d.Remote = cmp.Or(w.setting(ctx, "branch."+branch+".pushRemote"), w.setting(ctx, "remote.pushDefault"), upstream, fallback)
 	choose := w.Typed("config", "branch."+branch+".pushRemote", "NAME")
+	if branch == "" {
+		choose = w.Typed("config", "remote.pushDefault", "NAME")
+	}
 	switch {
 	case len(remotes) == 0:
 		return d, problem.New("the repository has no remote to publish to").
 			Hint("create an empty repository on your git host, then run: %s", w.Typed("remote", "add", "origin", "URL"))
 	case !slices.Contains(remotes, d.Remote):
-		return d, problem.New("it is unclear which remote to publish %s to", branch).
+		return d, problem.New("it is unclear which remote to publish %s to", cmp.Or(branch, "HEAD")).
 			Hint("choose one of %s with: %s", strings.Join(remotes, ", "), choose)
 	}
 	if mode := w.setting(ctx, "push.default"); d.Remote == upstream && (mode == "upstream" || mode == "tracking") {
@@ -83,6 +87,32 @@ func (w *WorkTree) RemoteRefs(ctx context.Context, d Destination) (*gitstore.Ref
 		return nil, withHint(err)
 	}
 	return gitstore.ParseRefs(out)
+}
+
+// Fetch brings those of the destination's refs whose commits are not here, with
+// their history. Kind is "heads" or "tags". It changes no ref and no file.
+func (w *WorkTree) Fetch(ctx context.Context, d Destination, kind string, refs ...gitstore.Ref) error {
+	revs := make([]string, len(refs))
+	for i, ref := range refs {
+		revs[i] = ref.Commit.String()
+	}
+	here, err := w.ResolveAll(ctx, revs)
+	if err != nil {
+		return err
+	}
+	var missing []byte
+	for i, ref := range refs {
+		if ref.Exists() && here[i].IsZero() {
+			missing = fmt.Appendf(missing, "refs/%s/%s\n", kind, ref.Name)
+		}
+	}
+	if missing == nil {
+		return nil
+	}
+	// No --depth: a new shallow boundary could hide that HEAD is on a branch.
+	_, err = w.run(ctx, missing, "fetch", "--stdin", "--no-tags", "--no-prune", "--refmap=", "--no-write-fetch-head",
+		"--no-auto-gc", "--recurse-submodules=no", "--", d.listAt)
+	return withHint(err)
 }
 
 // withHint adds the next step to a failure to use a remote, if its cause is known.
@@ -182,7 +212,7 @@ func (w *WorkTree) Push(ctx context.Context, d Destination, commit blob.ID, tag 
 // Track makes the destination the upstream of its branch, if that has none.
 func (w *WorkTree) Track(ctx context.Context, d Destination) error {
 	section := "branch." + d.local
-	if w.setting(ctx, section+".remote") != "" {
+	if d.local == "" || w.setting(ctx, section+".remote") != "" {
 		return nil
 	}
 	if _, err := w.run(ctx, nil, "config", section+".merge", "refs/heads/"+d.Branch); err != nil {

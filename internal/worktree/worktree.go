@@ -116,8 +116,8 @@ func (w *WorkTree) run(ctx context.Context, stdin []byte, args ...string) (strin
 }
 
 func (w *WorkTree) output(ctx context.Context, stdin []byte, args []string) ([]byte, error) {
-	if pushing := args[0] == "push"; pushing || args[0] == "ls-remote" {
-		if pushing {
+	if pushing := args[0] == "push"; pushing || args[0] == "fetch" || args[0] == "ls-remote" {
+		if args[0] != "ls-remote" {
 			args = slices.Insert(slices.Clone(args), 1, "--progress")
 		}
 		git := gitcmd.Runner(w.git)

@@ -92,9 +92,15 @@ func isSearched(name string, inSkill bool) bool {
 }
 
 // Dirs returns, in order, the folders of a profile's files that Hermes loads as skills.
-func Dirs(files blob.Tree) (dirs []string) {
+func Dirs(files blob.Tree) []string { return dirsBelow(files, hermes.SkillsDir+"/") }
+
+// ExternalDirs is Dirs for the files of a folder in skills.external_dirs, which is
+// "." if it is a skill itself.
+func ExternalDirs(files blob.Tree) []string { return dirsBelow(files, "") }
+
+func dirsBelow(files blob.Tree, prefix string) (dirs []string) {
 	for _, name := range files.Paths() {
-		loaded := strings.HasPrefix(name, hermes.SkillsDir+"/") && path.Base(name) == hermes.SkillFile
+		loaded := strings.HasPrefix(name, prefix) && path.Base(name) == hermes.SkillFile
 		for dir := path.Dir(name); loaded && dir != "."; dir = path.Dir(dir) {
 			loaded = isSearched(path.Base(dir), files[path.Join(path.Dir(dir), hermes.SkillFile)].Exists())
 		}
