@@ -1,13 +1,8 @@
 package install
 
 import (
-	"maps"
-	"os"
-	"path/filepath"
-	"slices"
+	"context"
 
-	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/review"
 )
@@ -75,46 +70,16 @@ func (p *Plan) RefuseCapabilities() error {
 		Hint("review them by running the command without --no-new-capabilities")
 }
 
-// reviewCapabilities reviews what the steps write against what is on disk. So it
-// reports the result of a merge, not the release as it was shipped.
-func (p *Plan) reviewCapabilities(files []review.File, contents blob.Source) error {
-	found, err := review.Changes(files, contents, p.profile.kind)
-	p.Capabilities = make([]Capability, len(found))
-	for i, c := range found {
-		p.Capabilities[i] = Capability{
-			Kind: c.Kind, Name: c.Name, Change: c.Change, Details: c.Details(), Rule: c.Rule, Path: c.Path,
-			Level: c.Level, Effect: c.Effect, Title: c.Title, Within: c.Within,
-		}
+// review fills in the capabilities and the instructions.
+func (p *Plan) review(ctx context.Context) error {
+	found, err := review.Comparison(ctx, p.compare, p.result, p.profile.kind)
+	p.Capabilities, p.Instructions = make([]Capability, len(found.Items)), make([]Instruction, len(found.Instructions))
+	for i, item := range found.Items {
+		p.Capabilities[i] = Capability(item)
 	}
-	p.hasCapabilities = slices.ContainsFunc(found, func(c review.Capability) bool { return c.Level != review.Narrows })
+	for i, instruction := range found.Instructions {
+		p.Instructions[i] = Instruction(instruction)
+	}
+	p.hasCapabilities = found.Widens()
 	return err
-}
-
-// filesToReview returns the steps, and then the files that stay: the shipped ones,
-// and the settings and jobs in force, which may be the user's own.
-func (p *Plan) filesToReview() ([]review.File, blob.Source) {
-	staying, inForce := make(blob.Tree, len(p.result.Bases)), blob.Memory{}
-	maps.Copy(staying, p.result.Bases)
-	files := make([]review.File, 0, len(staying))
-	for _, s := range p.result.Steps {
-		files = append(files, review.File{Path: s.Path, From: s.From, Old: s.Old, New: s.New})
-	}
-	for _, name := range []string{hermes.ConfigFile, hermes.JobsFile} {
-		i := slices.IndexFunc(files, func(f review.File) bool { return f.Path == name })
-		if i >= 0 && files[i].Old != files[i].New {
-			continue
-		}
-		// Read through a link, as Hermes does. What cannot be read, Hermes cannot use.
-		if data, err := os.ReadFile(filepath.Join(p.profile.Dir, name)); err == nil {
-			staying[name] = inForce.Add(data)
-			files = slices.DeleteFunc(files, func(f review.File) bool { return f.Path == name })
-		}
-	}
-	for _, f := range files {
-		delete(staying, f.Path)
-	}
-	for _, name := range staying.Paths() {
-		files = append(files, review.File{Path: name, Old: staying[name], New: staying[name]})
-	}
-	return files, blob.Sources{inForce, p.result}
 }

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"maps"
@@ -184,11 +183,7 @@ func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 	}
 	p.noteGateway()
 	p.noteDesktopPlugins()
-	files, contents := p.filesToReview()
-	if err := p.reviewCapabilities(files, contents); err != nil {
-		return nil, err
-	}
-	if err := p.reviewTexts(ctx, files, contents); err != nil {
+	if err := p.review(ctx); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -223,16 +218,11 @@ func (p *Plan) Conflicts() error {
 	if p.result == nil {
 		return nil
 	}
-	var lines []string
-	for _, s := range p.result.Steps {
-		if s.Kind == reconcile.Conflicted {
-			lines = append(lines, cmp.Or(s.Within, s.Path)+": "+s.Notes[len(s.Notes)-1])
-		}
-	}
+	lines := p.result.Conflicts()
 	if lines == nil {
 		return nil
 	}
 	return problem.Conflict("your edits to %s conflict with the %s; nothing was changed", p.profile.Name, p.action).
-		Detail(slices.Compact(lines)...).
-		Hint("to decide file by file, run it in a terminal without -y; or pass --on-conflict=mine or --on-conflict=theirs")
+		Detail(lines...).
+		Hint(reconcile.SettleHint)
 }

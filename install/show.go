@@ -15,6 +15,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/source"
 )
@@ -126,7 +127,7 @@ func Show(ctx context.Context, home *distro.Home, src distro.Source, opts ShowOp
 
 // releaseReader gives the files of a release, masked.
 type releaseReader struct {
-	differ
+	reconcile.Differ
 	masker    *secrets.Scanner
 	objects   blob.Objects
 	installed blob.Tree
@@ -143,8 +144,8 @@ func newReleaseReader(ctx context.Context, p *Profile, release *distro.Release, 
 	if err != nil {
 		return nil, err
 	}
-	r := &releaseReader{differ: p.differ(files), objects: repo, installed: files.Files}
-	if r.masker, err = r.scanner(); err != nil {
+	r := &releaseReader{Differ: p.differ(files), objects: repo, installed: files.Files}
+	if r.masker, err = r.Scanner(); err != nil {
 		return nil, err
 	}
 	tree := source.Tree{Objects: repo, Root: commit.Tree, Folder: release.Path}
@@ -158,7 +159,7 @@ func (r *releaseReader) file(name string, f blob.File) (PreviewFile, error) {
 	if hermes.Classify(name) == hermes.Credential || !r.installed[name].Exists() && slices.ContainsFunc(r.checked.Found, refusedWhole) {
 		return PreviewFile{Path: name, Withheld: "is not shown, because it may hold secrets"}, nil
 	}
-	text, why, err := r.masked(name, f)
+	text, why, err := r.Masked(name, f)
 	return PreviewFile{Path: name, Text: string(text), Withheld: why}, err
 }
 
@@ -166,7 +167,7 @@ func (r *releaseReader) skills() ([]PreviewSkill, error) {
 	skills := []PreviewSkill{}
 	for _, dir := range skill.Dirs(r.installed) {
 		name := dir + "/" + hermes.SkillFile
-		text, _, err := r.masked(name, r.installed[name])
+		text, _, err := r.Masked(name, r.installed[name])
 		if err != nil {
 			return nil, err
 		}

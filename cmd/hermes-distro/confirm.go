@@ -5,6 +5,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 )
 
 // status is what came of a plan, as --json gives it.
@@ -24,14 +25,26 @@ type proposal struct {
 	// plans are the changes to profiles that it holds, if any. carryOut replaces in
 	// place each one whose conflicts it settles.
 	plans []*install.Plan
-	doing string // the progress line while apply runs
+	other mergePlan // a merge into something that is no profile, if any
+	doing string    // the progress line while apply runs
 	apply func() error
 }
 
+// merges returns the plans that can hold conflicts and capabilities.
+func (p proposal) merges() (all []mergePlan) {
+	for i := range p.plans {
+		all = append(all, &profilePlan{p.plans[i], &p.plans[i]})
+	}
+	if p.other != nil {
+		all = append(all, p.other)
+	}
+	return all
+}
+
 // check joins the faults that the plans have of one kind.
-func (p proposal) check(fault func(*install.Plan) error) error {
+func (p proposal) check(fault func(mergePlan) error) error {
 	var faults []error
-	for _, plan := range p.plans {
+	for _, plan := range p.merges() {
 		faults = append(faults, fault(plan))
 	}
 	return problem.Join(faults...)
@@ -45,7 +58,7 @@ func (a *app) carryOut(ctx context.Context, flags planFlags, p proposal) (status
 		return statusUnchanged, nil
 	}
 	if side, ok := sides[flags.onConflict]; ok {
-		always := func(*install.Plan, install.Conflict) (install.Resolution, error) { return side, nil }
+		always := func(mergePlan, reconcile.Conflict) (reconcile.Resolution, error) { return side, nil }
 		if err := p.resolve(ctx, always); err != nil {
 			return statusFailed, err
 		}
@@ -59,10 +72,10 @@ func (a *app) carryOut(ctx context.Context, flags planFlags, p proposal) (status
 			return statusFailed, err
 		}
 	}
-	if err := p.check((*install.Plan).Conflicts); err != nil {
+	if err := p.check(mergePlan.Conflicts); err != nil {
 		return statusFailed, err
 	}
-	if err := p.check((*install.Plan).RefuseCapabilities); err != nil && flags.noCapabilities {
+	if err := p.check(mergePlan.RefuseCapabilities); err != nil && flags.noCapabilities {
 		return statusFailed, err
 	}
 	if flags.dryRun {
@@ -80,7 +93,7 @@ func (a *app) carryOut(ctx context.Context, flags planFlags, p proposal) (status
 
 // viewer returns what "v" does at a prompt, or nil where it is not offered.
 func (a *app) viewer(p proposal) func() {
-	if len(p.plans) == 0 || !isTerminal(a.stdin) {
+	if len(p.merges()) == 0 || !isTerminal(a.stdin) {
 		return nil
 	}
 	return func() { a.view(p) }
@@ -90,12 +103,12 @@ func (a *app) viewer(p proposal) func() {
 func (a *app) view(p proposal) {
 	defer func(was bool) { a.verbose = was }(a.verbose)
 	a.verbose = true
-	for _, plan := range p.plans {
+	for _, plan := range p.merges() {
 		if plan.Empty() {
 			continue
 		}
 		a.errOut.line("")
-		a.printPlan(a.errOut, plan)
+		plan.print(a, a.errOut)
 		diffs, err := plan.Diff()
 		if err != nil {
 			a.warn("cannot show the change: " + err.Error())

@@ -20,33 +20,40 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 )
 
-var sides = map[string]install.Resolution{"mine": install.Mine(), "theirs": install.Theirs()}
+var sides = map[string]reconcile.Resolution{"mine": {Side: merge.Mine}, "theirs": {Side: merge.Theirs}}
 
 // resolve has decide settle the conflicts of every plan.
-func (p proposal) resolve(ctx context.Context, decide func(*install.Plan, install.Conflict) (install.Resolution, error)) error {
-	for i, plan := range p.plans {
-		settled, err := plan.Resolve(ctx, func(c install.Conflict) (install.Resolution, error) { return decide(plan, c) })
+func (p proposal) resolve(ctx context.Context, decide func(mergePlan, reconcile.Conflict) (reconcile.Resolution, error)) error {
+	for _, plan := range p.merges() {
+		err := plan.resolve(ctx, func(c reconcile.Conflict) (reconcile.Resolution, error) { return decide(plan, c) })
 		if err != nil {
 			return err
 		}
-		p.plans[i] = settled
 	}
 	return nil
+}
+
+func (p proposal) capabilities() (all [][]install.Capability) {
+	for _, plan := range p.merges() {
+		all = append(all, plan.capabilities())
+	}
+	return all
 }
 
 // settle asks about each conflict of a proposal that has been shown. If the answers
 // change its capabilities, it shows the proposal again.
 func (a *app) settle(ctx context.Context, p proposal) error {
-	shown := slices.Clone(p.plans)
-	diffs := map[*install.Plan]func() ([]install.Diff, error){}
-	for _, plan := range shown {
-		diffs[plan] = sync.OnceValues(plan.Diff)
-	}
-	err := p.resolve(ctx, func(plan *install.Plan, c install.Conflict) (install.Resolution, error) {
-		a.errOut.line("%s %s of %s: %s", red("Conflict in"), bold(c.Path), plan.Profile, c.Reason)
+	shown := p.capabilities()
+	diffs := map[mergePlan]func() ([]install.Diff, error){}
+	err := p.resolve(ctx, func(plan mergePlan, c reconcile.Conflict) (reconcile.Resolution, error) {
+		if diffs[plan] == nil {
+			diffs[plan] = sync.OnceValues(plan.Diff)
+		}
+		a.errOut.line("%s %s of %s: %s", red("Conflict in"), bold(c.Path), plan.subject(), c.Reason)
 		if c.Marked != nil && !a.mayHoldSecret(c) {
 			printHunks(a.errOut, c.Marked)
 		} else if all, err := diffs[plan](); err != nil {
@@ -58,15 +65,14 @@ func (a *app) settle(ctx context.Context, p proposal) error {
 		defer a.errOut.line("")
 		return a.askConflict(ctx, c, func() { a.view(p) })
 	})
-	same := func(a, b *install.Plan) bool { return reflect.DeepEqual(a.Capabilities, b.Capabilities) }
-	if err == nil && !slices.EqualFunc(shown, p.plans, same) {
+	if err == nil && !reflect.DeepEqual(shown, p.capabilities()) {
 		a.screen().line("Your answers change the capabilities. The plan is now:\n")
 		p.print(a.screen())
 	}
 	return err
 }
 
-func (a *app) askConflict(ctx context.Context, c install.Conflict, view func()) (install.Resolution, error) {
+func (a *app) askConflict(ctx context.Context, c reconcile.Conflict, view func()) (reconcile.Resolution, error) {
 	question := "Keep [m]ine, take [t]heirs, [v]iew all, or [q]uit?"
 	if c.Marked != nil {
 		question = "For these lines keep [m]ine, take [t]heirs, [e]dit, [v]iew all, or [q]uit?"
@@ -75,11 +81,11 @@ func (a *app) askConflict(ctx context.Context, c install.Conflict, view func()) 
 		answer, err := a.ask(ctx, question)
 		switch {
 		case errors.Is(err, io.EOF) || answer == "q" || answer == "quit":
-			return install.Mine(), problem.Conflict("the conflict in %s is not settled; nothing was changed", c.Path)
+			return sides["mine"], problem.Conflict("the conflict in %s is not settled; nothing was changed", c.Path)
 		case err != nil || answer == "m" || answer == "mine":
-			return install.Mine(), err
+			return sides["mine"], err
 		case answer == "t" || answer == "theirs":
-			return install.Theirs(), nil
+			return sides["theirs"], nil
 		case answer == "v" || answer == "view":
 			view()
 		case c.Marked != nil && (answer == "e" || answer == "edit"):
@@ -91,7 +97,7 @@ func (a *app) askConflict(ctx context.Context, c install.Conflict, view func()) 
 				a.warn("the text still holds conflict markers; edit it again, or choose a side")
 				c.Marked = edited
 			default:
-				return install.Edited(edited), nil
+				return reconcile.Resolution{Side: merge.Neither, Content: edited}, nil
 			}
 		}
 	}
@@ -101,7 +107,7 @@ var markedHunk = lazy.Regexp(`(?ms)^<{7}[^\n]*\n(.*?)^={7}\r?\n(.*?)^>{7}[^\n]*\
 
 // mayHoldSecret reports whether a conflict must be shown as a diff, which is
 // masked. Each side is scanned alone, as markers can split a key or break a config.
-func (a *app) mayHoldSecret(c install.Conflict) bool {
+func (a *app) mayHoldSecret(c reconcile.Conflict) bool {
 	scanner, err := secrets.ForHome(a.home.Hermes())
 	return err != nil || slices.ContainsFunc([]string{"$1", "$2"}, func(side string) bool {
 		text := markedHunk().ReplaceAll(c.Marked, []byte(side))

@@ -51,6 +51,9 @@ func linked(s *Step, link string) *Step {
 // apply is the table of merge rules.
 func (c *comparison) apply(s *Step, f sides) {
 	file := format.For(c.Library).Of(s.Path)
+	if c.Formats != nil {
+		file = c.Formats.Of(s.Path)
+	}
 	authorChanged := f.base.ID != f.theirs.ID
 	switch {
 	case file.Live:

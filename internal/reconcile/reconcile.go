@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
@@ -36,6 +37,8 @@ type Input struct {
 	Edits map[string]Edit
 	// Library says that the directory is a team library, not a profile.
 	Library bool
+	// Formats, if set, take the place of a profile's special files.
+	Formats format.Table
 	// Undo says that the trees are earlier states of this directory, not releases.
 	// Local state, such as whether a job is paused, is then restored too.
 	Undo bool
@@ -69,6 +72,30 @@ type Result struct {
 	// them, so as not to take them for later edits of that skill.
 	ExistingFiles blob.Tree
 	blob.Source
+}
+
+// SettleHint tells how to settle conflicts.
+const SettleHint = "to decide file by file, run it in a terminal without -y; or pass --on-conflict=mine or --on-conflict=theirs"
+
+// Conflicts returns a line for each conflict, with its path and reason.
+func (r *Result) Conflicts() (lines []string) {
+	for _, s := range r.Steps {
+		if s.Kind == Conflicted {
+			lines = append(lines, cmp.Or(s.Within, s.Path)+": "+s.Notes[len(s.Notes)-1])
+		}
+	}
+	return slices.Compact(lines)
+}
+
+// Preview returns the steps with each conflict as if it were settled for their side.
+func (r *Result) Preview(incoming blob.Tree) []Step {
+	steps := slices.Clone(r.Steps)
+	for i, s := range steps {
+		if s.Kind == Conflicted {
+			steps[i].New = cmp.Or(s.Theirs, incoming[s.Path])
+		}
+	}
+	return steps
 }
 
 type comparison struct {

@@ -1,0 +1,105 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/reconcile"
+	"github.com/hermesdistro/hermes-distro/internal/target"
+)
+
+// Item is a capability in the words of a plan. It converts to install.Capability,
+// which describes the fields.
+type Item struct {
+	Kind, Name, Change                       string
+	Details                                  []string
+	Rule, Path, Level, Effect, Title, Within string
+}
+
+// Summary is the review of one comparison.
+type Summary struct {
+	Items        []Item // hidden text first, and then as Changes orders them
+	Instructions []Instruction
+}
+
+// Widens reports whether any capability does more than narrow.
+func (s Summary) Widens() bool {
+	return slices.ContainsFunc(s.Items, func(i Item) bool { return i.Level != Narrows })
+}
+
+// Comparison reviews what the steps write against what is on disk. So it reports
+// the result of a merge, not the incoming files as they were shipped. In the
+// texts, as in a diff, a conflict counts as settled for their side.
+func Comparison(ctx context.Context, in reconcile.Input, res *reconcile.Result, kind target.Kind) (s Summary, err error) {
+	files, contents := filesOf(in.Dir, res)
+	found, err := Changes(files, contents, kind)
+	if err != nil {
+		return s, err
+	}
+	for _, step := range res.Preview(in.Incoming) {
+		if step.Kind != reconcile.Conflicted {
+			continue
+		}
+		if i := slices.IndexFunc(files, func(f File) bool { return f.Path == step.Path }); i >= 0 {
+			files[i].New = step.New
+		}
+	}
+	texts, err := ReadTexts(ctx, files, contents, kind)
+	if err != nil {
+		return s, err
+	}
+
+	s.Instructions = texts.Instructions
+	for _, h := range texts.Hidden {
+		detail := h.String()
+		if h.Line > 0 {
+			detail += fmt.Sprintf(", on line %d", h.Line)
+		}
+		s.Items = append(s.Items, Item{
+			Kind: HiddenText, Name: h.Path, Change: h.Change, Details: []string{detail}, Rule: HiddenText, Path: h.Path,
+			Level: High, Effect: "only the model sees it",
+		})
+	}
+	for _, c := range found {
+		s.Items = append(s.Items, Item{
+			Kind: c.Kind, Name: c.Name, Change: c.Change, Details: c.Details(), Rule: c.Rule, Path: c.Path,
+			Level: c.Level, Effect: c.Effect, Title: c.Title, Within: c.Within,
+		})
+	}
+	return s, nil
+}
+
+// filesOf returns the steps, and then the files that stay: the shipped ones,
+// and the settings and jobs in force, which may be the user's own.
+func filesOf(dir string, res *reconcile.Result) ([]File, blob.Source) {
+	staying, inForce := make(blob.Tree, len(res.Bases)), blob.Memory{}
+	maps.Copy(staying, res.Bases)
+	files := make([]File, 0, len(staying))
+	for _, s := range res.Steps {
+		files = append(files, File{Path: s.Path, From: s.From, Old: s.Old, New: s.New})
+	}
+	for _, name := range []string{hermes.ConfigFile, hermes.JobsFile} {
+		i := slices.IndexFunc(files, func(f File) bool { return f.Path == name })
+		if i >= 0 && files[i].Old != files[i].New {
+			continue
+		}
+		// Read through a link, as Hermes does. What cannot be read, Hermes cannot use.
+		if data, err := os.ReadFile(filepath.Join(dir, name)); err == nil {
+			staying[name] = inForce.Add(data)
+			files = slices.DeleteFunc(files, func(f File) bool { return f.Path == name })
+		}
+	}
+	for _, f := range files {
+		delete(staying, f.Path)
+	}
+	for _, name := range staying.Paths() {
+		files = append(files, File{Path: name, Old: staying[name], New: staying[name]})
+	}
+	return files, blob.Sources{inForce, res}
+}
