@@ -42,7 +42,7 @@ func (p *Profile) adoptable() bool { return p.state == nil && p.Manifest != nil 
 // adoptOwnSource keeps to the source and ref of an outdated receipt: the user
 // chose those, and Hermes's stamp cannot express them.
 func (p *Profile) adoptOwnSource(ctx context.Context) error {
-	if p.stored != nil {
+	if p.stored.origin() != nil {
 		return p.adopt(ctx, p.stored.From(), true)
 	}
 	src, err := p.home.ParseSource(p.Manifest.Source)

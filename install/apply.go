@@ -103,7 +103,7 @@ func (p *Plan) modify(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	if current.changeNumber() != p.profile.stored.changeNumber() {
-		if p.installsRelease && p.action != ActionSetup && current != nil && current.Origin == p.after.Origin && current.sameLayers(p.after) {
+		if p.installsRelease && p.action != ActionSetup && p.after.Overrides.Take == nil && current != nil && current.Origin == p.after.Origin && current.sameLayers(p.after) {
 			return &Result{}, nil // another process has just made this update
 		}
 		return nil, p.profile.overtaken()
@@ -123,7 +123,7 @@ func (p *Plan) modify(ctx context.Context) (*Result, error) {
 	if len(numbers) >= historyLength || p.profile.scrubbed != nil {
 		res.warn("in tidying the history", p.profile.prune(dir))
 	}
-	if p.installsRelease {
+	if p.installsRelease && !p.after.HandMade {
 		res.warn("in tidying the store", pruneStore(ctx, p.profile.home, p.after.Source))
 	}
 	return res, p.partlyDone(refused)
@@ -144,6 +144,9 @@ func (p *Plan) partlyDone(refused map[string]error) error {
 	err := problem.New("the %s of %s is incomplete: the system refused to change some files", p.action, p.profile.Name)
 	for _, path := range slices.Sorted(maps.Keys(refused)) {
 		err = err.Detail(fmt.Sprintf("%s: %v", p.profile.path(path), cmp.Or(errors.Unwrap(refused[path]), refused[path])))
+	}
+	if p.after.handMade() && p.installsRelease {
+		return err.Hint("remove the cause, then run sync again")
 	}
 	if p.installsRelease {
 		return err.Hint("remove the cause, then run: hermes-distro update %s", p.profile.Name)

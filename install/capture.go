@@ -10,12 +10,13 @@ import (
 // Capture is [publish.Capture] for this profile. It fills in the options that
 // describe the installed release, so that only the profile's own changes count.
 func (p *Profile) Capture(ctx context.Context, dir string, opts publish.CaptureOptions) (*publish.Result, error) {
+	opts.Overrides = p.Overrides()
 	if p.Receipt != nil {
 		shipped, err := p.Shipped()
 		if err != nil {
 			return nil, err
 		}
-		opts.Installed, opts.Shipped, opts.Overrides = &p.Receipt.Origin, shipped.Paths(), p.Overrides()
+		opts.Installed, opts.Shipped = &p.Receipt.Origin, shipped.Paths()
 		entries, _, err := p.soundEntries()
 		if err != nil {
 			return nil, err

@@ -30,17 +30,14 @@ func (p *Plan) newChange(ctx context.Context, number int) *change {
 	c := &change{
 		Plan: p, bases: maps.Clone(p.result.Bases), made: blob.Memory{},
 		entry: &entry{
-			Format: stateFormat, Number: number, Time: time.Now().UTC().Truncate(time.Second), Action: p.action,
+			Format: max(p.profile.state.format(), p.after.format()), Number: number, Time: time.Now().UTC().Truncate(time.Second), Action: p.action,
 			Before: p.profile.state, ExistingFiles: p.result.ExistingFiles,
 		},
-	}
-	if p.profile.state.hasAnswers() || p.after.hasAnswers() {
-		c.entry.Format = answersFormat
 	}
 	c.source = blob.Sources{c.made, p.result, p.profile.fetching(ctx, p.refetch)}
 	if p.after != nil {
 		after := *p.after
-		after.Change = number
+		after.Change, after.Format = number, max(after.Format, after.format())
 		if p.installsRelease {
 			after.InstalledAt, after.Unsettled = hermes.StampTime(c.entry.Time), p.result.Unsettled
 		}
@@ -112,7 +109,7 @@ func (c *change) seed(ctx context.Context) (txn.Seed, error) {
 func (c *change) changesLiveFile() bool {
 	in := c.compare
 	return slices.ContainsFunc(c.profile.formats(), func(f format.Format) bool {
-		return f.Live && (in.Base[f.Path] != in.Incoming[f.Path] || in.Replace[f.Path] || in.Edits[f.Path] != nil)
+		return f.Live && (in.Base[f.Path] != in.Incoming[f.Path] || in.Replace[f.Path] || in.Edits[f.Path] != nil || len(in.Resume) > 0)
 	})
 }
 
@@ -149,7 +146,7 @@ func (c *change) liveSteps(ctx context.Context) ([]reconcile.Step, error) {
 	}
 	c.source = append(c.source, res)
 	if c.installsRelease && res.Unsettled {
-		c.entry.After.Unsettled = true
+		c.entry.After.Unsettled, c.entry.After.Resumed = true, c.entry.Before.resumed()
 	}
 	for _, name := range slices.Concat(in.Base.Paths(), in.Incoming.Paths()) {
 		c.bases.Set(name, res.Bases[name])
@@ -205,7 +202,7 @@ func (c *change) record(op txn.Op, s reconcile.Step) {
 		t.Before, s.Discards = blob.FileOf(c.profile.scrubbed), false
 	}
 	e.Files = append(e.Files, t)
-	if s.Discards && op.Old.Exists() {
+	if (s.Discards || op.Path == c.displaces) && op.Old.Exists() {
 		e.SavedEdits = append(e.SavedEdits, op.Path)
 	}
 	for _, f := range []blob.File{op.New, c.bases[op.Path]} {
@@ -275,6 +272,13 @@ func (p *Profile) finish(note []byte, skipped []string) ([]txn.Record, error) {
 	}
 	for _, path := range skipped {
 		bases.Set(path, old[path])
+	}
+	if wasSkipped(hermes.JobsFile) {
+		e.After.Resumed = e.Before.resumed()
+	}
+	if e.After.HandMade && wasSkipped(hermes.ConfigFile) { // its base is the layer itself
+		was := cmp.Or(e.Before, &receipt{})
+		e.After.Overrides.Config, e.After.Overrides.SkillDirs, e.After.Owned = was.Overrides.Config, was.Overrides.SkillDirs, was.Owned
 	}
 	list := encodeBases(bases)
 	e.After.Bases, e.After.Unsettled = blob.Sum(list), true

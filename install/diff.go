@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 )
 
@@ -49,8 +50,25 @@ func (p *Profile) differ(contents blob.Source) reconcile.Differ {
 // linked files, and files added to a shipped skill. For config.yaml and cron
 // jobs only values count, and Notes names them. It needs no network.
 func (p *Profile) Status(ctx context.Context) ([]Change, error) {
+	if p.HasLayerOnly() {
+		return p.layerStatus()
+	}
 	steps, _, err := p.drift(ctx, false)
 	return changesOf(steps), err
+}
+
+// layerStatus lists where a hand-made profile differs from the team's layer.
+func (p *Profile) layerStatus() ([]Change, error) {
+	plan := newPlan(ActionUpdate, request{profile: p, after: p.state})
+	settings, err := plan.noteOverruled()
+	changes := []Change{}
+	if len(plan.Overruled) > len(settings) {
+		changes = append(changes, Change{Path: hermes.SoulFile, Kind: ChangeEdited, Notes: []string{"the team's section"}})
+	}
+	if len(settings) > 0 {
+		changes = append(changes, Change{Path: hermes.ConfigFile, Kind: ChangeEdited, Notes: plan.Overruled[:len(settings)]})
+	}
+	return changes, err
 }
 
 // Unsettled reports whether some changes of the installed release have yet to

@@ -2,8 +2,6 @@ package install
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"runtime"
 
@@ -115,9 +113,5 @@ func (p *Profile) editEnv(ctx context.Context, edit func([]byte) ([]byte, error)
 }
 
 func (p *Profile) readEnv() ([]byte, error) {
-	data, err := os.ReadFile(p.path(hermes.EnvFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return data, err
+	return p.readLocal(hermes.EnvFile)
 }

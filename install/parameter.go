@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
@@ -29,7 +28,7 @@ type Parameter struct {
 	Choices     []string `json:"choices,omitempty"`
 	// Value is what is in force: the answer, the author's value, or an edit of either.
 	Value string `json:"value"`
-	// Answered says that an answer is stored, and that the release takes it.
+	// Answered says that an answer is stored, the user's or a team's, and that the release takes it.
 	Answered bool `json:"answered"`
 }
 
@@ -40,8 +39,7 @@ func (p *Profile) Parameters() []Parameter {
 		return list
 	}
 	// A file that cannot be read has no value in force.
-	configText, _ := os.ReadFile(p.path(hermes.ConfigFile))
-	config, _ := format.Profile.Of(hermes.ConfigFile).Parse(configText)
+	config, _ := p.localConfig()
 	jobsText, _ := os.ReadFile(p.path(hermes.JobsFile))
 	jobs, _ := cron.Parse(jobsText)
 	answers := p.state.usedAnswers()
@@ -62,26 +60,64 @@ func (p *Profile) Parameters() []Parameter {
 	return list
 }
 
-// usedAnswers returns the answers that the release took. The receipt may be nil.
+// usedAnswers returns the answers that the release took, the team's among them.
+// The receipt may be nil.
 func (r *receipt) usedAnswers() map[string]string {
 	if r == nil {
 		return nil
 	}
-	used := maps.Clone(r.Answers)
+	used := map[string]string{}
+	maps.Copy(used, r.Answers)
 	maps.DeleteFunc(used, func(name, _ string) bool { return slices.Contains(r.UnusedAnswers, name) })
+	maps.Copy(used, r.TeamAnswers)
 	return used
 }
 
-// answer lays the stored and the given answers over a rendering, and enters them
-// in after. A given answer that the release cannot take is an error, and a stored
-// one a warning. That one stays stored, in case a later release takes it again.
-func (p *Profile) answer(ctx context.Context, files *payload.Payload, given map[string]string, after *receipt) (*payload.Payload, []problem.Finding, error) {
+// answer lays the team's, the stored and the given answers over a rendering, and
+// enters them in after. A given answer that the release cannot take is an error,
+// and a stored one a warning. That one stays stored, in case a later release takes
+// it again. faults are about the team's.
+func (p *Profile) answer(ctx context.Context, files *payload.Payload, given map[string]string, after *receipt,
+) (_ *payload.Payload, warnings []problem.Finding, faults []error, err error) {
+	own, err := p.ownAnswers(ctx, files, given, after)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	team, faults, err := p.teamAnswers(ctx, files, after.Overrides)
+	if err != nil || len(own)+len(team) == 0 {
+		return files, nil, faults, err
+	}
+	answers := maps.Clone(team)
+	maps.Copy(answers, own)
+	answered, err := files.Answer(answers)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(answered.Unused)) {
+		why := answered.Unused[name]
+		if given[name] != "" {
+			return nil, nil, nil, problem.Usage("parameter %s: %w", name, why)
+		}
+		if own[name] == "" {
+			faults = append(faults, problem.New("the team's parameter %s: %w", name, why))
+			continue
+		}
+		after.UnusedAnswers = append(after.UnusedAnswers, name)
+		warnings = append(warnings, problem.Finding{
+			Rule: "answer-unused", Subject: name, Message: "your answer to " + name + " is not used: " + why.Error(),
+			Hint: "to change it or, with no value, to drop it, run: hermes-distro setup " + p.Name + " --param " + name + "=VALUE",
+		})
+	}
+	maps.DeleteFunc(team, func(name, _ string) bool { return own[name] != "" || answered.Unused[name] != nil })
+	after.Answers, after.TeamAnswers = own, team
+	return answered.Payload, warnings, faults, nil
+}
+
+// ownAnswers returns the recipient's stored answers, as the given ones change them.
+func (p *Profile) ownAnswers(ctx context.Context, files *payload.Payload, given map[string]string, after *receipt) (map[string]string, error) {
 	answers := map[string]string{}
 	if r := p.stored; r != nil && (r.Name == after.Name || r.Source == after.Source && r.Path == after.Path) {
 		maps.Copy(answers, r.Answers)
-	}
-	if len(answers)+len(given) == 0 {
-		return files, nil, nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if _, stored := answers[name]; stored && given[name] == "" {
@@ -89,35 +125,38 @@ func (p *Profile) answer(ctx context.Context, files *payload.Payload, given map[
 			continue
 		}
 		if err := files.CheckParameter(name); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if err := p.refuseSecret(ctx, name, files.Manifest.Parameters[name].Config, given[name]); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if given[name] != "" {
 			answers[name] = given[name]
 		}
 	}
+	return answers, nil
+}
 
-	answered, err := files.Answer(answers)
-	if err != nil {
-		return nil, nil, err
-	}
-	var warnings []problem.Finding
-	for _, name := range slices.Sorted(maps.Keys(answered.Unused)) {
-		if _, isNew := given[name]; isNew {
-			return nil, nil, problem.Usage("parameter %s: %w", name, answered.Unused[name])
+// teamAnswers returns the team's answers to the release's parameters. faults name
+// those of the entry that it does not declare.
+func (p *Profile) teamAnswers(ctx context.Context, files *payload.Payload, team payload.Overrides) (answers map[string]string, faults []error, err error) {
+	answers = files.TeamAnswers(team)
+	declared := slices.Sorted(maps.Keys(answers))
+	for _, name := range slices.Sorted(maps.Keys(team.Answers)) {
+		if team.Answers[name] != "" && !slices.ContainsFunc(declared, func(d string) bool { return strings.EqualFold(d, name) }) {
+			fault := files.CheckParameter(name)
+			faults = append(faults, problem.New("the team's parameters: %s", fault.Error()).Inherit(fault))
 		}
-		after.UnusedAnswers = append(after.UnusedAnswers, name)
-		warnings = append(warnings, problem.Finding{
-			Rule: "answer-unused", Subject: name, Message: "your answer to " + name + " is not used: " + answered.Unused[name].Error(),
-			Hint: "to change it or, with no value, to drop it, run: hermes-distro setup " + p.Name + " --param " + name + "=VALUE",
-		})
 	}
-	if len(answers) > 0 {
-		after.Answers, after.Format = answers, answersFormat
+	for _, name := range declared {
+		// The team file's scan could not know the key, which may say that it holds a secret.
+		if key := files.Manifest.Parameters[name].Config; key != "" {
+			if err := p.refuseSecret(ctx, name, key, answers[name]); err != nil {
+				return nil, nil, err
+			}
+		}
 	}
-	return answered.Payload, warnings, nil
+	return answers, faults, nil
 }
 
 // refuseSecret scans an answer by itself, under its parameter's name, and under
@@ -127,7 +166,7 @@ func (p *Profile) refuseSecret(ctx context.Context, name, key, answer string) er
 	if err != nil {
 		return err
 	}
-	found := scanner.Text(name, answer+"\n"+name+"="+answer+"\n")
+	found := scanner.Answer(name, answer)
 	if key != "" {
 		config := &keyed.Map{}
 		config.Apply(keyed.Edit{Path: strings.Split(key, "."), Value: answer})

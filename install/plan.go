@@ -34,7 +34,8 @@ type Plan struct {
 	Action  Action `json:"action"`
 	Profile string `json:"profile"`
 	Dir     string `json:"dir"`
-	// From and To are the releases before and after; nil where there is none.
+	// From and To are the releases before and after; nil where there is none, as in
+	// the update of a hand-made profile by its team.
 	From *distro.Origin `json:"from"`
 	To   *distro.Origin `json:"to"`
 	// Adopts says that Hermes installed the profile, and that this takes it over.
@@ -49,6 +50,11 @@ type Plan struct {
 	// Newer is a higher version that the profile's range or pin excludes, or that
 	// an update within the major version holds back.
 	Newer string `json:"newer,omitempty"`
+
+	// TeamChanges are the changes to what a team lays over the profile.
+	TeamChanges []TeamChange `json:"team_changes,omitempty"`
+	// Overruled are, in a sync, the team's keys at which a local edit still wins.
+	Overruled []string `json:"overruled,omitempty"`
 
 	Capabilities []Capability  `json:"capabilities"`
 	Instructions []Instruction `json:"instructions"`
@@ -130,6 +136,8 @@ type request struct {
 	perms map[string]fs.FileMode
 	// savedEdits are the paths at which a rollback restores the user's own version.
 	savedEdits []string
+	// displaces is a path whose local edit one of compare.Edits replaces.
+	displaces string
 }
 
 func newPlan(action Action, req request) *Plan {
@@ -159,6 +167,7 @@ func (p *Plan) warn(f problem.Finding) {
 // compared compares the trees with the disk, and fills in all that follows from that.
 func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 	p.compare.Dir, p.compare.Library, p.compare.Now = p.profile.Dir, p.profile.IsLibrary(), time.Now()
+	p.compare.TeamSoul = p.profile.stored.hasSoul() || p.after.hasSoul()
 	p.spareReserved()
 	p.spareRoot()
 	// The result keeps these sources, so the one that holds ctx is emptied on return.
@@ -180,6 +189,9 @@ func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 		if s.Warning != nil {
 			p.warn(*s.Warning)
 		}
+	}
+	if err := p.noteTeamChanges(); err != nil {
+		return nil, err
 	}
 	p.noteGateway()
 	p.noteDesktopPlugins()

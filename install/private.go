@@ -146,7 +146,7 @@ type privateRecords struct {
 }
 
 func (r *privateRecords) addEntry(ctx context.Context, e *entry) {
-	e.Format = privateFormat
+	e.Format = max(e.Format, privateFormat)
 	var public any
 	if r.search.inOverrides(ctx, e.Before) || r.search.inOverrides(ctx, e.After) {
 		rest := *e
@@ -160,7 +160,7 @@ func (r *privateRecords) addEntry(ctx context.Context, e *entry) {
 }
 
 func (r *privateRecords) addReceipt(ctx context.Context, current *receipt) {
-	current.Format = privateFormat
+	current.Format = max(current.Format, privateFormat)
 	var public any
 	if r.search.inOverrides(ctx, current) {
 		public = struct {
@@ -194,6 +194,6 @@ func (r *receipt) withoutConfig() *receipt {
 		return nil
 	}
 	rest := *r
-	rest.Overrides.Config = nil
+	rest.Overrides.Config, rest.Owned = nil, nil
 	return &rest
 }

@@ -115,7 +115,7 @@ func (p *Profile) load() (err error) {
 	}
 	p.stored, err = p.readReceipt()
 	if p.stored != nil && !p.reinstalledByHermes() {
-		p.state, p.Receipt = p.stored, new(p.stored.Receipt)
+		p.state, p.Receipt = p.stored, p.LastReceipt()
 	}
 	return err
 }
@@ -189,6 +189,10 @@ func (p *Profile) path(name string) string { return filepath.Join(p.Dir, filepat
 // installed returns the receipt, or says why the profile has none.
 func (p *Profile) installed() (*receipt, error) {
 	switch {
+	case p.HasLayerOnly():
+		return nil, problem.New("%s was made by hand and holds no release, only a team's layer", p.Name).
+			Hint("to bring the layer up to date, run: hermes-distro sync").
+			Hint("to let one of its values replace yours, add --take KEY")
 	case p.state != nil:
 		return p.state, nil
 	case p.Name == hermes.DefaultProfile && !p.adoptable():
@@ -209,7 +213,7 @@ func (p *Profile) installed() (*receipt, error) {
 func (p *Profile) blobs(receipts ...*receipt) blob.Source {
 	sources := blob.Sources{txn.Objects(p.Dir, stateDir), blob.Memory{blob.Sum(p.scrubbed): p.scrubbed}}
 	for _, r := range receipts {
-		if r != nil {
+		if r.origin() != nil {
 			sources = append(sources, p.home.Blobs(context.Background(), r.Origin, false))
 		}
 	}
@@ -219,7 +223,7 @@ func (p *Profile) blobs(receipts ...*receipt) blob.Source {
 // fetching gives the contents of r's release, and fetches it again if the store
 // has lost it. The source holds ctx, so it must not outlive the caller.
 func (p *Profile) fetching(ctx context.Context, r *receipt) blob.Source {
-	if r == nil {
+	if r.origin() == nil {
 		return blob.Sources{}
 	}
 	return p.home.Blobs(ctx, r.Origin, true)

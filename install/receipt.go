@@ -11,6 +11,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
@@ -24,6 +25,9 @@ const (
 	// answersFormat marks a record that holds answers, which a program that knows
 	// only stateFormat would drop.
 	answersFormat = 2
+	// layersFormat marks one that holds more of a team than its settings, or no release.
+	layersFormat = 3
+	newestFormat = layersFormat
 )
 
 // Receipt says which release a profile holds.
@@ -52,10 +56,32 @@ type receipt struct {
 	// this release could not take.
 	Answers       map[string]string `json:"answers,omitempty"`
 	UnusedAnswers []string          `json:"unused_answers,omitempty"`
+	// TeamAnswers are those of Overrides that are in force, by parameter.
+	TeamAnswers map[string]string `json:"team_answers,omitempty"`
+	// Resumed are the ids of the jobs that Overrides has enabled, and does not enable again.
+	Resumed []string `json:"resumed,omitempty"`
+	// HandMade says that there is no release, only Overrides. Owned are the owner's
+	// values that come back when Overrides no longer sets their keys.
+	HandMade bool       `json:"hand_made,omitempty"`
+	Owned    *keyed.Map `json:"owned,omitempty"`
 	// Unsettled says that some of the release's changes are yet to be merged.
 	Unsettled bool `json:"unsettled,omitempty"`
 	// Adopted says that Hermes made this installation.
 	Adopted bool `json:"adopted,omitempty"`
+}
+
+// format returns the lowest format in which no older program would drop or misread
+// a part of the receipt, which may be nil. Every record's format comes from here.
+func (r *receipt) format() int {
+	switch {
+	case r == nil:
+		return stateFormat
+	case r.HandMade || !r.Overrides.OnlySettings():
+		return layersFormat
+	case r.hasAnswers():
+		return answersFormat
+	}
+	return stateFormat
 }
 
 // sameLayers reports whether both lay the same things over a release.
@@ -63,16 +89,27 @@ func (r *receipt) sameLayers(other *receipt) bool {
 	return r.Overrides.Equal(other.Overrides) && maps.Equal(r.Answers, other.Answers)
 }
 
-// origin, hasAnswers and changeNumber read a receipt that may be nil.
+// The following methods read a receipt that may be nil.
 
 func (r *receipt) origin() *distro.Origin {
-	if r == nil {
+	if r == nil || r.HandMade {
 		return nil
 	}
 	return new(r.Origin)
 }
 
 func (r *receipt) hasAnswers() bool { return r != nil && len(r.Answers) > 0 }
+
+func (r *receipt) handMade() bool { return r != nil && r.HandMade }
+
+func (r *receipt) hasSoul() bool { return r != nil && r.Overrides.Soul != "" }
+
+func (r *receipt) resumed() []string {
+	if r == nil {
+		return nil
+	}
+	return r.Resumed
+}
 
 func (r *receipt) changeNumber() int {
 	if r == nil {
@@ -111,8 +148,8 @@ func decodeState(file string, data []byte, v any) error {
 	err := json.Unmarshal(data, &head)
 	switch {
 	case err != nil:
-	case head.Format > privateFormat:
-		return problem.New("%s has format %d, and this hermes-distro knows none above %d", file, head.Format, privateFormat).
+	case head.Format > newestFormat:
+		return problem.New("%s has format %d, and this hermes-distro knows none above %d", file, head.Format, newestFormat).
 			Hint("upgrade hermes-distro")
 	case head.Format < 1:
 		err = errors.New("it names no format")
@@ -146,7 +183,7 @@ func encodeBases(bases blob.Tree) []byte {
 
 // bases returns what was shipped at each path. It is empty for a nil receipt.
 func (p *Profile) bases(r *receipt) (blob.Tree, error) {
-	if r == nil {
+	if r == nil || r.HandMade && r.Bases.IsZero() {
 		return blob.Tree{}, nil
 	}
 	if r == p.state && p.adopted != nil {

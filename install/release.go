@@ -31,6 +31,9 @@ type wanted struct {
 	files     *payload.Payload  // the release's rendering, if it has been made
 	answers   map[string]string // given now; the stored ones apply too
 	edits     map[string]reconcile.Edit
+	// fromTeam says that overrides come from the team file, where a fault can be
+	// mended. It is then an error, and in stored ones a warning.
+	fromTeam bool
 }
 
 // PlanRelease plans the update of the profile to a release.
@@ -68,7 +71,7 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	after := &receipt{Format: stateFormat, Receipt: Receipt{Origin: want.release.Origin}, Overrides: want.overrides}
+	after := &receipt{Receipt: Receipt{Origin: want.release.Origin}, Overrides: want.overrides}
 	opts := payload.Options{Overrides: want.overrides, Library: p.IsLibrary()}
 	if before := p.state; before != nil {
 		after.InstalledAt = before.InstalledAt // keeps the manifests equal; Apply sets the real time
@@ -84,8 +87,11 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 		}
 	}
 
-	files, unused, err := p.answer(ctx, files, want.answers, after)
+	files, unused, faults, err := p.answer(ctx, files, want.answers, after)
 	if err != nil {
+		return nil, err
+	}
+	if files, err = files.WithSoul(want.overrides.Soul); err != nil {
 		return nil, err
 	}
 
@@ -102,6 +108,13 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 		plan.compare.Incoming[hermes.SetAsideConfig] = files.Files[hermes.ConfigFile]
 		plan.compare.Incoming.Set(hermes.ConfigFile, bases[hermes.ConfigFile])
 		plan.compare.Replace[hermes.ConfigFile] = false
+	}
+	faults = append(faults, plan.resumeOnce(files.Jobs())...)
+	if want.fromTeam && faults != nil {
+		return nil, problem.Join(faults...)
+	}
+	for _, fault := range faults {
+		plan.warn(problem.Finding{Rule: "team-layer", Message: fault.Error(), Hint: "correct the team file, and sync"})
 	}
 	for _, f := range unused {
 		plan.warn(f)

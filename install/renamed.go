@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
@@ -57,13 +56,9 @@ func moveSettings(renames map[string]string, shipped blob.File, blobs blob.Sourc
 		if err != nil {
 			return local, nil, nil //nolint:nilerr // the merge reports it, and waits
 		}
-		var base *keyed.Map
-		if shipped.Exists() {
-			data, err := blob.Read(blobs, shipped.ID)
-			if err != nil {
-				return nil, nil, err
-			}
-			base, _ = format.Profile.Of(hermes.ConfigFile).Parse(data) // one that does not parse gave no values
+		base, err := readConfig(blobs, shipped)
+		if err != nil {
+			return nil, nil, err
 		}
 		mine := doc.Root()
 		var edits []keyed.Edit

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 )
@@ -54,8 +55,12 @@ func (p *Profile) PlanRestore(ctx context.Context, paths ...string) (*Plan, erro
 }
 
 // PlanUninstall plans the removal of what was shipped and is unedited. The
-// profile itself stays, with its memories, sessions, keys and history.
+// profile itself stays, with its memories, sessions, keys and history. From a
+// hand-made profile it takes the team's layer.
 func (p *Profile) PlanUninstall(ctx context.Context) (*Plan, error) {
+	if p.HasLayerOnly() {
+		return p.planLayer(ctx, ActionUninstall, payload.Overrides{})
+	}
 	if _, err := p.Origin(ctx); err != nil {
 		return nil, err
 	}

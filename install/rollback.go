@@ -80,11 +80,18 @@ func (p *Profile) entriesAfter(to int) ([]*entry, error) {
 // version if an update would otherwise redo the change. It keeps the signer that
 // the last change trusted, if there is one.
 func restored(target *receipt, last *entry) *receipt {
+	if target == nil && last.After.handMade() {
+		return &receipt{HandMade: true, Receipt: Receipt{RolledBack: true}} // so that a sync does not lay it again
+	}
 	if target == nil {
 		return nil
 	}
 	r := *target
 	latest := cmp.Or(last.After, last.Before, target)
+	if r.HandMade { // there is no version to pin
+		r.RolledBack = r.RolledBack || !last.After.handMade() || !latest.Overrides.Equal(r.Overrides)
+		return &r
+	}
 	if latest.Trusted != "" {
 		r.Origin = r.KeepingTrust(latest.Origin)
 	}

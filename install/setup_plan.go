@@ -3,9 +3,7 @@ package install
 import (
 	"context"
 	"encoding/json"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/distro"
@@ -105,26 +103,19 @@ func (s Setup) resume(data []byte) (_ []byte, notes []string, err error) {
 			return nil, nil, err
 		}
 	}
-	byID, chosen := cron.ByID(jobs), map[string]bool{}
+	chosen := map[string]bool{}
 	for _, name := range s.Resume {
-		var ids []string
-		for _, job := range jobs {
-			if name == "all" && !job.Enabled() && job.Text("state") != "completed" || name != "all" && strings.EqualFold(job.Name(), name) {
-				ids = append(ids, job.ID())
+		if name == allJobs {
+			for _, job := range jobs {
+				chosen[job.ID()] = chosen[job.ID()] || !job.Enabled() && job.Text("state") != "completed"
 			}
+			continue
 		}
-		switch _, isID := byID[name]; {
-		case name == "all":
-		case isID:
-			ids = []string{name}
-		case len(ids) == 0:
-			return nil, nil, problem.Usage("there is no job %q%s", name, problem.DidYouMean(name, slices.Sorted(maps.Keys(byID))))
-		case len(ids) > 1:
-			return nil, nil, problem.Usage("several jobs are named %q", name).Hint("give an id: %s", strings.Join(ids, ", "))
+		id, err := findJob(jobs, name)
+		if err != nil {
+			return nil, nil, err
 		}
-		for _, id := range ids {
-			chosen[id] = true
-		}
+		chosen[id] = true
 	}
 	for _, job := range jobs {
 		if chosen[job.ID()] && !job.Enabled() {

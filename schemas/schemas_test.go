@@ -67,7 +67,7 @@ func TestTeam(t *testing.T) {
 		t.Error(err)
 	}
 	for yaml, want := range map[string]string{
-		"profiles: {a: {ref: 1.10}}":              "missing property 'source'",
+		"shared: {a: {ref: 1.10}}":                "missing property 'source'",
 		"profiles: {a: {source: ./a, into: x}}":   "'into' not allowed",
 		"profiles: {a: {source: ./a, config: 1}}": "/profiles/a/config",
 	} {

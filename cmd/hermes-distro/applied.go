@@ -2,7 +2,6 @@ package main
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -51,7 +50,7 @@ func excludes(o *distro.Origin, version string) bool {
 
 // printApplied says what was done.
 func (a *app) printApplied(plan *install.Plan, result *install.Result) {
-	did := strings.TrimSpace(verbs[plan.Action].did + " " + plan.Profile + " " + versionStep(plan))
+	did := titleOf(verbs[plan.Action].did, plan)
 	if n := len(result.Skipped); n > 0 {
 		a.out.line("%s", yellow(did+", except for "+count(n, "file")+" that changed meanwhile."))
 	} else {
@@ -87,7 +86,7 @@ func (a *app) printNext(plan *install.Plan) {
 		next = append(next, row{"start the agent", name + " chat"})
 	case plan.Action == install.ActionInstall || plan.Action == install.ActionImport:
 		next = append(next, row{"start the agent", "hermes -p " + name + " chat"})
-	case plan.Action == install.ActionUninstall && (target.KindOf(name) == target.Library || name == hermes.DefaultProfile):
+	case plan.Action == install.ActionUninstall && (target.KindOf(name) == target.Library || name == hermes.DefaultProfile || plan.From == nil):
 		next = append(next, row{"undo this", "hermes-distro rollback " + name})
 	case plan.Action == install.ActionUninstall:
 		a.out.line("Your edits, memories, sessions and keys are still in %s.", plan.Dir)

@@ -27,11 +27,14 @@ type profileJSON struct {
 	Receipt        *install.Receipt    `json:"receipt,omitempty"`
 	Variables      []install.Variable  `json:"variables,omitempty"`
 	Provenance     *install.Provenance `json:"provenance,omitempty"`
-	Error          *failure            `json:"error,omitempty"`
+	// TeamLayer says that the profile was made by hand, and that a team's layer is all that is managed.
+	TeamLayer bool              `json:"team_layer,omitempty"`
+	Settings  []install.Setting `json:"settings,omitempty"`
+	Error     *failure          `json:"error,omitempty"`
 }
 
 func describe(p *install.Profile) profileJSON {
-	d := profileJSON{Profile: p.Name, Dir: p.Dir, Receipt: p.Receipt}
+	d := profileJSON{Profile: p.Name, Dir: p.Dir, Receipt: p.Receipt, TeamLayer: p.HasLayerOnly()}
 	if m := p.Manifest; m != nil {
 		d.InstalledBy, d.Distribution, d.Version, d.InstalledAt = "hermes", m.Name, m.Version, m.InstalledAt
 		d.Description, d.Author, d.License, d.HermesRequires = m.Description, m.Author, m.License, m.HermesRequires
@@ -58,7 +61,11 @@ func (a *app) infoCmd() *cobra.Command {
 		if d.Variables, err = p.Variables(); err != nil {
 			return err
 		}
-		return a.show(d, func() { a.printInfo(d) })
+		d.Settings = a.settingsOf(p)
+		return a.show(d, func() {
+			a.printInfo(d)
+			a.printSettings(d)
+		})
 	})
 }
 

@@ -54,6 +54,8 @@ func (a *app) printProfiles(profiles []profileJSON) {
 			rows = append(rows, row{p.Profile, red("unreadable")})
 		case p.Receipt != nil:
 			rows = append(rows, row{p.Profile, versionOf(&p.Receipt.Origin), follows(p.Receipt.Origin), p.Source})
+		case p.TeamLayer:
+			rows = append(rows, row{p.Profile, dim("-"), dim(madeByHand + ", with a team's layer")})
 		case p.InstalledBy == "unknown":
 			rows = append(rows, row{p.Profile, p.Version, dim("no recorded source")})
 		case p.InstalledBy != "":

@@ -14,13 +14,13 @@ import (
 // printPlan shows a plan so that it reads at a glance: the version step, the
 // capabilities, the instructions and the files, and only then the author's notes.
 func (a *app) printPlan(p *printer, plan *install.Plan) {
-	p.line("%s", bold(strings.TrimSpace(verbs[plan.Action].will+" "+plan.Profile+" "+versionStep(plan))))
+	p.line("%s", bold(titleOf(verbs[plan.Action].will, plan)))
 	first := plan.Action == install.ActionInstall || plan.Action == install.ActionImport
 	if first {
 		a.quote(p, oneLine(plan.Description), 2)
 	}
 	otherSource := plan.From != nil && plan.To != nil && sourceOf(*plan.From) != sourceOf(*plan.To)
-	if plan.Action == install.ActionInstall || plan.Action == install.ActionUpdate || otherSource {
+	if plan.To != nil && (plan.Action == install.ActionInstall || plan.Action == install.ActionUpdate || otherSource) {
 		p.line("  %s %s (%s)", dim("from"), sourceOf(*plan.To), placeOf(*plan.To))
 	}
 	if otherSource {
@@ -38,6 +38,7 @@ func (a *app) printPlan(p *printer, plan *install.Plan) {
 	if plan.Adopts && plan.To != nil {
 		p.line("  Hermes installed this profile; from now on hermes-distro looks after it.")
 	}
+	printTeamChanges(p, plan.TeamChanges)
 	a.printCapabilities(p, plan.Capabilities, first && plan.From == nil)
 	a.printInstructions(p, "Instructions", plan.Instructions, first && plan.From == nil)
 	if first {
@@ -58,6 +59,14 @@ func (a *app) printPlan(p *printer, plan *install.Plan) {
 		p.line("\n%s %s", bold("Alias:"), plan.Alias)
 	}
 	p.line("")
+}
+
+// titleOf gives "Update writer 1.0.0 → 1.1.0".
+func titleOf(verb string, plan *install.Plan) string {
+	if plan.Action == install.ActionUninstall && plan.From == nil {
+		verb += " the team's layer from"
+	}
+	return strings.TrimSpace(verb + " " + plan.Profile + " " + versionStep(plan))
 }
 
 func (a *app) printNotes(p *printer, notes string, release *distro.Origin) {

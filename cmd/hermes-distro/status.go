@@ -23,28 +23,36 @@ a shipped skill. For config.yaml and cron jobs only values count. It needs no ne
 		if err != nil {
 			return err
 		}
-		if p.Unsettled() {
+		if p.Unsettled() && !p.HasLayerOnly() {
 			a.warn("some changes of the release have not arrived; to see which, run: hermes-distro update " + p.Name + " --dry-run")
 		}
+		version := cmp.Or(p.Receipt, &install.Receipt{}).Version
 		return a.show(struct {
 			Profile string           `json:"profile"`
 			Version string           `json:"version"`
 			Changes []install.Change `json:"changes"`
-		}{p.Name, p.Receipt.Version, changes}, func() { a.printStatus(p, changes) })
+		}{p.Name, version, changes}, func() { a.printStatus(p, changes) })
 	})
 }
 
 func (a *app) printStatus(p *install.Profile, changes []install.Change) {
-	version := versionOf(&p.Receipt.Origin)
+	what := "the team's layer"
+	if p.Receipt != nil {
+		what = "release " + versionOf(&p.Receipt.Origin)
+	}
 	if len(changes) == 0 && p.Unsettled() {
-		a.out.line("%s has no edits, but holds only part of release %s.", p.Name, version)
+		a.out.line("%s has no edits, but holds only part of %s.", p.Name, what)
+		return
+	}
+	if len(changes) == 0 && p.HasLayerOnly() {
+		a.out.line("%s was made by hand, and has the team's layer unedited.", p.Name)
 		return
 	}
 	if len(changes) == 0 {
-		a.out.line("%s is as release %s shipped it.", p.Name, version)
+		a.out.line("%s is as %s shipped it.", p.Name, what)
 		return
 	}
-	a.out.line("%s differs from release %s:", p.Name, version)
+	a.out.line("%s differs from %s:", p.Name, what)
 	var rows []row
 	seen := map[string]bool{}
 	for _, c := range changes {

@@ -27,11 +27,13 @@ func (a *app) syncCmd() *cobra.Command {
 
 Their exact commits are recorded in hermes-team.lock, and stay until --upgrade.
 Every plan is made before the first write, so one conflict or unreachable source
-changes nothing. Edits are merged as in an update. A profile that is no longer
-in the file is left alone. FILE is the team file or its folder.`,
+changes nothing. Edits are merged as in an update, and win over the file's defaults
+and entries until --take. A profile that is no longer in the file is left alone.
+FILE is the team file or its folder.`,
 		Example: `  hermes-distro sync --init
   hermes-distro sync
   hermes-distro sync --upgrade researcher
+  hermes-distro sync --only writer --take model
   hermes-distro sync /etc/agents/hermes-team.yaml --frozen -y --json`,
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if cmd.Flags().Changed("upgrade") {
@@ -54,12 +56,18 @@ in the file is left alone. FILE is the team file or its folder.`,
 	flags.BoolVar(&opts.Frozen, "frozen", false, "install exactly the lock, and refuse if the file disagrees with it")
 	flags.BoolFunc("upgrade", "lock the newest versions that the file allows, of all entries or of those named",
 		func(value string) error { return upgrade.set(value, flags.NArg()) })
+	flags.StringSliceVar(&opts.Only, "only", nil, "sync only the entry of this `name`, and keep the rest of the lock; may be repeated")
+	flags.StringSliceVar(&opts.Take, "take", nil, "let the team's value of this `key`, or its soul, replace a local edit once; may be repeated")
 	flags.BoolVar(&describe, "init", false, "write the team file and its lock from what is installed")
 	flags.BoolVar(&opts.AcceptMovedTag, "accept-moved-tag", false, "go on although a tag now names another commit")
 	registerTrust(cmd, &opts.Trust)
 	plan.registerMerge(cmd)
 	cmd.MarkFlagsMutuallyExclusive("init", "frozen")
 	cmd.MarkFlagsMutuallyExclusive("init", "upgrade")
+	cmd.MarkFlagsMutuallyExclusive("init", "only")
+	cmd.MarkFlagsMutuallyExclusive("init", "take")
+	completeFlag(cmd, "only", a.completer(profileNames))
+	completeFlag(cmd, "take", cobra.NoFileCompletions)
 	return cmd
 }
 
@@ -110,6 +118,7 @@ type syncJSON struct {
 	Profiles    []*outcome `json:"profiles"`
 	RolledBack  []string   `json:"rolled_back"`
 	Unlisted    []string   `json:"unlisted"`
+	Missing     []string   `json:"missing"`
 }
 
 func (a *app) sync(ctx context.Context, file string, opts team.Options, flags planFlags) error {
@@ -120,7 +129,8 @@ func (a *app) sync(ctx context.Context, file string, opts team.Options, flags pl
 	results, err := a.applyTeam(ctx, plan, flags)
 	out := syncJSON{
 		File: plan.File, Lock: plan.Lock, LockChanged: plan.LockChanges && (err == nil || results != nil),
-		RolledBack: append([]string{}, plan.RolledBack...), Unlisted: append([]string{}, plan.Unlisted...), Profiles: []*outcome{},
+		RolledBack: append([]string{}, plan.RolledBack...), Unlisted: append([]string{}, plan.Unlisted...),
+		Missing: append([]string{}, plan.Missing...), Profiles: []*outcome{},
 	}
 	out.Changed = out.LockChanged
 	for i, m := range plan.Members {
@@ -146,8 +156,12 @@ func (a *app) sync(ctx context.Context, file string, opts team.Options, flags pl
 // applyTeam takes a team's plan through carryOut, with one question for all its
 // members. The results are those of [team.Plan.Apply].
 func (a *app) applyTeam(ctx context.Context, plan *team.Plan, flags planFlags) (results []*install.Result, err error) {
-	for _, m := range plan.Members {
-		a.warnAfter(m.Profile+": ", m.Warnings)
+	a.warn(plan.Warnings...)
+	for _, g := range groupBy(plan.Members, func(m *install.Plan) []string { return m.Warnings }) {
+		a.warn(strings.Join(abridge(g.names), ", ") + ": " + g.text)
+	}
+	for _, name := range plan.Missing {
+		a.warn(name + " has no source and is not on this machine, so it is skipped; add its source, or make it with: hermes profile create " + name)
 	}
 	for _, name := range plan.RolledBack {
 		a.warn(name + " was rolled back, and is skipped; to end that, run: hermes-distro sync --upgrade " + name)

@@ -10,11 +10,11 @@ import (
 
 // printTeamPlan shows each change in full, and then the whole team in a table.
 func (a *app) printTeamPlan(p *printer, plan *team.Plan) {
+	a.printMembers(p, plan.Members)
 	var rows []row
 	for _, m := range plan.Members {
 		state, note := dim("up to date"), ""
 		if !m.Empty() {
-			a.printPlan(p, m)
 			state = green(string(m.Action))
 		}
 		if m.Conflicts() != nil {
@@ -23,10 +23,13 @@ func (a *app) printTeamPlan(p *printer, plan *team.Plan) {
 		if m.Newer != "" {
 			note = m.Newer + " is out, but the ref " + m.To.Ref + " excludes it"
 		}
-		rows = append(rows, row{m.Profile, cmp.Or(strings.TrimSpace(versionStep(m)), short(m.To.Commit)), state, dim(note)})
+		rows = append(rows, row{m.Profile, cmp.Or(strings.TrimSpace(versionStep(m)), madeByHand), state, dim(note)})
 	}
 	for _, name := range plan.RolledBack {
 		rows = append(rows, row{name, "", yellow("rolled back"), dim("skipped")})
+	}
+	for _, name := range plan.Missing {
+		rows = append(rows, row{name, madeByHand, yellow("not on this machine"), dim("skipped")})
 	}
 	for _, name := range plan.Unlisted {
 		rows = append(rows, row{name, "", yellow("not in " + filepath.Base(plan.File)), dim("left alone")})
@@ -35,6 +38,7 @@ func (a *app) printTeamPlan(p *printer, plan *team.Plan) {
 		rows = append(rows, row{filepath.Base(plan.Lock), "", green("write")})
 	}
 	p.table("", rows)
+	printOverruled(p, plan.Members)
 }
 
 // printSynced says what was done, and what the user may want to do next.

@@ -10,6 +10,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes/soul"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
 // soulWords is the length past which a role tends to blur.
@@ -58,9 +59,10 @@ func (p *profile) checkDrift(ctx context.Context, data []byte, r *report) {
 		return
 	}
 	detail := fmt.Sprintf("%s: %d words now", p.Name, countWords(data))
+	saved := blob.Sources{txn.Objects(p.Dir, hermes.DistroState), p.home.Blobs(ctx, p.Receipt.Origin, false)}
 	// The store is a cache, and may be gone.
-	if shipped, err := blob.Read(p.home.Blobs(ctx, p.Receipt.Origin, false), file.ID); err == nil {
-		if merge.SameText(shipped, data) {
+	if shipped, err := blob.Read(saved, file.ID); err == nil {
+		if merge.SameText(shipped, data) || soul.KeepsSection(shipped, data) {
 			return
 		}
 		detail += fmt.Sprintf(", %d in release %s", countWords(shipped), p.Receipt.Version)

@@ -115,6 +115,9 @@ func (c *capturer) takeFile(name string) error {
 	}
 
 	data, err := c.profile.Read(name)
+	if name == hermes.SoulFile {
+		data, _ = soul.Split(data) // the team's section is not the author's
+	}
 	if err != nil || name == hermes.SoulFile && soul.IsStock(data) {
 		return err
 	}

@@ -86,10 +86,11 @@ func (t Table) Of(path string) Format {
 type Sides struct {
 	Base, Mine, Theirs []byte
 
-	Unedited bool // Mine is Base, line endings aside
-	Retired  bool // the file is no longer shipped
-	Replace  bool // what is shipped takes the incoming state, edited or not
-	Undo     bool // Theirs is an earlier state of this very file, not a release
+	Unedited bool     // Mine is Base, line endings aside
+	Retired  bool     // the file is no longer shipped
+	Replace  bool     // what is shipped takes the incoming state, edited or not
+	Undo     bool     // Theirs is an earlier state of this very file, not a release
+	Resume   []string // the ids of shipped jobs to enable
 	Now      time.Time
 }
 

@@ -144,6 +144,15 @@ func (m *jobMerge) run(mine, theirs []cron.Job) []cron.Job {
 			jobs, m.changed = append(jobs, cron.New(job.Authored(), m.Now)), true
 		}
 	}
+	for _, job := range jobs {
+		_, wasShipped := m.base[job.ID()]
+		_, here := present[job.ID()]
+		if slices.Contains(m.Resume, job.ID()) && !job.Enabled() && (wasShipped || !here) { // never one of the user's own
+			job.Resume()
+			m.changed = true
+			m.note(job, "resumed, as the team file asks")
+		}
+	}
 	return jobs
 }
 

@@ -92,18 +92,20 @@ func IsMigrated(path keyed.Path, v any) bool {
 	return ok && keyed.Equal(stock, v)
 }
 
+// SkillDirsKey is the setting that lists further folders of skills.
+var SkillDirsKey = keyed.Path{"skills", "external_dirs"}
+
 // AddSkillDirs appends folders to a config's skills.external_dirs. A relative
 // path starts at the profile.
 func AddSkillDirs(config *keyed.Map, dirs []string) {
 	if len(dirs) == 0 {
 		return
 	}
-	at := keyed.Path{"skills", "external_dirs"}
-	list := slices.Clone(keyed.List(config.At(at...)))
+	list := slices.Clone(keyed.List(config.At(SkillDirsKey...)))
 	for _, dir := range dirs {
 		if !slices.Contains(list, any(dir)) {
 			list = append(list, dir)
 		}
 	}
-	config.Apply(keyed.Edit{Path: at, Value: list})
+	config.Apply(keyed.Edit{Path: SkillDirsKey, Value: list})
 }

@@ -15,6 +15,26 @@ func (p Path) String() string { return strings.Join(p, ".") }
 // Child returns a longer path that shares no memory with p.
 func (p Path) Child(key string) Path { return append(slices.Clip(p), key) }
 
+// In reports whether p is one of paths.
+func (p Path) In(paths []Path) bool {
+	return slices.ContainsFunc(paths, func(other Path) bool { return slices.Equal(p, other) })
+}
+
+// Within reports whether a dotted key is outer, or lies under it.
+func Within(key, outer string) bool { return strings.HasPrefix(key+".", outer+".") }
+
+// Leaves lists the paths of the values that are not mappings, in order. A list is one value.
+func Leaves(m *Map) (paths []Path) {
+	Walk(m, func(path Path, v any) bool {
+		_, isMap := v.(*Map)
+		if !isMap {
+			paths = append(paths, path)
+		}
+		return isMap
+	})
+	return paths
+}
+
 // Edit sets or deletes the value at a path.
 type Edit struct {
 	Path   Path

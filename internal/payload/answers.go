@@ -41,7 +41,7 @@ func (p *Payload) Answer(answers map[string]string) (*Answered, error) {
 	out := *p
 	out.Files, out.Rendered = maps.Clone(p.Files), maps.Clone(p.Rendered)
 	a := &Answered{Payload: &out, Unused: map[string]error{}}
-	config, jobs := p.config(), p.jobs()
+	config, jobs := p.config(), p.Jobs()
 	byID := cron.ByID(jobs)
 	inFiles, inPrompts := map[string]swaps{}, map[string]swaps{}
 	jobsChange := false

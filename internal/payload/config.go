@@ -27,7 +27,7 @@ func (p *Payload) convertConfig(overrides Overrides) error {
 	if err != nil {
 		return err
 	}
-	if !p.Files[hermes.ConfigFile].Exists() && servers.Len() == 0 && overrides.IsZero() {
+	if !p.Files[hermes.ConfigFile].Exists() && servers.Len() == 0 && !overrides.hasSettings() {
 		return nil
 	}
 	data, err := p.load(hermes.ConfigFile)
@@ -44,7 +44,7 @@ func (p *Payload) convertConfig(overrides Overrides) error {
 		if f.Rule != hermes.PluginsFault {
 			continue
 		}
-		if !overrides.IsZero() { // they would be set aside with the file
+		if overrides.hasSettings() { // they would be set aside with the file
 			return problem.At(hermes.ConfigFile, doc.Line(f.Key...), "%s", f.Message).Hint("%s in the team's settings", f.Hint)
 		}
 		p.warn(f.Rule, hermes.ConfigFile, doc.Line(f.Key...), setAside+f.Message, f.Hint)
@@ -65,7 +65,7 @@ func (p *Payload) shipBadConfig(data []byte, cause error, servers *keyed.Map, ov
 	if syntax, ok := errors.AsType[*keyed.SyntaxError](cause); ok && syntax.OverLimit { // Hermes would try to load it
 		return problem.At(hermes.ConfigFile, line, "%s", message).AuthorMust("make the file smaller")
 	}
-	if !overrides.IsZero() {
+	if overrides.hasSettings() {
 		return problem.At(hermes.ConfigFile, line, "does not parse, so settings cannot be laid over it: %s", message).
 			Hint("use a release in which the file is valid YAML")
 	}
@@ -181,27 +181,4 @@ func (p *Payload) parseYAML(path string, data []byte) (*yamldoc.Doc, error) {
 		return nil, err
 	}
 	return yamldoc.Parse(data)
-}
-
-// Overrides are a team's settings for one profile. A receipt stores them.
-type Overrides struct {
-	// Config is laid over config.yaml.
-	Config *keyed.Map `json:"config,omitempty"`
-	// SkillDirs join the folders in which the config has Hermes look for skills.
-	SkillDirs []string `json:"skill_dirs,omitempty"`
-}
-
-// IsZero reports whether o changes nothing.
-func (o Overrides) IsZero() bool { return o.Equal(Overrides{}) }
-
-// Equal reports whether both have the same effect.
-func (o Overrides) Equal(other Overrides) bool {
-	return keyed.Equal(o.Config, other.Config) && slices.Equal(o.SkillDirs, other.SkillDirs)
-}
-
-// Over returns a config with the overrides laid over it.
-func (o Overrides) Over(config *keyed.Map) *keyed.Map {
-	config = keyed.Overlay(config, o.Config)
-	hermes.AddSkillDirs(config, o.SkillDirs)
-	return config
 }

@@ -41,7 +41,7 @@ func (p *Payload) findTargets(m manifestFile) error {
 	if len(m.Parameters) == 0 {
 		return nil
 	}
-	config, jobs := p.config(), p.jobs()
+	config, jobs := p.config(), p.Jobs()
 	doc, _ := yamldoc.Parse(m.data) // only for the lines
 	p.targets = map[string]*targets{}
 	owners := map[[2]string]string{}
@@ -102,7 +102,8 @@ func (p *Payload) config() *yamldoc.Doc {
 	return doc
 }
 
-func (p *Payload) jobs() []cron.Job {
+// Jobs returns the cron jobs that the release ships.
+func (p *Payload) Jobs() []cron.Job {
 	jobs, _ := cron.Parse(p.Rendered[p.Files[hermes.JobsFile].ID]) // fails only where there are none
 	return jobs
 }

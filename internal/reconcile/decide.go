@@ -7,6 +7,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/format"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -56,8 +57,10 @@ func (c *comparison) apply(s *Step, f sides) {
 	}
 	authorChanged := f.base.ID != f.theirs.ID
 	switch {
+	case c.TeamSoul && s.Path == hermes.SoulFile:
+		c.applySoul(s, f)
 	case file.Live:
-		if authorChanged || c.Replace[s.Path] {
+		if authorChanged || c.Replace[s.Path] || c.resumes(s.Path) {
 			c.mergeValues(s, f, file)
 		}
 	case c.Replace[s.Path]:
@@ -137,7 +140,7 @@ func (c *comparison) mergeValues(s *Step, f sides, file format.Format) {
 	}
 	m, err := file.Merge(format.Sides{
 		Base: base, Mine: mine, Theirs: theirs,
-		Unedited: unedited, Retired: !f.theirs.Exists(), Replace: c.Replace[s.Path], Undo: c.Undo, Now: c.Now,
+		Unedited: unedited, Retired: !f.theirs.Exists(), Replace: c.Replace[s.Path], Undo: c.Undo, Resume: c.Resume, Now: c.Now,
 	})
 	c.fail(err)
 	s.Notes, s.Warning, s.Discards = m.Notes, m.Warning, m.Discards

@@ -9,7 +9,10 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/format"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/soul"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/merge"
 )
 
 // Edited is the Kind of a drifted file whose content changed. Drift also uses
@@ -38,7 +41,7 @@ func Drift(ctx context.Context, disk *Disk, base blob.Tree, blobs blob.Source, f
 			s.Kind = Added
 		case !s.New.Exists():
 			s.Kind = Deleted
-		case disk.Holds(p, s.Old):
+		case disk.Holds(p, s.Old), p == hermes.SoulFile && keepsSection(s, disk, blobs):
 			continue
 		default:
 			changed, byValue, err := changedValues(formats.Of(p), s.Old, disk, blobs)
@@ -53,6 +56,15 @@ func Drift(ctx context.Context, disk *Disk, base blob.Tree, blobs blob.Source, f
 		steps = append(steps, s)
 	}
 	return steps, cmp.Or(ctx.Err(), disk.Err())
+}
+
+// keepsSection is soul.KeepsSection for a step. A shipped file that is lost had no section.
+func keepsSection(s Step, disk *Disk, blobs blob.Source) bool {
+	if max(s.Old.Size, s.New.Size) > merge.MaxText {
+		return false
+	}
+	shipped, err := blob.Read(blobs, s.Old.ID)
+	return err == nil && soul.KeepsSection(shipped, disk.Read(s.Path))
 }
 
 // changedValues names the values that differ from the shipped ones. It returns

@@ -35,6 +35,11 @@ type Input struct {
 	// Edits are made in the local files before they are compared. They are for
 	// the files that are merged by value, and need not be in either tree.
 	Edits map[string]Edit
+	// Resume are the ids of the shipped jobs to enable.
+	Resume []string
+	// TeamSoul says that SOUL.md may have a team's section, which is merged apart from
+	// the rest. With TakeSection the incoming one replaces it, edited or not.
+	TeamSoul, TakeSection bool
 	// Library says that the directory is a team library, not a profile.
 	Library bool
 	// Formats, if set, take the place of a profile's special files.
@@ -169,7 +174,7 @@ func (c *comparison) result() *Result {
 		res.Steps = append(res.Steps, *s)
 		if s.keepsBase {
 			res.Bases.Set(p, c.Base[p])
-			res.Unsettled = res.Unsettled || c.Base[p] != c.Incoming[p]
+			res.Unsettled = res.Unsettled || c.Base[p] != c.Incoming[p] || c.resumes(p)
 		}
 		if path.Base(p) == hermes.SkillFile && s.creates() {
 			for _, other := range c.localFiles(path.Dir(p)) {
@@ -179,6 +184,8 @@ func (c *comparison) result() *Result {
 	}
 	return res
 }
+
+func (c *comparison) resumes(path string) bool { return path == hermes.JobsFile && len(c.Resume) > 0 }
 
 func (c *comparison) fail(err error) { c.err = cmp.Or(c.err, err) }
 

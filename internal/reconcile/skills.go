@@ -85,7 +85,7 @@ func (c *comparison) retiredButEdited(skill string) bool {
 // claimStock lets the release replace Hermes's stock SOUL and skills without a
 // conflict, by treating them as shipped and unedited.
 func (c *comparison) claimStock() {
-	if c.Incoming[hermes.SoulFile].Exists() && !c.Base[hermes.SoulFile].Exists() && c.stockSoul() {
+	if !c.TeamSoul && c.Incoming[hermes.SoulFile].Exists() && !c.Base[hermes.SoulFile].Exists() && c.stockSoul() {
 		c.Base[hermes.SoulFile] = c.disk.Look(hermes.SoulFile).File
 	}
 	for skill := range c.incomingSkills {

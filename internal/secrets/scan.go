@@ -189,3 +189,8 @@ func (r *report) addHits(text string, part span, firstLine int) {
 		r.add(h, line)
 	}
 }
+
+// Answer scans the answer to a parameter: by itself, and under the parameter's name.
+func (s *Scanner) Answer(name, answer string) []problem.Finding {
+	return s.Text(name, answer+"\n"+name+"="+answer+"\n")
+}

@@ -123,9 +123,9 @@ func fieldsOf(v reflect.Value) (known []string, fields map[string]reflect.Value)
 		return nil, nil
 	}
 	fields = map[string]reflect.Value{}
-	for field, value := range v.Fields() {
+	for _, field := range reflect.VisibleFields(v.Type()) { // with those of an embedded struct
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
-			known, fields[name] = append(known, name), value
+			known, fields[name] = append(known, name), v.FieldByIndex(field.Index)
 		}
 	}
 	return known, fields

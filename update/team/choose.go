@@ -16,6 +16,10 @@ import (
 // errRolledBack ends the planning of an entry that is to stay as it is.
 var errRolledBack = errors.New("rolled back")
 
+const endRollback = "to end the rollback, run: hermes-distro sync --upgrade %s"
+
+const otherLayers = "it was rolled back to another config or uses than the file has, or to another soul, parameters or resume"
+
 // planner plans one entry.
 type planner struct {
 	*entry
@@ -31,19 +35,22 @@ func (e planner) makePlan(ctx context.Context) error {
 	if err != nil && !errors.Is(err, install.ErrNotFound) {
 		return err
 	}
-	if profile != nil && profile.Receipt != nil && profile.Receipt.RolledBack && !e.named {
+	if profile != nil && profile.RolledBack() && !e.named && profile.HasLayerOnly() == e.handMade {
 		e.rolledBack = profile
+	}
+	if e.handMade {
+		return e.planLayer(ctx, profile)
 	}
 	e.plan, err = install.Converge(ctx, e.home, e.target, e.src, e.overrides, func(installed *distro.Origin) (*distro.Release, error) {
 		return e.choose(ctx, installed)
 	})
 	switch {
 	case errors.Is(err, errRolledBack) && e.opts.Frozen:
-		refusal := problem.Refused("it was rolled back to another config or uses than the file has")
+		refusal := problem.Refused("%s", otherLayers)
 		if commit := e.rolledBack.Receipt.Commit; commit != e.pin.Commit {
 			refusal = problem.Refused("it was rolled back to commit %.12s, and the lock has %.12s", commit, e.pin.Commit)
 		}
-		return refusal.Hint("to end the rollback, run: hermes-distro sync --upgrade %s", e.name)
+		return refusal.Hint(endRollback, e.name)
 	case errors.Is(err, errRolledBack):
 		return nil
 	case err != nil:
@@ -57,6 +64,20 @@ func (e planner) makePlan(ctx context.Context) error {
 		e.plan.Warnings = append(e.plan.Warnings, "its folder exists already; the release joins the files that are there")
 	}
 	return nil
+}
+
+// planLayer plans a hand-made profile, which is nil if this machine lacks it.
+func (e planner) planLayer(ctx context.Context, profile *install.Profile) (err error) {
+	undoesRollback := e.rolledBack != nil && !profile.Overrides().Equal(e.overrides)
+	switch {
+	case profile == nil:
+		e.missing = true
+	case undoesRollback && e.opts.Frozen:
+		return problem.Refused("%s", otherLayers).Hint(endRollback, e.name)
+	case !undoesRollback:
+		e.plan, err = install.Converge(ctx, e.home, e.target, e.src, e.overrides, nil)
+	}
+	return err
 }
 
 // withPathHint helps where a folder beside the file was taken for a registry's name.

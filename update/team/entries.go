@@ -1,7 +1,6 @@
 package team
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -17,9 +16,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
-	"github.com/hermesdistro/hermes-distro/internal/secrets"
-	"github.com/hermesdistro/hermes-distro/internal/strict"
-	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
 )
 
@@ -36,78 +32,69 @@ type entry struct {
 	sources       *sourceReader
 	overrides     payload.Overrides
 
+	handMade bool // it has no source, and so no pin
+
+	skipped bool // Options.Only leaves it out
+	missing bool // it is hand-made, and not on this machine
 	upgrade bool // it is to be upgraded
 	named   bool // Options.Upgrade names it
 
 	// pin is from the lock, and nil if that has none of this source. Planning
 	// replaces it by the one to write.
 	pin  *teamfile.Pin
-	plan *install.Plan // stays nil if a rollback is in force
+	plan *install.Plan // stays nil if a rollback is in force, or it is skipped or missing
 }
 
 // entries has the libraries first, so that each is installed before a profile that uses it.
 type entries []*entry
 
-func readEntries(ctx context.Context, home *distro.Home, at paths) (entries, error) {
+func readEntries(ctx context.Context, home *distro.Home, at paths) (all entries, warnings []string, err error) {
 	data, err := os.ReadFile(at.file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, problem.New("there is no team file %s", at.file).
+		return nil, nil, problem.New("there is no team file %s", at.file).
 			Hint("name another file, or write one from what is installed with: hermes-distro sync --init").
 			Hint("the names of entries go after --upgrade")
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	t, file, err := teamfile.ParseTeam(at.file, data)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	sources := &sourceReader{home: home, file: file}
 	if err := sources.setRegistries(t.Registries); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 
-	var all entries
 	for _, name := range slices.Sorted(maps.Keys(t.Shared)) {
 		e := &entry{section: teamfile.Shared, name: name, target: t.Folder(name)}
 		if err := sources.read(e, t.Shared[name].Source, t.Shared[name].Ref); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		all = append(all, e)
+	}
+	layers := &layerReader{home: home, team: t, sources: sources}
+	defaults, err := layers.read(ctx, keyed.Path{teamfile.Defaults}, t.Defaults)
+	if err != nil {
+		return nil, nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Profiles)) {
 		profile := t.Profiles[name]
-		e := &entry{section: teamfile.Profiles, name: name, target: name, overrides: payload.Overrides{Config: profile.Config}}
-		if err := sources.read(e, profile.Source, profile.Ref); err != nil {
-			return nil, err
+		e := &entry{section: teamfile.Profiles, name: name, target: name, handMade: profile.Source == "", sources: sources}
+		own, err := layers.read(ctx, keyed.Path{e.section, name}, profile.Layer)
+		if err != nil {
+			return nil, nil, err
 		}
-		if err := e.refuseSecrets(ctx, file); err != nil {
-			return nil, err
-		}
-		for _, library := range profile.Uses {
-			e.overrides.SkillDirs = append(e.overrides.SkillDirs, toRoot+t.Folder(library))
+		e.overrides = stack(defaults, own)
+		e.overrides.Resume = profile.Resume
+		if e.handMade {
+			e.overrides.DefaultAnswers = nil // it declares no parameter
+		} else if err := sources.read(e, profile.Source, profile.Ref); err != nil {
+			return nil, nil, err
 		}
 		all = append(all, e)
 	}
-	return all, nil
-}
-
-// refuseSecrets keeps keys out of the overrides, which a receipt stores.
-func (e *entry) refuseSecrets(ctx context.Context, file *strict.File) error {
-	if e.overrides.Config.Len() == 0 {
-		return nil
-	}
-	scanner, err := secrets.New(secrets.Options{})
-	if err != nil {
-		return err
-	}
-	findings, err := scanner.File(ctx, hermes.ConfigFile, bytes.NewReader(yamldoc.Encode(e.overrides.Config)))
-	for _, f := range findings {
-		if f.Blocks {
-			return problem.Refused("%w", file.At(keyed.Path{e.section, e.name, "config"}, "the config of %s holds a secret", e.name)).
-				Detail(f.Message).Hint("write ${NAME} in its place, and on each machine run: hermes-distro env %s --set NAME", e.name)
-		}
-	}
-	return err
+	return all, layers.warnings, nil
 }
 
 // compare gives each entry its pin from lock, which may be nil, and says which
@@ -119,14 +106,20 @@ func (all entries) compare(lock *teamfile.Lock, at paths, opts Options) error {
 	} else if lock == nil {
 		lock = teamfile.NewLock()
 	}
-	var names, differences []string
+	var differences []string
 	for _, e := range all {
-		names = append(names, e.name)
 		e.named = slices.ContainsFunc(opts.Upgrade, e.isCalled)
 		e.upgrade = e.named || opts.UpgradeAll
 
 		pin, ok := lock.Section(e.section)[e.name]
 		switch {
+		case e.skipped:
+			continue
+		case e.handMade:
+			if ok {
+				differences = append(differences, e.name+" is locked from "+pin.Source+", but the file gives it no source")
+			}
+			continue
 		case !ok:
 			differences = append(differences, e.name+" is not in the lock")
 		case pin.Source != e.asked:
@@ -139,14 +132,9 @@ func (all entries) compare(lock *teamfile.Lock, at paths, opts Options) error {
 			}
 		}
 	}
-	for _, name := range opts.Upgrade {
-		if !slices.ContainsFunc(all, func(e *entry) bool { return e.isCalled(name) }) {
-			return problem.Usage("%s has no entry %q%s", at.file, name, problem.DidYouMean(name, names))
-		}
-	}
 	for _, section := range []string{teamfile.Shared, teamfile.Profiles} {
 		for _, name := range slices.Sorted(maps.Keys(lock.Section(section))) {
-			if !slices.ContainsFunc(all, func(e *entry) bool { return e.section == section && e.name == name }) {
+			if len(opts.Only) == 0 && !slices.ContainsFunc(all, func(e *entry) bool { return e.section == section && e.name == name }) {
 				differences = append(differences, name+" is in the lock, but not in the file")
 			}
 		}
@@ -173,6 +161,9 @@ func (all entries) unlisted(ctx context.Context, home *distro.Home) ([]string, e
 	}
 	var names []string
 	for _, p := range found {
+		if !hasSource(p) && !p.HasLayerOnly() {
+			continue
+		}
 		i := slices.IndexFunc(all, func(e *entry) bool { return teamfile.Overlap(e.target, p.Name) })
 		if i >= 0 && p.IsLibrary() && all[i].section == teamfile.Shared {
 			return nil, problem.New("the folder of %s (%s) overlaps %s, which is still installed", all[i].name, all[i].target, p.Name).
@@ -183,7 +174,12 @@ func (all entries) unlisted(ctx context.Context, home *distro.Home) ([]string, e
 	return names, nil
 }
 
-// installed opens the wanted libraries and profiles that have a source. It skips
+// hasSource reports whether a profile or library was installed from a distribution.
+func hasSource(p *install.Profile) bool {
+	return p.Receipt != nil || p.Manifest != nil && p.Manifest.Source != ""
+}
+
+// installed opens the wanted libraries and profiles. It skips
 // a damaged one, which may have nothing to do with the team.
 func installed(ctx context.Context, home *distro.Home, wanted func(name string) bool) ([]*install.Profile, error) {
 	libraries, err := install.Libraries(home)
@@ -199,7 +195,7 @@ func installed(ctx context.Context, home *distro.Home, wanted func(name string) 
 		if !wanted(name) {
 			continue
 		}
-		if p, err := install.Open(ctx, home, name); err == nil && (p.Receipt != nil || p.Manifest != nil && p.Manifest.Source != "") {
+		if p, err := install.Open(ctx, home, name); err == nil && (!p.IsLibrary() || hasSource(p)) {
 			found = append(found, p)
 		}
 	}

@@ -17,7 +17,7 @@ func (all entries) fetchShared(ctx context.Context, home *distro.Home, at paths,
 		users[e.src.Location]++
 	}
 	sharing := slices.DeleteFunc(slices.Clone(all), func(e *entry) bool {
-		return users[e.src.Location] < 2 || distro.IsOnDisk(e.src.Location)
+		return e.handMade || users[e.src.Location] < 2 || distro.IsOnDisk(e.src.Location)
 	})
 	gitstore.Gather(ctx, len(sharing), func(ctx context.Context, i int) {
 		scratch := *sharing[i] // choose sets the pin

@@ -28,8 +28,8 @@ type Draft struct {
 	lock *teamfile.Lock
 }
 
-// Init describes the installed libraries and profiles as a team, locked at the
-// releases that they hold. It takes file as [Sync] does, and uses no network.
+// Init describes the installed libraries and profiles, hand-made ones too, as a team,
+// locked at the releases that they hold. It takes file as [Sync] does, and uses no network.
 func Init(ctx context.Context, home *distro.Home, file string) (*Draft, error) {
 	at, err := locate(home, file)
 	if err != nil {
@@ -59,7 +59,7 @@ func Init(ctx context.Context, home *distro.Home, file string) (*Draft, error) {
 		}
 	}
 	if len(d.team.Shared)+len(d.team.Profiles) == 0 {
-		return nil, problem.New("no profile was installed from a distribution, so there is no team to describe").
+		return nil, problem.New("no profile was installed from a distribution or made by hand, so there is no team to describe").
 			Detail(d.Warnings...).Hint("install some first, or write %s by hand", at.file)
 	}
 	d.Text = string(d.team.Marshal())
@@ -94,6 +94,10 @@ type drafter struct {
 
 // add must see the libraries before the profiles that use them.
 func (d drafter) add(p *install.Profile) error {
+	if !hasSource(p) {
+		d.team.Profiles[p.Name] = d.entryOf(p)
+		return nil
+	}
 	src, err := d.sourceOf(p)
 	if err != nil {
 		return err
@@ -109,7 +113,9 @@ func (d drafter) add(p *install.Profile) error {
 		}
 		d.team.Shared[name] = library
 	} else {
-		d.team.Profiles[name] = teamfile.Profile{Source: src.String(), Ref: ref, Uses: d.uses(p), Config: p.Overrides().Config}
+		entry := d.entryOf(p)
+		entry.Source, entry.Ref = src.String(), ref
+		d.team.Profiles[name] = entry
 	}
 	if p.Receipt == nil {
 		d.Warnings = append(d.Warnings, p.Name+" was installed by Hermes; the first sync takes it over, updates it and locks it")
@@ -121,6 +127,26 @@ func (d drafter) add(p *install.Profile) error {
 	src.Ref = ref
 	d.lock.Section(section)[name] = *pinOf(src.String(), p.Receipt.Origin)
 	return nil
+}
+
+// entryOf describes the layers that a profile has, with the defaults among its own values.
+func (d drafter) entryOf(p *install.Profile) teamfile.Profile {
+	layers := p.Overrides()
+	entry := teamfile.Profile{Layer: teamfile.Layer{Uses: d.uses(p), Config: layers.Config, Parameters: map[string]string{}}, Resume: layers.Resume}
+	for _, parameter := range p.Parameters() {
+		name := strings.ToLower(parameter.Name)
+		answer, inEntry := layers.Answers[name]
+		if !inEntry {
+			answer = layers.DefaultAnswers[name]
+		}
+		if answer != "" {
+			entry.Parameters[name] = answer
+		}
+	}
+	if layers.Soul != "" {
+		d.Warnings = append(d.Warnings, p.Name+" has a team's section in its SOUL.md; name its file under soul, or the next sync removes it")
+	}
+	return entry
 }
 
 // sourceOf gives a source as the team file is to spell it.

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,6 +40,12 @@ type Options struct {
 	UpgradeAll bool
 	// Upgrade does so for the named entries, and ends a rollback of theirs.
 	Upgrade []string
+	// Only, if it is not empty, names the entries to sync. A library that one of them
+	// uses comes too if it is not installed. The rest of the lock stays as it is.
+	Only []string
+	// Take names the dotted keys, or "soul", at which the team's value replaces a
+	// local edit, this once. The edit is saved in history.
+	Take []string
 	// AcceptMovedTag allows a tag to name another commit than the one that is
 	// installed or, for an entry that is upgraded, than the one that is locked.
 	AcceptMovedTag bool
@@ -62,6 +69,10 @@ type Plan struct {
 	// Unlisted names what is installed from a source but is not in the file. It
 	// is left alone.
 	Unlisted []string
+	// Missing names the hand-made profiles of the file that this machine lacks. None is made.
+	Missing []string
+	// Warnings are about the team file itself.
+	Warnings []string
 
 	lock    *teamfile.Lock
 	writeTo string // the lock's path, or "" if it stays as it is
@@ -80,8 +91,11 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 	if err != nil {
 		return nil, err
 	}
-	entries, err := readEntries(ctx, home, at)
+	entries, warnings, err := readEntries(ctx, home, at)
 	if err != nil {
+		return nil, err
+	}
+	if err := entries.choose(ctx, home, at, opts); err != nil {
 		return nil, err
 	}
 	old, err := readLock(at.lock)
@@ -91,10 +105,16 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 	if err := entries.compare(old, at, opts); err != nil {
 		return nil, err
 	}
-	plan := &Plan{File: at.file, Lock: at.lock, lock: teamfile.NewLock()}
+	plan := &Plan{File: at.file, Lock: at.lock, Warnings: warnings, lock: teamfile.NewLock()}
 	if plan.Unlisted, err = entries.unlisted(ctx, home); err != nil {
 		return nil, err
 	}
+
+	if len(opts.Only) > 0 && old != nil {
+		maps.Copy(plan.lock.Shared, old.Shared)
+		maps.Copy(plan.lock.Profiles, old.Profiles)
+	}
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.skipped })
 
 	ctx = gitstore.Together(ctx)
 	entries.fetchShared(ctx, home, at, opts)
@@ -110,18 +130,30 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 		return nil, err
 	}
 	for _, e := range entries {
-		plan.lock.Section(e.section)[e.name] = *e.pin
-		if e.plan == nil {
-			plan.RolledBack = append(plan.RolledBack, e.target)
-		} else {
-			plan.Members = append(plan.Members, e.plan)
-		}
+		plan.add(e)
 	}
 	plan.LockChanges = old == nil || !plan.lock.Equal(old)
 	if plan.LockChanges {
 		plan.writeTo = at.lock
 	}
 	return plan, nil
+}
+
+// add enters what has become of an entry.
+func (p *Plan) add(e *entry) {
+	if e.handMade {
+		delete(p.lock.Profiles, e.name)
+	} else {
+		p.lock.Section(e.section)[e.name] = *e.pin
+	}
+	switch {
+	case e.missing:
+		p.Missing = append(p.Missing, e.target)
+	case e.plan == nil:
+		p.RolledBack = append(p.RolledBack, e.target)
+	default:
+		p.Members = append(p.Members, e.plan)
+	}
 }
 
 // explainFlags follows a hint that names a flag which sync lacks.

@@ -4,6 +4,7 @@ package teamfile
 import (
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,14 +17,20 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/target"
 )
 
-// Format is the version of both files that this package reads and writes.
-const Format = 1
+const (
+	// Format is the version of the lock, and of a team file without layers.
+	Format = 1
+	// LayersFormat is that of a team file with defaults, a hand-made profile, or an
+	// entry's soul, parameters or resume.
+	LayersFormat = 2
+)
 
 // The sections of the files.
 const (
 	Shared     = "shared"
 	Profiles   = "profiles"
 	Registries = "registries" // not in the lock
+	Defaults   = "defaults"   // not in the lock
 )
 
 const (
@@ -38,12 +45,14 @@ const (
 // Team lists the profiles of a team and the files that they share.
 type Team struct {
 	// The version of this file's format. It may be left out.
-	Format int `json:"format,omitempty" jsonschema:"enum=1"`
+	Format int `json:"format,omitempty" jsonschema:"enum=1,enum=2"`
 	// Registries that the sources here may name, each with its git URL or path.
 	// They are not added to the user's own list.
 	Registries map[string]string `json:"registries,omitempty"`
 	// Skill libraries and other shared files, by name.
 	Shared map[string]Library `json:"shared,omitempty"`
+	// What every profile gets, under the values of its own entry.
+	Defaults Layer `json:"defaults,omitzero"`
 	// The profiles, by the name under which each is installed.
 	Profiles map[string]Profile `json:"profiles,omitempty"`
 }
@@ -60,17 +69,36 @@ type Library struct {
 	Into string `json:"into,omitempty"`
 }
 
+// Layer is what a team lays over its profiles.
+type Layer struct {
+	// The entries of "shared" whose skills a profile gets. An entry's join the defaults'.
+	Uses []string `json:"uses,omitempty"`
+	// Settings that are laid over config.yaml. Write a secret as ${NAME}.
+	Config *keyed.Map `json:"config,omitempty"`
+	// A text file, relative to this file, that becomes a section of SOUL.md. An
+	// entry's replaces the default one.
+	Soul string `json:"soul,omitempty"`
+	// Answers to a release's parameters. A default applies where it is declared.
+	Parameters Answers `json:"parameters,omitempty"`
+}
+
+// Answers are texts by the names of parameters.
+type Answers map[string]string
+
+// JSONSchemaAlias has the schema allow a number or a switch, which is read as it was typed.
+func (Answers) JSONSchemaAlias() any { return map[string]any{} }
+
 // Profile is one agent of the team.
 type Profile struct {
 	// A git URL, host/owner/repo, REGISTRY/NAME, or a path that starts with . or /
-	// and is relative to this file; then optionally //FOLDER.
-	Source string `json:"source" jsonschema:"required"`
+	// and is relative to this file; then optionally //FOLDER. Without one the profile
+	// is made by hand, and only the team's layer is managed.
+	Source string `json:"source,omitempty"`
 	// A tag, branch, range or commit. The default is the latest version.
 	Ref string `json:"ref,omitempty" jsonschema:"oneof_type=string;number"`
-	// The entries of "shared" whose skills the profile gets.
-	Uses []string `json:"uses,omitempty"`
-	// Settings that are laid over the release's config.yaml. Write a secret as ${NAME}.
-	Config *keyed.Map `json:"config,omitempty"`
+	Layer
+	// The release's cron jobs to enable once, by id or name, or "all".
+	Resume []string `json:"resume,omitempty"`
 }
 
 // Folder returns the path of the named library from the Hermes root.
@@ -90,7 +118,7 @@ func Overlap(a, b string) bool {
 // lower case.
 func ParseTeam(name string, data []byte) (*Team, *strict.File, error) {
 	t := &Team{}
-	file, err := strict.Kind{Format: Format, FormatOptional: true, Noun: "the file"}.Decode(name, data, t)
+	file, err := strict.Kind{Format: LayersFormat, FormatOptional: true, Noun: "the file"}.Decode(name, data, t)
 	if err != nil {
 		return nil, file, err
 	}
@@ -101,6 +129,9 @@ func ParseTeam(name string, data []byte) (*Team, *strict.File, error) {
 		if err := t.checkLibrary(file, name); err != nil {
 			return nil, file, err
 		}
+	}
+	if err := t.checkLayer(file, keyed.Path{Defaults}, t.Defaults); err != nil {
+		return nil, file, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Profiles)) {
 		if err := t.checkProfile(file, name); err != nil {
@@ -149,19 +180,29 @@ func (t *Team) checkProfile(file *strict.File, name string) error {
 	if _, err := hermes.NormalName(name); err != nil {
 		return file.At(at, "%w", err)
 	}
-	for i, typed := range profile.Uses {
-		profile.Uses[i] = strings.ToLower(typed)
-		if _, ok := t.Shared[profile.Uses[i]]; !ok {
+	if profile.Source == "" && (profile.Ref != "" || len(profile.Parameters)+len(profile.Resume) > 0) {
+		return file.At(at, "%s has no source", name).Hint("add one, as in: source: github.com/you/%s", name).
+			Hint("a hand-made profile has no release, and so takes no ref, parameters or resume")
+	}
+	return t.checkLayer(file, at, profile.Layer)
+}
+
+// checkLayer checks the defaults or a profile's entry, and puts its uses in lower case.
+func (t *Team) checkLayer(file *strict.File, at keyed.Path, layer Layer) error {
+	name := at[len(at)-1]
+	for i, typed := range layer.Uses {
+		layer.Uses[i] = strings.ToLower(typed)
+		if _, ok := t.Shared[layer.Uses[i]]; !ok {
 			return file.At(at.Child("uses").Child(strconv.Itoa(i)), "%s uses %q, which is not under shared%s",
-				name, typed, problem.DidYouMean(profile.Uses[i], slices.Sorted(maps.Keys(t.Shared)))).
+				name, typed, problem.DidYouMean(layer.Uses[i], slices.Sorted(maps.Keys(t.Shared)))).
 				Hint("uses is a list of names from shared, as in: uses: [one, two]")
 		}
 	}
-	if stored, err := keyed.ParseJSON(keyed.JSON(profile.Config)); err != nil || !keyed.Equal(stored, profile.Config) {
+	if stored, err := keyed.ParseJSON(keyed.JSON(layer.Config)); err != nil || !keyed.Equal(stored, layer.Config) {
 		return file.At(at.Child("config"), "the config of %s holds a value that cannot be stored, such as .inf or .nan", name).
 			Hint("write an ordinary number")
 	}
-	for _, key := range profile.Config.Keys() {
+	for _, key := range layer.Config.Keys() {
 		if outer, inner, dotted := strings.Cut(key, "."); dotted {
 			return file.At(at.Child("config"), "Hermes does not read a dotted key such as %q in config.yaml", key).
 				Hint("nest it, as in: %s: {%s: ...}", outer, inner)
@@ -170,7 +211,13 @@ func (t *Team) checkProfile(file *strict.File, name string) error {
 	return nil
 }
 
-// Marshal returns the team as YAML.
+// Marshal returns the team as YAML. It names a format only where an older program
+// could not read it.
 func (t *Team) Marshal() []byte {
+	for _, p := range t.Profiles {
+		if p.Source == "" || p.Soul != "" || len(p.Parameters)+len(p.Resume) > 0 || !reflect.ValueOf(t.Defaults).IsZero() {
+			t.Format = LayersFormat
+		}
+	}
 	return strict.Encode("# The agents of a team. To install or update them, run: hermes-distro sync\n", t)
 }

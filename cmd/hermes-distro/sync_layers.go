@@ -1,0 +1,126 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/install"
+)
+
+const madeByHand = "made by hand"
+
+// group is the members of a team that have some text in common.
+type group struct {
+	text    string
+	names   []string
+	members []*install.Plan
+}
+
+// groupBy returns a group for each text that any member has, in the order of first appearance.
+func groupBy(members []*install.Plan, texts func(*install.Plan) []string) (groups []*group) {
+	byText := map[string]*group{}
+	for _, m := range members {
+		for _, text := range texts(m) {
+			g := byText[text]
+			if g == nil {
+				g = &group{text: text}
+				byText[text], groups = g, append(groups, g)
+			}
+			g.names, g.members = append(g.names, m.Profile), append(g.members, m)
+		}
+	}
+	return groups
+}
+
+// printMembers shows each plan that does something. Those that keep their releases
+// and get the same change from the team file are shown as one.
+func (a *app) printMembers(p *printer, members []*install.Plan) {
+	groups := groupBy(members, func(m *install.Plan) []string {
+		keepsRelease := m.To == nil || m.From != nil && *m.From == *m.To && !m.Adopts
+		switch {
+		case m.Empty():
+			return nil
+		case !keepsRelease || m.Conflicts() != nil || a.verbose:
+			return []string{m.Profile}
+		}
+		key, _ := json.Marshal(m.TeamChanges) // texts cannot fail
+		return []string{string(key)}
+	})
+	for _, g := range groups {
+		if len(g.members) == 1 {
+			a.printPlan(p, g.members[0])
+		} else {
+			a.printAlike(p, g)
+		}
+	}
+}
+
+// printAlike shows one change to several profiles, and says which of them a part
+// is for unless it is for all.
+func (a *app) printAlike(p *printer, all *group) {
+	heading := func(g *group) {
+		if len(g.names) < len(all.names) {
+			p.line("")
+			p.list(bold("In "+count(len(g.names), "profile")+":"), g.names)
+		}
+	}
+	p.line("%s", bold("Update "+count(len(all.names), "profile")+" from the team file"))
+	p.list(dim("releases unchanged:"), all.names)
+	printTeamChanges(p, all.members[0].TeamChanges)
+	for _, g := range groupBy(all.members, func(m *install.Plan) []string {
+		if len(m.Capabilities)+len(m.Instructions) == 0 {
+			return nil
+		}
+		key, _ := json.Marshal([]any{m.Capabilities, m.Instructions}) // texts and numbers cannot fail
+		return []string{string(key)}
+	}) {
+		heading(g)
+		a.printCapabilities(p, g.members[0].Capabilities, false)
+		a.printInstructions(p, "Instructions", g.members[0].Instructions, false)
+	}
+
+	var changes []install.Change
+	for _, m := range all.members {
+		changes = append(changes, m.Changes...)
+	}
+	p.line("\n%s %s", bold("Files, in all:"), tally(changes))
+	for _, g := range groupBy(all.members, func(m *install.Plan) (notes []string) {
+		for _, c := range m.Changes {
+			for _, note := range c.Notes {
+				notes = append(notes, cmp.Or(c.Within, c.Path)+": "+note)
+			}
+		}
+		return slices.Compact(notes)
+	}) {
+		p.line("  %s", g.text)
+		p.list(dim("  in"), g.names)
+	}
+	p.line("")
+}
+
+func printTeamChanges(p *printer, changes []install.TeamChange) {
+	if len(changes) == 0 {
+		return
+	}
+	var rows []row
+	for _, c := range changes {
+		values := slices.DeleteFunc([]string{clip(c.From, 60), clip(c.To, 60)}, func(value string) bool { return value == "" })
+		rows = append(rows, row{cyan(c.Change), c.Key, strings.Join(values, " → ")})
+	}
+	p.line("\n%s", bold("From the team"))
+	p.table("  ", rows)
+}
+
+// printOverruled says where a local edit wins over the team file.
+func printOverruled(p *printer, members []*install.Plan) {
+	groups := groupBy(members, func(m *install.Plan) []string { return m.Overruled })
+	if len(groups) == 0 {
+		return
+	}
+	p.line("\n%s %s", bold("Local edits win over the team file"), dim("(to replace one: hermes-distro sync --take KEY)"))
+	for _, g := range groups {
+		p.list(yellow(g.text+" in"), g.names)
+	}
+}

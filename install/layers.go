@@ -1,0 +1,290 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/format"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/soul"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/reconcile"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
+	"github.com/hermesdistro/hermes-distro/manifest"
+)
+
+// TeamChange is a difference between the team's layers before and after a plan.
+type TeamChange struct {
+	// Key is a dotted key of config.yaml, "soul", "resume" or "parameters.NAME".
+	Key string `json:"key"`
+	// Change is [CapabilityNew], [CapabilityChanged] or [CapabilityRemoved].
+	Change string `json:"change"`
+	// From and To are the values, for people. The text of "soul" is in the plan's diff.
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
+}
+
+// layerValues gives each value of the team's layers as text. The receipt may be nil.
+func (r *receipt) layerValues() map[string]string {
+	values := map[string]string{}
+	if r == nil {
+		return values
+	}
+	settings := r.Overrides.Over(nil)
+	for _, key := range r.Overrides.Keys() {
+		values[key.String()] = valueText(key, settings.At(key...))
+	}
+	for name, answer := range r.TeamAnswers {
+		values["parameters."+name] = answer
+	}
+	if r.Overrides.Soul != "" {
+		values[payload.SoulKey] = r.Overrides.Soul
+	}
+	if len(r.Overrides.Resume) > 0 {
+		values["resume"] = strings.Join(r.Overrides.Resume, ", ")
+	}
+	return values
+}
+
+// valueText gives a setting on one line, with its secrets masked.
+func valueText(key keyed.Path, value any) string {
+	value = secrets.Mask(key, value)
+	return cmp.Or(keyed.Text(value), strings.Join(strings.Fields(string(keyed.JSON(value))), " "))
+}
+
+// noteTeamChanges fills in TeamChanges. A first install has nothing to compare with.
+func (p *Plan) noteTeamChanges() error {
+	before, after := p.profile.state.layerValues(), p.after.layerValues()
+	if maps.Equal(before, after) || p.action == ActionInstall || p.action == ActionUninstall && !p.profile.HasLayerOnly() {
+		return nil
+	}
+	search, err := p.profile.newKeySearch()
+	if err != nil {
+		return err
+	}
+	all := maps.Clone(before)
+	maps.Copy(all, after)
+	p.TeamChanges = nil
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		c := TeamChange{Key: key, Change: CapabilityChanged}
+		switch {
+		case before[key] == after[key]:
+			continue
+		case before[key] == "":
+			c.Change = CapabilityNew
+		case after[key] == "":
+			c.Change = CapabilityRemoved
+		}
+		if key != payload.SoulKey {
+			c.From, c.To = search.scanner.Redact(before[key]), search.scanner.Redact(after[key])
+		}
+		p.TeamChanges = append(p.TeamChanges, c)
+	}
+	return nil
+}
+
+// teamKeys lists the settings that the team's layers set, also through a parameter.
+func (r *receipt) teamKeys(m *manifest.Manifest) []keyed.Path {
+	keys := r.Overrides.Keys()
+	for _, name := range slices.Sorted(maps.Keys(r.TeamAnswers)) {
+		if key := parameterKey(m, name); key != nil && !key.In(keys) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// parameterKey returns the setting that a parameter fills, or nil.
+func parameterKey(m *manifest.Manifest, name string) keyed.Path {
+	if m == nil || m.Parameters[name].Config == "" {
+		return nil
+	}
+	return strings.Split(m.Parameters[name].Config, ".")
+}
+
+func parseConfig(data []byte) (*keyed.Map, error) {
+	return format.Profile.Of(hermes.ConfigFile).Parse(data)
+}
+
+// readLocal reads a file as Hermes does, through a link. It is nil if there is none.
+func (p *Profile) readLocal(name string) ([]byte, error) {
+	data, err := os.ReadFile(p.path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
+func (p *Profile) localConfig() (*keyed.Map, error) {
+	data, err := p.readLocal(hermes.ConfigFile)
+	if err != nil {
+		return nil, err
+	}
+	return parseConfig(data)
+}
+
+// shippedConfig returns the settings as the release and all layers gave them.
+func (p *Profile) shippedConfig() (*keyed.Map, error) {
+	if p.HasLayerOnly() {
+		return p.state.Overrides.Over(nil), nil
+	}
+	bases, err := p.bases(p.state)
+	if err != nil {
+		return nil, err
+	}
+	return readConfig(p.blobs(p.state), bases[hermes.ConfigFile])
+}
+
+func readConfig(blobs blob.Source, f blob.File) (*keyed.Map, error) {
+	if !f.Exists() {
+		return nil, nil
+	}
+	data, err := blob.Read(blobs, f.ID)
+	if err != nil {
+		return nil, err
+	}
+	config, _ := parseConfig(data) // one that does not parse gave no values
+	return config, nil
+}
+
+// outcome returns a file as the plan leaves it.
+func (p *Plan) outcome(name string) ([]byte, error) {
+	if p.result != nil {
+		for _, s := range p.result.Steps {
+			if f := cmp.Or(s.Theirs, s.New); s.Path == name && f.Exists() {
+				return blob.Read(p.result, f.ID)
+			}
+		}
+	}
+	return p.profile.readLocal(name)
+}
+
+// wantedConfig returns the settings that the plan would give a profile without edits.
+func (p *Plan) wantedConfig() (*keyed.Map, error) {
+	switch {
+	case p.after.HandMade:
+		return p.after.Overrides.Over(nil), nil
+	case p.result == nil:
+		return p.profile.shippedConfig()
+	}
+	return readConfig(p.result, p.compare.Incoming[hermes.ConfigFile])
+}
+
+// noteOverruled fills in Overruled. It returns the edits that would let the
+// team's settings win.
+func (p *Plan) noteOverruled() (edits []keyed.Edit, err error) {
+	p.Overruled = nil
+	if p.after == nil {
+		return nil, nil
+	}
+	if keys := p.after.teamKeys(cmp.Or(p.stamp, p.profile.Manifest)); len(keys) > 0 {
+		if edits, err = p.overruledAt(keys); err != nil {
+			return nil, err
+		}
+	}
+	if section := p.after.Overrides.Soul; section != "" {
+		data, err := p.outcome(hermes.SoulFile)
+		if err != nil {
+			return nil, err
+		}
+		if _, has := soul.Split(data); has != section {
+			p.Overruled = append(p.Overruled, payload.SoulKey)
+		}
+	}
+	return edits, nil
+}
+
+func (p *Plan) overruledAt(keys []keyed.Path) (edits []keyed.Edit, err error) {
+	wanted, err := p.wantedConfig()
+	if errors.Is(err, fs.ErrNotExist) { // doctor reports a base that is gone
+		wanted, err, keys = p.after.Overrides.Over(nil), nil, p.after.Overrides.Keys()
+	}
+	if err != nil {
+		return nil, err
+	}
+	data, err := p.outcome(hermes.ConfigFile)
+	if err != nil {
+		return nil, err
+	}
+	local, _ := parseConfig(data) // in one that does not parse, no setting is in force
+	for _, key := range keys {
+		edit := keyed.Edit{Path: key, Value: wanted.At(key...)}
+		if slices.Equal(key, hermes.SkillDirsKey) { // the team's folders join the others
+			list := slices.Clone(keyed.List(local.At(key...)))
+			missing := slices.DeleteFunc(keyed.List(p.after.Overrides.Over(nil).At(key...)), func(dir any) bool { return holds(list, dir) })
+			if len(missing) == 0 {
+				continue
+			}
+			edit.Value = append(list, missing...)
+		}
+		if !keyed.Equal(local.At(key...), edit.Value) {
+			p.Overruled, edits = append(p.Overruled, key.String()), append(edits, edit)
+		}
+	}
+	return edits, nil
+}
+
+// take has the team's values win at the keys, and under them, where a local edit
+// overrules one. compare gives the plan with a comparison, if p has none.
+func (p *Plan) take(ctx context.Context, keys []string, compare func() (*Plan, error)) (*Plan, error) {
+	edits, err := p.noteOverruled()
+	isTaken := func(key string) bool {
+		return slices.ContainsFunc(keys, func(taken string) bool { return keyed.Within(key, taken) })
+	}
+	if err != nil || !slices.ContainsFunc(p.Overruled, isTaken) {
+		return p, err
+	}
+	if p.result == nil {
+		if p, err = compare(); err != nil {
+			return nil, err
+		}
+	}
+	wanted, err := p.wantedConfig()
+	if err != nil {
+		return nil, err
+	}
+	edits = slices.DeleteFunc(edits, func(e keyed.Edit) bool { return !isTaken(e.Path.String()) })
+	for i, e := range edits {
+		// Half of one model and half of another could send a key to the wrong address.
+		if top := e.Path[:1]; (hermes.ConfigRules{}).Whole(top, nil, nil, nil) {
+			edits[i] = keyed.Edit{Path: top, Value: wanted.At(top...)}
+		}
+	}
+	if len(edits) > 0 {
+		all := map[string]reconcile.Edit{hermes.ConfigFile: takeEdit(edits)}
+		for name, earlier := range p.compare.Edits {
+			all[name] = earlier.Then(all[name])
+		}
+		p.compare.Edits, p.displaces = all, hermes.ConfigFile
+	}
+	p.compare.TakeSection = isTaken(payload.SoulKey)
+	if _, err := p.compared(ctx); err != nil {
+		return nil, err
+	}
+	_, err = p.noteOverruled()
+	return p, err
+}
+
+func takeEdit(edits []keyed.Edit) reconcile.Edit {
+	return func(local []byte) ([]byte, []string, error) {
+		doc, err := yamldoc.Parse(local)
+		if err != nil {
+			return nil, nil, hermes.InFile(hermes.ConfigFile, err)
+		}
+		var notes []string
+		for _, e := range edits {
+			notes = append(notes, "the team's "+e.Path.String()+" replaces yours; "+format.SavedInHistory)
+		}
+		data, err := doc.Edit(nil, edits...)
+		return data, slices.Compact(notes), err
+	}
+}
