@@ -53,7 +53,7 @@ It merges your edits, and never touches memories, sessions or keys.`,
 		a.showCmd(), a.installCmd(), a.setupCmd(), a.updateCmd(), a.uninstallCmd(), a.listCmd(), a.infoCmd(), a.versionsCmd(), a.outdatedCmd(),
 		a.statusCmd(), a.diffCmd(), a.restoreCmd(), a.historyCmd(), a.rollbackCmd(), a.envCmd())
 	group("authors", "Publish profiles:",
-		a.initCmd(), a.captureCmd(), a.checkCmd(), a.publishCmd(), a.prePushCmd(), a.exportCmd(), a.importCmd())
+		a.initCmd(), a.captureCmd(), a.depsCmd(), a.checkCmd(), a.publishCmd(), a.prePushCmd(), a.exportCmd(), a.importCmd())
 	group("teams", "Run a team:",
 		a.registryCmd(), a.searchCmd(), a.syncCmd(), a.doctorCmd())
 	group("tooling", "Tooling:",

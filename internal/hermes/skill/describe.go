@@ -6,3 +6,8 @@ import "github.com/hermesdistro/hermes-distro/internal/text"
 func Description(skillMD []byte) string {
 	return frontmatterFields(text.Head(string(text.Decode(skillMD)), frontmatterChars)).Text("description")
 }
+
+// License returns the terms that a SKILL.md names, or "".
+func License(skillMD []byte) string {
+	return frontmatterFields(text.Head(string(text.Decode(skillMD)), frontmatterChars)).Text("license")
+}

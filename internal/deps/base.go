@@ -1,0 +1,136 @@
+package deps
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/deplock"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
+	"github.com/hermesdistro/hermes-distro/internal/lazy"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/source"
+	"github.com/hermesdistro/hermes-distro/manifest"
+)
+
+// aboutTheBase matches the files at a base's top that describe it and not its agent.
+var aboutTheBase = lazy.Regexp(`(?i)^(?:(?:readme|changelog|contributing|code_of_conduct|security)(?:[._-][\w.-]*)?|profile\.yaml|\.pre-commit-config\.yaml)$`)
+
+// renderBase returns the files that a base gives: those that install would, so that
+// servers are in config.yaml and jobs in one file, whatever the base's own layout.
+func (u *upstream) renderBase(ctx context.Context) (*payload.Payload, error) {
+	base, err := payload.Render(ctx, u.repo, u.root, u.Path, payload.Options{})
+	if err != nil {
+		return nil, err
+	}
+	if base.BadConfig {
+		return nil, problem.New("its %s does not parse", hermes.ConfigFile).Hint("choose another version with --ref")
+	}
+	maps.DeleteFunc(base.Files, func(name string, _ blob.File) bool {
+		return !mayCopy(name) || aboutTheBase().MatchString(name) || hermes.IsEnvTemplate(name) ||
+			licenseFile().MatchString(name) || noticeFile().MatchString(name)
+	})
+	data, err := base.Read(hermes.JobsFile)
+	if data == nil || err != nil {
+		return base, err
+	}
+	jobs, err := cron.Parse(data)
+	for _, job := range jobs {
+		job.Disable() // Hermes's own installer runs whatever is not paused
+	}
+	base.Files[hermes.JobsFile] = base.Rendered.Add(cron.Encode(jobs, time.Time{}))
+	return base, err
+}
+
+// copyBase selects a base's files, and returns its manifest too.
+func (u *upstream) copyBase(ctx context.Context, want manifest.Dependency) (*copied, *manifest.Manifest, error) {
+	base, err := u.renderBase(ctx)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", u.at(), err)
+	}
+	c := &copied{pin: pinOf(want, u.Origin), files: base.Files, contents: blob.Sources{base}}
+	for _, f := range base.Findings {
+		if f.Rule == "lfs-file" || f.Rule == "submodule" || f.Rule == cron.InvalidJob {
+			c.warn("the base %s: %s", u.Name, f)
+		}
+	}
+	if c.pin.License, err = u.license(u.Path, base.Manifest.License); err != nil {
+		return nil, nil, err
+	}
+	if err := u.copyLicense(c, u.Path, func(name string) string { return path.Join("licenses", plainName(u.Name), name) }); err != nil {
+		return nil, nil, err
+	}
+
+	theirs := map[string]deplock.Pin{}
+	data, err := u.text(path.Join(u.Path, hermes.LockFile))
+	if err != nil {
+		return nil, nil, err
+	}
+	if data != nil {
+		lock, err := deplock.Parse(hermes.LockFile, data)
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", u.at(), err)
+		}
+		theirs = pinsOf(lock)
+	}
+	if above, ok := theirs[baseKey]; ok {
+		c.pin.Ancestors = append([]string{labelOf(baseKey, above)}, above.Ancestors...)
+	}
+	for _, dir := range skill.Dirs(c.files) {
+		data, err := base.Read(path.Join(dir, hermes.SkillFile))
+		if err != nil {
+			return nil, nil, err
+		}
+		s := deplock.Skill{Name: skill.Name(dir, data), Path: path.Join(u.Path, dir), Folder: dir}
+		if s.License, err = u.license(s.Path, cmp.Or(skill.License(data), base.Manifest.License)); err != nil {
+			return nil, nil, err
+		}
+		c.pin.Skills = append(c.pin.Skills, withFirstOrigin(s, theirs))
+	}
+	slices.SortStableFunc(c.pin.Skills, func(a, b deplock.Skill) int { return cmp.Compare(a.Name, b.Name) })
+	return c, base.Manifest, nil
+}
+
+// withFirstOrigin gives a base's skill the origin and the licence that the base's
+// own lock has for it.
+func withFirstOrigin(s deplock.Skill, theirs map[string]deplock.Pin) deplock.Skill {
+	for _, key := range slices.Sorted(maps.Keys(theirs)) {
+		pin := theirs[key]
+		if first := skillAt(pin, s.Folder); first != nil {
+			s.License = first.License
+			s.From = cmp.Or(first.From, deplock.Borrowed{
+				Source: secrets.WithoutLogin(cmp.Or(pin.Location, pin.Source)), Version: pin.Version, Commit: pin.Commit, Path: first.Path, Signer: pin.Signer,
+			})
+		}
+	}
+	return s
+}
+
+// refuseCycle refuses a base that is this distribution, or is built on it.
+func (c *change) refuseCycle(u *upstream, pin deplock.Pin, base *manifest.Manifest) error {
+	if c.isSelf(u.Source, u.Path) {
+		return problem.New("%s cannot extend itself", c.Name()).Hint("give another distribution as the base")
+	}
+	above, err := c.dir.Home.ParseSource(base.Extends.Source)
+	if err == nil && c.isSelf(above.Location, above.Dir) || slices.Contains(pin.Ancestors, c.Name()) {
+		return problem.New("%s extends %s, so it cannot be its base", u.Name, c.Name()).
+			Hint("move what the two share into a third distribution, or take single skills with --skill")
+	}
+	return nil
+}
+
+// isSelf reports whether a folder of a repository is this distribution.
+func (c *change) isSelf(location, folder string) bool {
+	sameRepository := location != "" && (location == c.address || hosted(location) != "" && hosted(location) == hosted(c.address))
+	return sameRepository && folder == c.dir.Folder || filepath.IsAbs(location) && source.SameFile(filepath.Join(location, folder), c.dir.Path)
+}

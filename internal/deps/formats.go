@@ -1,0 +1,68 @@
+package deps
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/hermesdistro/hermes-distro/internal/format"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/merge"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+)
+
+// formats are the files in which a base's values and the author's are merged. Unlike
+// a profile's, an author's jobs have no state, and no scheduler writes them.
+var formats = func() format.Table {
+	jobs := format.Profile.Of(hermes.JobsFile)
+	jobs.Live, jobs.Merge = false, mergeJobs
+	return format.Table{format.Profile.Of(hermes.ConfigFile), jobs}
+}()
+
+// mergeJobs merges cron/jobs.json by job id and field.
+func mergeJobs(in format.Sides) (format.Merged, error) {
+	if in.Unedited {
+		return format.Merged{Outcome: format.Updated, Data: in.Theirs}, nil
+	}
+	var sides [3]*keyed.Map
+	for i, data := range [][]byte{in.Base, in.Mine, in.Theirs} {
+		jobs, err := cron.Parse(data)
+		if err != nil {
+			return format.Merged{}, err
+		}
+		sides[i] = &keyed.Map{}
+		for _, job := range jobs {
+			if job.ID() == "" || sides[i].At(job.ID()) != nil {
+				return format.Merged{}, problem.At(hermes.JobsFile, 0, "cannot be merged with the base's jobs").Hint("give each job an id of its own")
+			}
+			sides[i].Set(job.ID(), job.Map)
+		}
+	}
+	edits, kept := merge.Keys(sides[0], sides[1], sides[2], jobRules{})
+	var out format.Merged
+	for _, at := range kept {
+		out.Notes = append(out.Notes, fmt.Sprintf("both sides changed %s; your value stays", at))
+	}
+	if len(edits) == 0 {
+		return out, nil
+	}
+	sides[1].Apply(edits...)
+	var jobs []cron.Job
+	for _, id := range sides[1].Keys() {
+		jobs = append(jobs, cron.Job{Map: keyed.As[*keyed.Map](sides[1], id)})
+	}
+	out.Outcome, out.Data = format.Combined, cron.Encode(jobs, time.Time{})
+	return out, nil
+}
+
+// jobRules are cron.Rules for jobs by id. A job that both sides added is the author's whole.
+type jobRules struct{}
+
+func (jobRules) Whole(at keyed.Path, base, mine, theirs *keyed.Map) bool {
+	return len(at) == 1 && base == nil || len(at) > 0 && cron.Rules{}.Whole(at[1:], base, mine, theirs)
+}
+
+func (jobRules) Set(at keyed.Path) bool { return len(at) > 1 && cron.Rules{}.Set(at[1:]) }
+
+func (jobRules) Local(keyed.Path) bool { return false }
