@@ -45,7 +45,7 @@ func (c *capturer) borrowed() map[string]bool {
 	}
 	folders := map[string]bool{}
 	for _, pin := range lock.ByName() {
-		for _, s := range pin.AllSkills() {
+		for _, s := range pin.Skills {
 			folders[s.Folder] = true
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -22,6 +21,9 @@ import (
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
+// copyAgain makes a new lock. Without one, earlier copies pass for the author's own skills.
+const copyAgain = "move away any skills that were copied, and run: hermes-distro deps update"
+
 // checkLock compares distribution.lock with the manifest. The copied files are
 // the author's to edit or delete, so it does not look at them.
 func (c *checker) checkLock() {
@@ -31,7 +33,7 @@ func (c *checker) checkLock() {
 	errors.As(err, &at)
 	switch {
 	case err != nil && declares:
-		hint := "restore it from git; or delete it, and run: hermes-distro deps update"
+		hint := "restore it from git; or remove it, " + copyAgain
 		if errors.Is(err, strict.ErrNewer) {
 			hint = "upgrade hermes-distro"
 		}
@@ -41,7 +43,7 @@ func (c *checker) checkLock() {
 			"rename it if it is another tool's, or else delete it")
 	case lock == nil && declares:
 		c.add("lock-missing", hermes.LockFile, 0, "is missing or ignored by git, but the manifest has a base or dependencies",
-			"restore it, and see that .gitignore lets it in; or make it with: hermes-distro deps update")
+			"restore it, and see that .gitignore lets it in; or "+copyAgain)
 	case lock != nil:
 		c.Found = append(c.Found, LockFaults(c.Manifest, lock)...)
 	}
@@ -78,53 +80,58 @@ func LockFaults(m *manifest.Manifest, lock *deplock.Lock) (found []problem.Findi
 		switch {
 		case hasLogin(want.Source):
 			add("lock-login", hermes.ManifestFile, "the source of "+what+" holds a login", loginHint)
-		case hasLogin(pin.Source), hasLogin(pin.Location):
+		case slices.ContainsFunc(addresses(pin), hasLogin):
 			add("lock-login", hermes.LockFile, "the source of "+what+" holds a login", loginHint)
 		case !isWanted:
 			add("lock-mismatch", hermes.LockFile, "has "+what+", which the manifest lacks", "put it back in the manifest, or run: hermes-distro deps remove "+word)
 		case !isPinned:
 			add("lock-mismatch", hermes.LockFile, "lacks "+what+", which the manifest has", "run: hermes-distro deps update "+word)
-		default:
-			if how := disagreement(want, pin); how != "" {
-				add("lock-mismatch", hermes.LockFile, what+" "+how, "run: hermes-distro deps update "+word)
-			}
+		case disagreement(want, pin) != "":
+			add("lock-mismatch", hermes.LockFile, what+" "+disagreement(want, pin), "run: hermes-distro deps update "+word)
+		case !allows(refOf(want), pin): // without --ref, an update would refuse to go down
+			add("lock-mismatch", hermes.LockFile, fmt.Sprintf("%s is locked at %s, which is outside the ref %q", what, cmp.Or(pin.Version, pin.Commit), refOf(want)),
+				"run: hermes-distro deps update "+word+" --ref "+shell.Line(refOf(want)))
 		}
 	}
 	return found
+}
+
+func addresses(pin deplock.Pin) []string {
+	all := []string{pin.Source, pin.Location, pin.Registry}
+	for _, s := range pin.Skills {
+		all = append(all, s.From.Source)
+	}
+	return all
+}
+
+// refOf returns a dependency's ref, which its source may carry after "#".
+func refOf(d manifest.Dependency) string {
+	_, inSource, _ := strings.Cut(d.Source, "#")
+	return cmp.Or(d.Ref, inSource)
 }
 
 func hasLogin(source string) bool { return secrets.WithoutLogin(source) != source }
 
 // disagreement says how a pin differs from what the manifest asks for, or returns "".
 func disagreement(want manifest.Dependency, pin deplock.Pin) string {
-	// A source may carry its ref after "#".
-	_, inSource, _ := strings.Cut(want.Source, "#")
-	ref := cmp.Or(want.Ref, inSource)
 	switch {
 	case pin.Source != want.Source:
 		return fmt.Sprintf("is locked to the source %q, but the manifest has %q", pin.Source, want.Source)
 	case pin.Ref != want.Ref:
 		return fmt.Sprintf("is locked for the ref %q, but the manifest has %q", pin.Ref, want.Ref)
-	case !allows(ref, pin):
-		return fmt.Sprintf("is locked at %s, which is outside the ref %q", cmp.Or(pin.Version, pin.Commit), ref)
 	}
 	for _, chosen := range want.Skills {
-		if !slices.ContainsFunc(pin.Skills, func(s deplock.Skill) bool { return chooses(chosen, s) }) {
+		if !slices.ContainsFunc(pin.Skills, func(s deplock.Skill) bool { return s.SelectedBy(chosen) }) {
 			return fmt.Sprintf("is locked without the skill %q, which the manifest lists", chosen)
 		}
 	}
 	for _, s := range pin.Skills {
 		// A base lists no skills, and comes with all that it has.
-		if len(want.Skills) > 0 && !slices.ContainsFunc(want.Skills, func(chosen string) bool { return chooses(chosen, s) }) {
+		if len(want.Skills) > 0 && !slices.ContainsFunc(want.Skills, s.SelectedBy) {
 			return fmt.Sprintf("is locked with the skill %q, which the manifest does not list", s.Name)
 		}
 	}
 	return ""
-}
-
-// chooses reports whether an entry of a manifest's skills stands for a locked skill.
-func chooses(entry string, s deplock.Skill) bool {
-	return strings.EqualFold(entry, s.Name) || path.Clean(entry) == path.Clean(s.Path)
 }
 
 // allows reports whether a ref can have given a pin. Only the source could say

@@ -5,14 +5,12 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
-	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
@@ -44,6 +42,7 @@ type SkillClaim struct {
 	// Path is its folder in the profile.
 	Path string `json:"path"`
 	// Dependency is its source's name in the manifest, or "" for the base.
+	// Where the base borrowed it in turn, Claim is its first origin.
 	Dependency string `json:"dependency,omitempty"`
 	Claim
 	// Differs says that a file was changed, added or removed since it was copied.
@@ -104,6 +103,7 @@ func readSized(size int64, read func() ([]byte, error)) (*Lock, error) {
 // ByName returns the dependencies, and any base under "".
 func (l *Lock) ByName() map[string]Pin {
 	pins := maps.Collect(maps.All(l.Dependencies))
+	delete(pins, "")
 	if l.Extends.Source != "" || l.Extends.Commit != "" {
 		pins[""] = l.Extends
 	}
@@ -123,32 +123,25 @@ func describe(l *Lock, unreadable error, filesUnder func(folder string) blob.Tre
 			p.Base = new(claim)
 		}
 		copied := pin.copiedFiles()
-		for _, s := range pin.AllSkills() {
+		for _, s := range pin.Skills {
+			if !fs.ValidPath(s.Folder) || !strings.HasPrefix(s.Folder, hermes.SkillsDir+"/") {
+				continue
+			}
 			now := filesUnder(s.Folder)
 			if !now[s.Folder+"/"+hermes.SkillFile].Exists() {
 				continue
 			}
-			claim.License = s.License
+			origin := claim
+			if from := s.From; from.Source != "" {
+				origin = Claim{Source: secrets.WithoutLogin(from.Source), Version: from.Version, Commit: from.Commit, Signer: from.Signer}
+			}
+			origin.License = s.License
 			same := maps.EqualFunc(withoutCaches(copied.Under(s.Folder)), withoutCaches(now), func(a, b blob.File) bool { return a.ID == b.ID })
-			p.Skills = append(p.Skills, SkillClaim{s.Name, s.Folder, name, claim, !same})
+			p.Skills = append(p.Skills, SkillClaim{s.Name, s.Folder, name, origin, !same})
 		}
 	}
 	slices.SortStableFunc(p.Skills, func(a, b SkillClaim) int { return cmp.Compare(a.Path, b.Path) })
 	return p
-}
-
-// AllSkills returns Skills, and those that only Files show, as a base's do. It
-// leaves out a folder that is no clean path in skills/.
-func (p Pin) AllSkills() []Skill {
-	all := slices.Clone(p.Skills)
-	if len(all) == 0 {
-		for _, dir := range skill.Dirs(p.copiedFiles()) {
-			all = append(all, Skill{Name: path.Base(dir), Path: dir, Folder: dir, License: p.License})
-		}
-	}
-	return slices.DeleteFunc(all, func(s Skill) bool {
-		return !fs.ValidPath(s.Folder) || !strings.HasPrefix(s.Folder, hermes.SkillsDir+"/")
-	})
 }
 
 func (p Pin) copiedFiles() blob.Tree {
@@ -207,5 +200,5 @@ func (c *Claim) texts() []*string {
 	if c == nil {
 		return nil
 	}
-	return []*string{&c.Source, &c.Location, &c.Version, &c.Signer, &c.License}
+	return []*string{&c.Source, &c.Location, &c.Version, &c.Commit, &c.Signer, &c.License}
 }

@@ -81,7 +81,7 @@ func (u *upstream) copyBase(ctx context.Context, want manifest.Dependency) (*cop
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", u.at(), err)
 		}
-		theirs = pinsOf(lock)
+		theirs = lock.ByName()
 	}
 	if above, ok := theirs[baseKey]; ok {
 		c.pin.Ancestors = append([]string{labelOf(baseKey, above)}, above.Ancestors...)

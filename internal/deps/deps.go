@@ -141,7 +141,7 @@ func (p *Project) readLock() error {
 	if err != nil {
 		return err
 	}
-	p.pins = pinsOf(lock)
+	p.pins = lock.ByName()
 	for _, key := range slices.Sorted(maps.Keys(p.pins)) {
 		if p.files[key], err = filesOf(key, p.pins[key]); err != nil {
 			return problem.At(hermes.LockFile, 0, "%s: %w", p.label(key), err).Hint("restore the file from git; it is not meant to be edited")

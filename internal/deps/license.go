@@ -171,7 +171,7 @@ func LicenseWarnings(lock *deplock.Lock, address string) (found []problem.Findin
 		}
 		found = append(found, f)
 	}
-	pins := pinsOf(lock)
+	pins := lock.ByName()
 	for _, key := range slices.Sorted(maps.Keys(pins)) {
 		pin := pins[key]
 		source := secrets.WithoutLogin(cmp.Or(pin.Location, pin.Source))

@@ -17,15 +17,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
-func pinsOf(lock *deplock.Lock) map[string]deplock.Pin {
-	pins := maps.Collect(maps.All(lock.Dependencies))
-	delete(pins, baseKey)
-	if lock.Extends.Source != "" {
-		pins[baseKey] = lock.Extends
-	}
-	return pins
-}
-
 func lockOf(pins map[string]deplock.Pin) *deplock.Lock {
 	lock := &deplock.Lock{Format: deplock.Format, Extends: pins[baseKey], Dependencies: maps.Clone(pins)}
 	delete(lock.Dependencies, baseKey)

@@ -76,16 +76,11 @@ func (u *upstream) copySkills(ctx context.Context, key string, want *manifest.De
 // lockedSkill returns the skill of a pin that a name or a path selected, or the zero Skill.
 func lockedSkill(pin deplock.Pin, selector string) deplock.Skill {
 	for _, s := range pin.Skills {
-		if s.Name == selector || s.Path == selectedPath(selector) {
+		if s.SelectedBy(selector) {
 			return s
 		}
 	}
 	return deplock.Skill{}
-}
-
-// selectedPath reads a selector as a skill's folder.
-func selectedPath(selector string) string {
-	return path.Clean(strings.TrimSuffix(strings.ReplaceAll(selector, `\`, "/"), "/"+hermes.SkillFile))
 }
 
 // choose finds the skill that a name or a path selects. Was is what it selected last time.
@@ -97,7 +92,7 @@ func (u *upstream) choose(offers []Offer, key, selector string, was deplock.Skil
 		if o.Name == selector {
 			named, paths = o, append(paths, o.Path)
 		}
-		if o.Path == cmp.Or(was.Path, selectedPath(selector)) {
+		if o.Path == cmp.Or(was.Path, deplock.SelectedPath(selector)) {
 			inPlace = o
 		}
 	}
