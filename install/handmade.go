@@ -96,7 +96,8 @@ func only(config *keyed.Map, keys []keyed.Path) *keyed.Map {
 }
 
 // layerEdit merges the change from one layer to the next into the owner's
-// config.yaml, by the rules of an update.
+// config.yaml, by the rules of an update. A mapping or list that this empties goes,
+// unless owned has it.
 func layerEdit(old, next, owned *keyed.Map) reconcile.Edit {
 	return func(local []byte) ([]byte, []string, error) {
 		doc, err := yamldoc.Parse(local)

@@ -1,8 +1,10 @@
 package install
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
@@ -58,7 +60,9 @@ func (r *receipt) layerValues() map[string]string {
 // valueText gives a setting on one line, with its secrets masked.
 func valueText(key keyed.Path, value any) string {
 	value = secrets.Mask(key, value)
-	return cmp.Or(keyed.Text(value), strings.Join(strings.Fields(string(keyed.JSON(value))), " "))
+	var line bytes.Buffer
+	_ = json.Compact(&line, keyed.JSON(value)) // it is valid JSON
+	return cmp.Or(keyed.Text(value), line.String())
 }
 
 // noteTeamChanges fills in TeamChanges. A first install has nothing to compare with.
@@ -260,11 +264,8 @@ func (p *Plan) take(ctx context.Context, keys []string, compare func() (*Plan, e
 		}
 	}
 	if len(edits) > 0 {
-		all := map[string]reconcile.Edit{hermes.ConfigFile: takeEdit(edits)}
-		for name, earlier := range p.compare.Edits {
-			all[name] = earlier.Then(all[name])
-		}
-		p.compare.Edits, p.displaces = all, hermes.ConfigFile
+		p.editConfig(takeEdit(edits))
+		p.displaces = hermes.ConfigFile
 	}
 	p.compare.TakeSection = isTaken(payload.SoulKey)
 	if _, err := p.compared(ctx); err != nil {
@@ -272,6 +273,39 @@ func (p *Plan) take(ctx context.Context, keys []string, compare func() (*Plan, e
 	}
 	_, err = p.noteOverruled()
 	return p, err
+}
+
+// editConfig adds an edit of config.yaml, after any that the plan has.
+func (p *Plan) editConfig(edit reconcile.Edit) {
+	all := map[string]reconcile.Edit{hermes.ConfigFile: edit}
+	for name, earlier := range p.compare.Edits {
+		all[name] = earlier.Then(all[name])
+	}
+	p.compare.Edits = all
+}
+
+// withdrawSettings takes out of an edited config.yaml the team's values that no
+// layer has any more. The merge alone would keep one whose mapping or list goes
+// with it, if the user has added to that.
+func (p *Plan) withdrawSettings() error {
+	before := p.profile.state
+	if before == nil || before.Overrides.Equal(p.after.Overrides) {
+		return nil
+	}
+	shipped, errShipped := p.profile.shippedConfig()
+	local, errLocal := p.profile.localConfig()
+	if errShipped != nil || errLocal != nil || keyed.Equal(shipped, local) {
+		return nil //nolint:nilerr // the merge reports either fault
+	}
+	incoming, err := readConfig(p.compare.Blobs, p.compare.Incoming[hermes.ConfigFile])
+	if err != nil {
+		return err
+	}
+	gone := slices.DeleteFunc(before.Overrides.Keys(), func(key keyed.Path) bool { return incoming.At(key...) != nil })
+	if old := only(shipped, gone); old != nil {
+		p.editConfig(layerEdit(old, &keyed.Map{}, incoming))
+	}
+	return nil
 }
 
 func takeEdit(edits []keyed.Edit) reconcile.Edit {

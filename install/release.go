@@ -130,6 +130,9 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 	if !p.IsLibrary() {
 		if want.config == MergeConfig && !files.UnsafeConfig() {
 			plan.followRenames(files.Manifest.Renamed.Config)
+			if err := plan.withdrawSettings(); err != nil {
+				return nil, err
+			}
 		}
 		// Without a source, Hermes's own update declines the profile.
 		stamp := *files.Manifest

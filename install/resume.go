@@ -54,5 +54,6 @@ func (p *Plan) resumeOnce(jobs []cron.Job) (faults []error) {
 	p.compare.Resume = slices.DeleteFunc(slices.Clone(p.after.Resumed), func(id string) bool {
 		return slices.Contains(p.profile.stored.resumed(), id)
 	})
+	p.Resumes = slices.Clone(p.compare.Resume)
 	return faults
 }

@@ -68,7 +68,7 @@ func setUpSteps(plan *install.Plan) (next []row) {
 		}
 	}
 	if slices.ContainsFunc(plan.Capabilities, func(c install.Capability) bool {
-		return c.Kind == install.CapabilityCronJob && c.Change == install.CapabilityNew
+		return c.Kind == install.CapabilityCronJob && c.Change == install.CapabilityNew && !slices.Contains(plan.Resumes, c.Name)
 	}) {
 		next = append(next, row{"review the paused jobs", "hermes -p " + name + " cron list --all"})
 	}

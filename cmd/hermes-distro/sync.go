@@ -3,6 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,6 +43,12 @@ FILE is the team file or its folder.`,
 				return a.completer(profileNames)(cmd, args, word)
 			}
 			return nil, cobra.ShellCompDirectiveDefault // the team file
+		},
+		PreRunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("only") && len(opts.Only) == 0 { // an unset shell variable must not sync everything
+				return errors.New("--only takes the name of an entry")
+			}
+			return nil
 		},
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			file, err := upgrade.split(args, &opts)
@@ -158,7 +167,10 @@ func (a *app) sync(ctx context.Context, file string, opts team.Options, flags pl
 func (a *app) applyTeam(ctx context.Context, plan *team.Plan, flags planFlags) (results []*install.Result, err error) {
 	a.warn(plan.Warnings...)
 	for _, g := range groupBy(plan.Members, func(m *install.Plan) []string { return m.Warnings }) {
-		a.warn(strings.Join(abridge(g.names), ", ") + ": " + g.text)
+		if !a.verbose {
+			g.names = abridge(g.names)
+		}
+		a.warn(strings.Join(g.names, ", ") + ": " + g.text)
 	}
 	for _, name := range plan.Missing {
 		a.warn(name + " has no source and is not on this machine, so it is skipped; add its source, or make it with: hermes profile create " + name)
@@ -203,6 +215,9 @@ func (a *app) initTeam(ctx context.Context, file string, dryRun bool) error {
 		a.out.paragraph("", draft.Text)
 		if !dryRun {
 			a.out.line("\n%s", green("Wrote "+draft.File+" and its lock."))
+			for _, soul := range slices.Sorted(maps.Keys(draft.Souls)) {
+				a.out.line("Wrote %s, a section that is in use.", soul)
+			}
 		}
 	})
 }

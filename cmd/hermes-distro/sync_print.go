@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -45,12 +46,13 @@ func (a *app) printTeamPlan(p *printer, plan *team.Plan) {
 func (a *app) printSynced(out syncJSON, complete bool) {
 	var done []string
 	var next []row
+	inPart := false
 	for _, o := range out.Profiles {
 		if o.Result == nil {
 			continue
 		}
 		if len(o.Result.Skipped) > 0 {
-			done = append(done, o.Profile+" (in part)")
+			done, inPart = append(done, o.Profile+" (in part)"), true
 		} else {
 			done = append(done, o.Profile)
 		}
@@ -61,6 +63,9 @@ func (a *app) printSynced(out syncJSON, complete bool) {
 		return
 	}
 	a.out.line("")
+	if len(done) > 2*briefly && complete && !inPart { // the plan has named them
+		done = []string{fmt.Sprintf("%d entries", len(done))}
+	}
 	if len(done) > 0 {
 		a.out.line("%s", green("Synced "+strings.Join(done, ", ")+"."))
 	}

@@ -8,19 +8,23 @@ shared:
     source: ./handoffs
     into: handoffs # team/handoffs in the Hermes root
 
+# What every profile gets, under the values of its own entry.
+defaults:
+  uses: [house-skills]
+  soul: ./house-rules.md # a section of its own in each SOUL.md
+  config:
+    timezone: UTC # so that the dates in handoffs agree
+    # model: {provider: openrouter, default: VENDOR/MODEL}
+
 profiles:
   orchestrator:
     source: ./profiles/orchestrator
-    uses: [house-skills]
   researcher:
     source: ./profiles/researcher
-    uses: [house-skills]
   writer:
     source: ./profiles/writer
-    uses: [house-skills]
     config:
       agent:
         max_turns: 40 # this team writes longer pieces than the profile expects
   engineer:
     source: ./profiles/engineer
-    uses: [house-skills]

@@ -1,10 +1,13 @@
 package team
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +25,8 @@ type Draft struct {
 	File, Lock string
 	// Text is the content of the team file.
 	Text string
+	// Souls are the sections of SOUL.md that Text names, by the absolute paths of their files.
+	Souls map[string]string
 	// Warnings say what could not be described in full.
 	Warnings []string
 
@@ -36,7 +41,7 @@ func Init(ctx context.Context, home *distro.Home, file string) (*Draft, error) {
 		return nil, err
 	}
 	d := drafter{
-		Draft: &Draft{File: at.file, Lock: at.lock, lock: teamfile.NewLock()},
+		Draft: &Draft{File: at.file, Lock: at.lock, Souls: map[string]string{}, lock: teamfile.NewLock()},
 		home:  home,
 		team:  &teamfile.Team{Registries: map[string]string{}, Shared: map[string]teamfile.Library{}, Profiles: map[string]teamfile.Profile{}},
 	}
@@ -66,10 +71,15 @@ func Init(ctx context.Context, home *distro.Home, file string) (*Draft, error) {
 	return d.Draft, nil
 }
 
-// Write creates both files. It never replaces one.
+// Write creates the files. It never replaces one.
 func (d *Draft) Write() error {
 	if err := d.refuseOverwrite(); err != nil {
 		return err
+	}
+	for file, section := range d.Souls {
+		if err := txn.WriteFile(file, []byte(section), 0o644); err != nil {
+			return err
+		}
 	}
 	if err := txn.WriteFile(d.File, []byte(d.Text), 0o644); err != nil {
 		return err
@@ -78,7 +88,7 @@ func (d *Draft) Write() error {
 }
 
 func (d *Draft) refuseOverwrite() error {
-	for _, file := range []string{d.File, d.Lock} {
+	for _, file := range slices.AppendSeq([]string{d.File, d.Lock}, maps.Keys(d.Souls)) {
 		if _, err := os.Lstat(file); err == nil {
 			return problem.New("%s already exists", file).Hint("move it away, or name another file")
 		}
@@ -144,9 +154,20 @@ func (d drafter) entryOf(p *install.Profile) teamfile.Profile {
 		}
 	}
 	if layers.Soul != "" {
-		d.Warnings = append(d.Warnings, p.Name+" has a team's section in its SOUL.md; name its file under soul, or the next sync removes it")
+		entry.Soul = d.soulFile(layers.Soul)
 	}
 	return entry
+}
+
+// soulFile returns the name, from the team file, of the file that is to hold a section.
+func (d drafter) soulFile(section string) string {
+	stem := strings.TrimSuffix(d.File, filepath.Ext(d.File)) + "-soul"
+	for file, n := stem+".md", 2; ; file, n = stem+"-"+strconv.Itoa(n)+".md", n+1 {
+		if _, err := os.Lstat(file); err != nil && cmp.Or(d.Souls[file], section) == section {
+			d.Souls[file] = section
+			return "./" + filepath.Base(file)
+		}
+	}
 }
 
 // sourceOf gives a source as the team file is to spell it.
