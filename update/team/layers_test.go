@@ -291,12 +291,12 @@ func TestHandMadeProfileGetsItsFilesBack(t *testing.T) {
 	const layout = "shared: {lib: {source: ./lib}}\ndefaults: {%s}\nprofiles: {mine: {}, absent: {}}"
 	const layer = "uses: lib, soul: rules.md, config: {model: {provider: a, default: b}, agent: {max_turns: %d, quiet: true}}"
 	for config, overruled := range map[string]int{
-		"# Mine.\ntimezone: UTC\n":                            0,
-		"agent:\n  max_turns: 30 # as the team has it\n":      0,
-		"agent:\n  max_turns: 7\n  other: 1\n":                1,
-		"agent:\n  quiet: ''\nskills:\n  external_dirs: []\n": 0,
-		"model:\n  provider: c\n  api_key: ${MINE}\n":         2,
-		"skills:\r\n  external_dirs:\r\n    - /my/skills\r\n": 0,
+		"# Mine.\ntimezone: UTC\n":                              0,
+		"agent:\n  max_turns: 30 # as the team has it\n":        0,
+		"agent:\n  max_turns: 7\n  other: 1\n":                  1,
+		"agent:\n  quiet: \"\"\nskills:\n  external_dirs: []\n": 0,
+		"model:\n  provider: c\n  api_key: ${MINE}\n":           2,
+		"skills:\r\n  external_dirs:\r\n    - /my/skills\r\n":   0,
 	} {
 		m := newMachine(t, layout, fmt.Sprintf(layer, 30))
 		gittest.Files{"lib/a.md": "a", "rules.md": "One.\n"}.Write(t, m.dir)
