@@ -149,7 +149,7 @@ func newReleaseReader(ctx context.Context, p *Profile, release *distro.Release, 
 		return nil, err
 	}
 	tree := source.Tree{Objects: repo, Root: commit.Tree, Folder: release.Path}
-	r.checked, err = check.Run(ctx, tree, tree.ScanOptions(), check.Scanned{})
+	r.checked, err = check.Run(ctx, tree, release.Source, tree.ScanOptions(), check.Scanned{})
 	return r, err
 }
 

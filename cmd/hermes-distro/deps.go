@@ -103,6 +103,7 @@ settings, jobs, variables, parameters and programs are merged by name.`,
 	}
 	cmd.Flags().StringSliceVar(&opts.Skills, "skill", nil, "copy the skills of these `names` or paths")
 	cmd.Flags().BoolVar(&opts.Extends, "extends", false, "take SOURCE as the base")
+	cmd.Flags().StringVar(&opts.Path, "path", "", "look only in this `folder` of SOURCE")
 	cmd.Flags().StringVar(&opts.As, "as", "", "the dependency's `name` (default: the repository's)")
 	registerChoice(cmd, &opts.Choice)
 	flags.registerMerge(cmd)

@@ -28,18 +28,20 @@ func TestScripts(t *testing.T) { runScripts(t, "testdata/script", recipientComma
 // TestHermesAgrees has a real Hermes, named by HERMES_BIN, read what this
 // program writes, and the reverse.
 func TestHermesAgrees(t *testing.T) {
-	hermes := os.Getenv("HERMES_BIN")
-	if hermes == "" {
+	if os.Getenv("HERMES_BIN") == "" {
 		t.Skip("HERMES_BIN is not set")
 	}
 	commands := recipientCommands()
-	commands["hermes"] = func(ts *testscript.TestScript, neg bool, args []string) {
-		ts.Setenv("COLUMNS", "200") // or its tables cut long cells
-		if err := ts.Exec(hermes, args...); (err != nil) != neg {
-			ts.Fatalf("hermes ended with error %v", err)
-		}
-	}
+	commands["hermes"] = realHermes
 	runScripts(t, "testdata/hermes", commands)
+}
+
+// hermes ARG... runs the Hermes that HERMES_BIN names.
+func realHermes(ts *testscript.TestScript, neg bool, args []string) {
+	ts.Setenv("COLUMNS", "200") // or its tables cut long cells
+	if err := ts.Exec(os.Getenv("HERMES_BIN"), args...); (err != nil) != neg {
+		ts.Fatalf("hermes ended with error %v", err)
+	}
 }
 
 func TestInterruptAtThePrompt(t *testing.T) {

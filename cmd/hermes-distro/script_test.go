@@ -30,7 +30,13 @@ func runScripts(t *testing.T, dir string, extra map[string]scriptCommand) {
 	t.Helper()
 	commands := map[string]scriptCommand{"exits": exits, "release": release, "snapshot": snapshot, "replace": replace, "append": appendLine}
 	maps.Copy(commands, extra)
-	testscript.Run(t, testscript.Params{Dir: dir, Setup: setUpScript, Cmds: commands, RequireExplicitExec: true})
+	condition := func(name string) (bool, error) {
+		if name != "hermes" {
+			return false, fmt.Errorf("unknown condition %q", name)
+		}
+		return os.Getenv("HERMES_BIN") != "", nil
+	}
+	testscript.Run(t, testscript.Params{Dir: dir, Setup: setUpScript, Cmds: commands, Condition: condition, RequireExplicitExec: true})
 }
 
 type scriptCommand = func(ts *testscript.TestScript, neg bool, args []string)

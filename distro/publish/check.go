@@ -100,7 +100,11 @@ func checkDir(ctx context.Context, dir *source.Dir, seen check.Scanned) (*checke
 	if err != nil {
 		return nil, err
 	}
-	result, err := check.Run(ctx, dir.Tree, opts, seen)
+	address, err := dir.Address(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result, err := check.Run(ctx, dir.Tree, address, opts, seen)
 	return &checked{dir, result}, err
 }
 

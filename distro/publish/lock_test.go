@@ -11,7 +11,7 @@ func TestCheckHoldsTheLockToTheManifest(t *testing.T) {
 	const (
 		commit   = "89e6c98d92887913cadf06b2adb97f26cde4849b"
 		declared = "dependencies:\n  Tools: {source: 'https://example.com/t', ref: ^1, skills: [a, all/b]}\n"
-		base     = "extends: {source: acme/house, commit: " + commit + "}\n"
+		base     = "extends: {license: MIT, source: acme/house, commit: " + commit + "}\n"
 		lock     = "format: 1\ndependencies:\n  tools:\n    source: https://example.com/t\n    ref: ^1\n    version: 1.2.0\n    tag: v1.2.0\n" +
 			"    commit: " + commit + "\n    skills: [{name: a, path: a, folder: skills/a}, {name: b, path: all/b, folder: skills/b}]\n"
 	)

@@ -31,13 +31,15 @@ type Result struct {
 type checker struct {
 	source.Tree
 	Result
-	err error // the first failure to read a file
+	address string
+	err     error // the first failure to read a file
 }
 
 // Run applies every rule, and scans for secrets the files that seen lacks.
-// Opts are the ScanOptions of the tree, or of the author's directory.
-func Run(ctx context.Context, tree source.Tree, opts secrets.Options, seen Scanned) (_ *Result, err error) {
-	c := &checker{Tree: tree}
+// Opts are the ScanOptions of the tree, or of the author's directory. Address is
+// that of the tree's repository, or "".
+func Run(ctx context.Context, tree source.Tree, address string, opts secrets.Options, seen Scanned) (_ *Result, err error) {
+	c := &checker{Tree: tree, address: address}
 	if c.Entries, err = tree.List(); err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func TestRunOnAFetchedRelease(t *testing.T) {
 	repo := home.Repo(release.From())
 	tree := source.Tree{Objects: repo, Root: must(repo.Commit(must(blob.ParseID(release.Commit)))).Tree, Folder: release.Path}
 	var got []string
-	for _, f := range must(Run(t.Context(), tree, tree.ScanOptions(), Scanned{})).Found {
+	for _, f := range must(Run(t.Context(), tree, "", tree.ScanOptions(), Scanned{})).Found {
 		got = append(got, fmt.Sprintf("%s:%d %s %s", f.Path, f.Line, SeverityOf(f), f.Rule))
 	}
 	want := []string{"config.yaml:1 warning env-undeclared", "distribution.yaml:3 error manifest-unknown-key"}

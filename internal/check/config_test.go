@@ -33,7 +33,7 @@ func TestSettingsOnWhichHermesFails(t *testing.T) {
 		repo := home.Repo(release.From())
 		tree := source.Tree{Objects: repo, Root: must(repo.Commit(must(blob.ParseID(release.Commit)))).Tree}
 		var got []string
-		for _, f := range must(Run(t.Context(), tree, tree.ScanOptions(), Scanned{})).Found {
+		for _, f := range must(Run(t.Context(), tree, "", tree.ScanOptions(), Scanned{})).Found {
 			got = append(got, fmt.Sprint(SeverityOf(f), " ", f.Rule))
 		}
 		expect.Equal(t, c[1], strings.Join(got, ", "), c[2])

@@ -23,7 +23,7 @@ func TestBatchFilesMarkedCRLF(t *testing.T) {
 	dir := must(source.Open(t.Context(), home, repo.Dir+"/bot"))
 	defer dir.Close()
 	var got []string
-	for _, f := range must(Run(t.Context(), dir.Tree, dir.Tree.ScanOptions(), Scanned{})).Found {
+	for _, f := range must(Run(t.Context(), dir.Tree, "", dir.Tree.ScanOptions(), Scanned{})).Found {
 		if f.Rule == "batch-line-endings" {
 			got = append(got, f.Path)
 		}

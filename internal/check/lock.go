@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/deplock"
+	"github.com/hermesdistro/hermes-distro/internal/deps"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
@@ -28,7 +29,7 @@ const copyAgain = "move away any skills that were copied, and run: hermes-distro
 // the author's to edit or delete, so it does not look at them.
 func (c *checker) checkLock() {
 	lock, err := deplock.Read(c.Written.Files, c.Written)
-	declares := len(declared(c.Manifest)) > 0
+	declares := len(deps.Declared(c.Manifest)) > 0
 	at := &problem.Located{Err: err}
 	errors.As(err, &at)
 	switch {
@@ -49,25 +50,13 @@ func (c *checker) checkLock() {
 	}
 }
 
-// declared returns a manifest's dependencies as Lock.ByName does a lock's.
-func declared(m *manifest.Manifest) map[string]manifest.Dependency {
-	all := map[string]manifest.Dependency{}
-	for name, d := range m.Dependencies {
-		all[strings.ToLower(name)] = d // as the lock reads its names
-	}
-	if m.Extends.Source != "" {
-		all[""] = m.Extends
-	}
-	return all
-}
-
 // LockFaults returns a finding for each entry on which a lock and a manifest
 // disagree, or that has a login in its source.
 func LockFaults(m *manifest.Manifest, lock *deplock.Lock) (found []problem.Finding) {
 	add := func(rule, file, message, hint string) {
 		found = append(found, problem.Finding{Rule: rule, Path: file, Message: message, Hint: hint})
 	}
-	wanted, pins := declared(m), lock.ByName()
+	wanted, pins := deps.Declared(m), lock.ByName()
 	names := slices.Concat(slices.Collect(maps.Keys(wanted)), slices.Collect(maps.Keys(pins)))
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		want, isWanted := wanted[name]
@@ -86,8 +75,8 @@ func LockFaults(m *manifest.Manifest, lock *deplock.Lock) (found []problem.Findi
 			add("lock-mismatch", hermes.LockFile, "has "+what+", which the manifest lacks", "put it back in the manifest, or run: hermes-distro deps remove "+word)
 		case !isPinned:
 			add("lock-mismatch", hermes.LockFile, "lacks "+what+", which the manifest has", "run: hermes-distro deps update "+word)
-		case disagreement(want, pin) != "":
-			add("lock-mismatch", hermes.LockFile, what+" "+disagreement(want, pin), "run: hermes-distro deps update "+word)
+		case deps.Disagreement(want, pin) != "":
+			add("lock-mismatch", hermes.LockFile, what+" "+deps.Disagreement(want, pin), "run: hermes-distro deps update "+word)
 		case !allows(refOf(want), pin): // without --ref, an update would refuse to go down
 			add("lock-mismatch", hermes.LockFile, fmt.Sprintf("%s is locked at %s, which is outside the ref %q", what, cmp.Or(pin.Version, pin.Commit), refOf(want)),
 				"run: hermes-distro deps update "+word+" --ref "+shell.Line(refOf(want)))
@@ -111,28 +100,6 @@ func refOf(d manifest.Dependency) string {
 }
 
 func hasLogin(source string) bool { return secrets.WithoutLogin(source) != source }
-
-// disagreement says how a pin differs from what the manifest asks for, or returns "".
-func disagreement(want manifest.Dependency, pin deplock.Pin) string {
-	switch {
-	case pin.Source != want.Source:
-		return fmt.Sprintf("is locked to the source %q, but the manifest has %q", pin.Source, want.Source)
-	case pin.Ref != want.Ref:
-		return fmt.Sprintf("is locked for the ref %q, but the manifest has %q", pin.Ref, want.Ref)
-	}
-	for _, chosen := range want.Skills {
-		if !slices.ContainsFunc(pin.Skills, func(s deplock.Skill) bool { return s.SelectedBy(chosen) }) {
-			return fmt.Sprintf("is locked without the skill %q, which the manifest lists", chosen)
-		}
-	}
-	for _, s := range pin.Skills {
-		// A base lists no skills, and comes with all that it has.
-		if len(want.Skills) > 0 && !slices.ContainsFunc(want.Skills, s.SelectedBy) {
-			return fmt.Sprintf("is locked with the skill %q, which the manifest does not list", s.Name)
-		}
-	}
-	return ""
-}
 
 // allows reports whether a ref can have given a pin. Only the source could say
 // what a branch or a tag holds, and either may be named like a range.

@@ -31,7 +31,7 @@ var rules = map[Severity][]string{
 		lock-missing lock-unreadable lock-mismatch lock-login
 		cron-missing-script skill-frontmatter skill-duplicate soul-blocked soul-encoding`),
 	Warning: strings.Fields(`
-		lfs-file submodule needed-not-installed release-empty batch-line-endings lock-foreign
+		lfs-file submodule needed-not-installed release-empty batch-line-endings lock-foreign license-missing license-not-open
 		owned-omits never-installed name-case env-template-spare manifest-version manifest-stamp profile-role
 		mcp-shadowed env-undeclared env-default cron-missing-skill cron-dropped cron-no-job skill-yaml skill-name
 		skill-description soul-truncated soul-empty hermes-link manifest-requires-range manifest-bare-variable
@@ -63,6 +63,7 @@ func (c *checker) applyRules() {
 	}
 	c.checkManifest()
 	c.checkLock()
+	c.checkLicenses()
 	c.checkFiles()
 	c.checkConfig()
 	c.checkJobs(c.checkSkills())

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -48,6 +49,7 @@ func (p *Plan) Apply(ctx context.Context) error {
 		}
 	}
 	return p.change.locked(ctx, func(dir *txn.Dir) error {
+		defer p.removeEmptied(ops)
 		skipped, err := commit(ctx, dir, ops, contents)
 		if err != nil || len(skipped) == 0 {
 			return err
@@ -67,6 +69,16 @@ func (p *Plan) Apply(ctx context.Context) error {
 		}
 		return failure
 	})
+}
+
+// removeEmptied removes the top folders that ops have emptied, which a transaction leaves.
+func (p *Plan) removeEmptied(ops []txn.Op) {
+	for _, op := range ops {
+		top, _, _ := strings.Cut(op.Path, "/")
+		if info, err := os.Lstat(p.change.dir.OnDisk(top)); err == nil && info.IsDir() {
+			_ = os.Remove(p.change.dir.OnDisk(top)) // it fails unless the folder is empty
+		}
+	}
 }
 
 var errChanged = errors.New("it changed after the plan was made")
@@ -98,6 +110,15 @@ func (p *Project) locked(ctx context.Context, do func(*txn.Dir) error) error {
 		return err
 	}
 	defer unlock()
+	// A state folder that came with a clone could hold any journal, so ours are noted in the home.
+	note := p.dir.Home.Hermes().DistroPath("deps-" + blob.Sum([]byte(p.dir.Path)).String()[:12])
+	_, noState := os.Lstat(p.dir.OnDisk(stateDir))
+	if _, noNote := os.Lstat(note); noState == nil && noNote != nil {
+		return problem.New("%s was not left by a change made here", p.dir.OnDisk(stateDir)).Hint("look at git status, and remove that folder")
+	}
+	if err := txn.WriteFile(note, []byte(p.dir.Path+"\n"), 0o600); err != nil {
+		return err
+	}
 	dir, err := txn.Open(ctx, p.dir.Path, stateDir)
 	if err != nil {
 		return err
@@ -116,5 +137,5 @@ func (p *Project) locked(ctx context.Context, do func(*txn.Dir) error) error {
 	if _, statErr := os.Lstat(rescued); statErr == nil {
 		return problem.Join(err, problem.New("another program wrote files during a change; they are in %s", rescued).Hint("move them away, and remove that folder"))
 	}
-	return problem.Join(err, os.RemoveAll(p.dir.OnDisk(stateDir)))
+	return problem.Join(err, os.RemoveAll(p.dir.OnDisk(stateDir)), os.Remove(note))
 }

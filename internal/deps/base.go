@@ -119,7 +119,7 @@ func withFirstOrigin(s deplock.Skill, theirs map[string]deplock.Pin) deplock.Ski
 // refuseCycle refuses a base that is this distribution, or is built on it.
 func (c *change) refuseCycle(u *upstream, pin deplock.Pin, base *manifest.Manifest) error {
 	if c.isSelf(u.Source, u.Path) {
-		return problem.New("%s cannot extend itself", c.Name()).Hint("give another distribution as the base")
+		return c.selfAsBase()
 	}
 	above, err := c.dir.Home.ParseSource(base.Extends.Source)
 	if err == nil && c.isSelf(above.Location, above.Dir) || slices.Contains(pin.Ancestors, c.Name()) {
@@ -127,6 +127,10 @@ func (c *change) refuseCycle(u *upstream, pin deplock.Pin, base *manifest.Manife
 			Hint("move what the two share into a third distribution, or take single skills with --skill")
 	}
 	return nil
+}
+
+func (c *change) selfAsBase() error {
+	return problem.New("%s cannot extend itself", c.Name()).Hint("give another distribution as the base")
 }
 
 // isSelf reports whether a folder of a repository is this distribution.

@@ -70,7 +70,7 @@ func (c *change) settleClaims(disk *reconcile.Disk) error {
 				next.without(s)
 				c.overridden = append(c.overridden, s.Folder)
 			case key != baseKey && i >= 0 && !held:
-				return c.clash(s, taken[i])
+				return c.clash(key, s, taken[i])
 			case key != baseKey && !held:
 				c.takeFromBase(s)
 			}
@@ -82,11 +82,11 @@ func (c *change) settleClaims(disk *reconcile.Disk) error {
 	return disk.Err()
 }
 
-func (c *change) clash(s, other deplock.Skill) error {
+func (c *change) clash(claimant string, s, other deplock.Skill) error {
 	pins := c.nextPins()
 	for _, key := range slices.Sorted(maps.Keys(pins)) {
 		switch owned := skillAt(pins[key], other.Folder); {
-		case owned == nil || *owned == s:
+		case owned == nil || key == claimant:
 		case key == baseKey:
 			return problem.New("skill %s clashes with %s, which comes from the base", s.Name, other.Folder).
 				Hint("to use this one in its place, delete that folder first")

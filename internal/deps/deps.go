@@ -121,11 +121,7 @@ func (p *Project) readManifest() error {
 	if p.doc, err = yamldoc.Parse(data); err != nil {
 		return hermes.InFile(p.manifestFile, err)
 	}
-	p.wanted = maps.Collect(maps.All(p.manifest.Dependencies))
-	delete(p.wanted, baseKey)
-	if p.manifest.Extends.Source != "" {
-		p.wanted[baseKey] = p.manifest.Extends
-	}
+	p.wanted = Declared(p.manifest)
 	return nil
 }
 
@@ -137,7 +133,8 @@ func (p *Project) readLock() error {
 	} else if err != nil {
 		return err
 	}
-	lock, err := deplock.Parse(hermes.LockFile, data)
+	contents := blob.Memory{}
+	lock, err := deplock.Read(blob.Tree{hermes.LockFile: contents.Add(data)}, contents)
 	if err != nil {
 		return err
 	}
@@ -185,7 +182,7 @@ func (p *Project) Names() (names []string) {
 
 // key finds the base or dependency that the user named.
 func (p *Project) key(name string) (string, error) {
-	keys := p.keys()
+	keys, name := p.keys(), strings.ToLower(name)
 	switch {
 	case name != baseKey && slices.Contains(keys, name):
 		return name, nil

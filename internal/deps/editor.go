@@ -51,17 +51,24 @@ func (e *editor) setItem(at keyed.Path, matches func(any) bool, v any) {
 	}
 }
 
-// placeOf returns where the manifest has a key.
-func placeOf(key string) keyed.Path {
-	if key == baseKey {
-		return keyed.Path{"extends"}
+// placeOf returns where the manifest has a key, in whatever letter case, or is to have it.
+func (e *editor) placeOf(key string) keyed.Path {
+	spelt := func(in *keyed.Map, key string) string {
+		if i := slices.IndexFunc(in.Keys(), func(k string) bool { return strings.EqualFold(k, key) }); i >= 0 {
+			return in.Keys()[i]
+		}
+		return key
 	}
-	return keyed.Path{"dependencies", key}
+	if key == baseKey {
+		return keyed.Path{spelt(e.values, "extends")}
+	}
+	top := spelt(e.values, "dependencies")
+	return keyed.Path{top, spelt(keyed.As[*keyed.Map](e.values, top), key)}
 }
 
 // setDependency turns the entry that was into now.
 func (e *editor) setDependency(key string, was, now manifest.Dependency) {
-	at := placeOf(key)
+	at := e.placeOf(key)
 	if now.Source != was.Source {
 		e.set(at.Child("source"), now.Source)
 	}

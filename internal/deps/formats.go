@@ -48,6 +48,9 @@ func mergeJobs(in format.Sides) (format.Merged, error) {
 		return out, nil
 	}
 	sides[1].Apply(edits...)
+	if in.Retired && sides[1].Len() == 0 {
+		return format.Merged{Outcome: format.Removed}, nil
+	}
 	var jobs []cron.Job
 	for _, id := range sides[1].Keys() {
 		jobs = append(jobs, cron.Job{Map: keyed.As[*keyed.Map](sides[1], id)})

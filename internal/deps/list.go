@@ -66,11 +66,7 @@ func (p *Project) entry(ctx context.Context, key string) (Entry, error) {
 		Name: p.label(key), Base: key == baseKey, Source: secrets.WithoutLogin(cmp.Or(want.Source, pin.Source)), Ref: want.Ref,
 		Skills: append([]deplock.Skill{}, pin.Skills...), Edited: []string{}, Deleted: []string{}, Unchecked: true,
 	}
-	selected := map[string]bool{}
-	for _, selector := range want.Skills {
-		selected[lockedSkill(pin, selector).Name] = true
-	}
-	e.Stale = want.Source != pin.Source || want.Ref != pin.Ref || key != baseKey && (selected[""] || len(selected) != len(pin.Skills))
+	e.Stale = Disagreement(want, pin) != ""
 	if pin.Source != "" {
 		e.Locked = new(p.originOf(pin))
 	}

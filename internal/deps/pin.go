@@ -60,7 +60,7 @@ func withFiles(pin deplock.Pin, files blob.Tree) deplock.Pin {
 
 // mayCopy reports whether a path of the author's folder can come from elsewhere.
 func mayCopy(name string) bool {
-	if !fs.ValidPath(name) || name == "." || !filepath.IsLocal(name) || hermes.Classify(name) != hermes.Shippable {
+	if !fs.ValidPath(name) || name == "." || strings.Contains(name, `\`) || !filepath.IsLocal(name) || hermes.Classify(name) != hermes.Shippable {
 		return false
 	}
 	names := hermes.FoldedNames(name)
@@ -97,7 +97,7 @@ func pinOf(want manifest.Dependency, o distro.Origin) deplock.Pin {
 func (p *Project) originOf(pin deplock.Pin) distro.Origin {
 	src, _ := p.parse(pin.Source) // a directory that is gone keeps the name that the lock has
 	o := distro.Origin{
-		Source: cmp.Or(pin.Location, src.Location, pin.Source), Path: pin.Path, Ref: pin.Ref, Follows: distro.Follows(pin.Follows),
+		Source: cmp.Or(pin.Location, src.Location, pin.Source), Path: pin.Path, Ref: cmp.Or(pin.Ref, src.Ref), Follows: distro.Follows(pin.Follows),
 		Name: pin.Name, Version: pin.Version, Tag: pin.Tag, Branch: pin.Branch, Commit: pin.Commit,
 		Tagged: pin.Tag != "" && pin.Version != "", Snapshot: pin.Follows == string(distro.FollowsDirectory),
 		Registry: src.Registry, RegistryURL: pin.Registry, Entry: src.Name, Signer: pin.Signer, Trusted: pin.Trusted,

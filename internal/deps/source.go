@@ -64,7 +64,12 @@ func (p *Project) resolve(ctx context.Context, key string, src distro.Source, ch
 	opts := distro.ResolveOptions{Library: key != baseKey, AcceptMovedTag: choice.AcceptMovedTag, Trust: choice.Trust}
 	if pin, ok := p.pins[key]; ok {
 		old := p.originOf(pin)
-		opts.Installed, opts.ExplicitRef = &old, choice.Ref != "" || src.Ref != pin.Ref
+		opts.Installed, opts.ExplicitRef = &old, choice.Ref != "" || cmp.Or(src.Ref, latest) != cmp.Or(old.Ref, latest)
+		if src.Name != "" && src.Name == old.Entry && src.Registry == old.Registry {
+			listed := old.From() // the locked registry, whether or not this machine has added it
+			listed.Ref = src.Ref
+			src = listed
+		}
 		if stay && !old.Snapshot {
 			return p.dir.Home.Locked(ctx, src, old, opts)
 		}

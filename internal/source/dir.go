@@ -161,6 +161,14 @@ func (d *Dir) Load(ctx context.Context) (err error) {
 	return err
 }
 
+// Address returns that of the directory's repository, or "". It can hold a password.
+func (d *Dir) Address(ctx context.Context) (string, error) {
+	if d.Repo == nil {
+		return "", nil
+	}
+	return d.Repo.Address(ctx)
+}
+
 // OnDisk returns the absolute form of a path in the directory.
 func (d *Dir) OnDisk(name string) string { return filepath.Join(d.Path, filepath.FromSlash(name)) }
 
