@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/distro"
@@ -115,7 +116,7 @@ func Show(ctx context.Context, home *distro.Home, src distro.Source, opts ShowOp
 		}
 		preview.Soul = &soul
 	}
-	if preview.Skills, err = r.skills(); err != nil {
+	if preview.Skills, err = r.skills(files.SkillDirs()); err != nil {
 		return nil, err
 	}
 	preview.Provenance = deplock.InRelease(r.checked.Written.Files, r.checked.Written).Redact(redact)
@@ -163,10 +164,10 @@ func (r *releaseReader) file(name string, f blob.File) (PreviewFile, error) {
 	return PreviewFile{Path: name, Text: string(text), Withheld: why}, err
 }
 
-func (r *releaseReader) skills() ([]PreviewSkill, error) {
+func (r *releaseReader) skills(dirs []string) ([]PreviewSkill, error) {
 	skills := []PreviewSkill{}
-	for _, dir := range skill.Dirs(r.installed) {
-		name := dir + "/" + hermes.SkillFile
+	for _, dir := range dirs {
+		name := path.Join(dir, hermes.SkillFile)
 		text, _, err := r.Masked(name, r.installed[name])
 		if err != nil {
 			return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro/publish"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
@@ -52,10 +53,11 @@ characters are spelt out. The exit code is 0 whatever check finds.`,
 				}
 				a.printPreview(preview)
 				command := append([]string{secrets.WithoutLogins(args[0])}, source.words()...)
-				a.printSteps([]row{
-					{"read any file", "hermes-distro show " + shell.Line(command...) + " PATH"},
-					{"install it", "hermes-distro install " + shell.Line(command...)},
-				})
+				use := row{"install it", "hermes-distro install " + shell.Line(command...)}
+				if slices.ContainsFunc(preview.Skills, outsideSkillsDir) {
+					use = row{"use its skills", shell.Line("hermes-distro", "deps", "add", secrets.WithoutLogins(preview.Release.From().String()))}
+				}
+				a.printSteps([]row{{"read any file", "hermes-distro show " + shell.Line(command...) + " PATH"}, use})
 			})
 		}),
 	}
@@ -64,6 +66,11 @@ characters are spelt out. The exit code is 0 whatever check finds.`,
 	registerTrust(cmd, &opts.Trust)
 	completeFlag(cmd, "ref", a.completer(refsOfSource))
 	return cmd
+}
+
+// outsideSkillsDir reports whether a library has a skill where a profile would not load it.
+func outsideSkillsDir(s install.PreviewSkill) bool {
+	return !strings.HasPrefix(s.Path+"/", hermes.SkillsDir+"/")
 }
 
 // words returns the flags as they were given.

@@ -156,13 +156,13 @@ func (r *record) read(ctx context.Context, repo *gitstore.Repo) (tagger gitstore
 
 func skillNames(files *payload.Payload) ([]string, error) {
 	var names []string
-	for name, f := range files.Files {
-		if strings.HasPrefix(name, hermes.SkillsDir+"/") && path.Base(name) == hermes.SkillFile && f.Size <= maxFileSize {
+	for _, dir := range files.SkillDirs() {
+		if f := files.Files[path.Join(dir, hermes.SkillFile)]; f.Size <= maxFileSize {
 			data, err := blob.Read(files, f.ID)
 			if err != nil {
 				return nil, err
 			}
-			names = append(names, skill.Name(path.Dir(name), data))
+			names = append(names, skill.Name(dir, data))
 		}
 	}
 	slices.Sort(names)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
@@ -58,10 +59,13 @@ func submoduleError(name string) error {
 
 // warnIfEmpty tells of a release that gives Hermes nothing to be an agent with.
 func (p *Payload) warnIfEmpty() {
-	for name := range p.Files {
-		if name == hermes.SoulFile || name == hermes.ConfigFile || strings.HasPrefix(name, hermes.SkillsDir+"/") && path.Base(name) == hermes.SkillFile {
-			return
-		}
+	if p.hasAgent() || len(skill.Dirs(p.Files)) > 0 {
+		return
+	}
+	if p.IsLibrary() {
+		p.warn("release-empty", hermes.ManifestFile, 0, "its skills are outside skills/, so Hermes loads them only as a team's shared library, or once deps add has copied them",
+			"to install it as a profile too, move them into skills/")
+		return
 	}
 	p.warn("release-empty", hermes.ManifestFile, 0, "no SOUL.md, config.yaml or skill is installed with it, so the profile has no persona, settings or skills of its own",
 		"put SOUL.md, config.yaml and skills/NAME/SKILL.md beside the manifest")

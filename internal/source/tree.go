@@ -9,7 +9,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
-	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
@@ -88,22 +87,6 @@ func (t Tree) Render(ctx context.Context) (Release, error) {
 		return Release{}, err
 	}
 	return Release{installed, written}, nil
-}
-
-// IsLibrary reports whether the release has skills, and no persona or settings.
-func (r Release) IsLibrary() bool { return !r.hasAgent() && len(r.SkillDirs()) > 0 }
-
-func (r Release) hasAgent() bool {
-	return r.Files[hermes.SoulFile].Exists() || r.Files[hermes.ConfigFile].Exists()
-}
-
-// SkillDirs returns the folders of the skills. A library that has none in skills/
-// may have them anywhere, as Hermes searches the whole of an external folder.
-func (r Release) SkillDirs() []string {
-	if dirs := skill.Dirs(r.Files); len(dirs) > 0 || r.hasAgent() {
-		return dirs
-	}
-	return skill.ExternalDirs(r.Files)
 }
 
 // Config returns the values of the installed config.yaml: none if it does not parse.
