@@ -93,10 +93,13 @@ const startHint = "start a distribution with hermes-distro init or hermes-distro
 
 func (d *Dir) noManifest() error {
 	err := problem.New("%s has no %s", d.Path, hermes.ManifestFile)
+	var found []string
 	for _, pattern := range []string{"*/", "*/*/"} {
-		if found, _ := fs.Glob(os.DirFS(d.Path), pattern+hermes.ManifestFile); len(found) > 0 {
-			return err.Detail(found...).Hint("give the folder of one of these, or --recursive for all of them")
-		}
+		matches, _ := fs.Glob(os.DirFS(d.Path), pattern+hermes.ManifestFile) // the pattern is valid
+		found = append(found, matches...)
+	}
+	if len(found) > 0 {
+		return err.Detail(problem.Abridge(found)...).Hint("give the folder of one of these; check and publish also take --recursive for all of them")
 	}
 	return err.Hint(startHint)
 }
