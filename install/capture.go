@@ -1,10 +1,12 @@
 package install
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/distro/publish"
+	"github.com/hermesdistro/hermes-distro/internal/source"
 )
 
 // Capture is [publish.Capture] for this profile. It fills in the options that
@@ -28,19 +30,27 @@ func (p *Profile) Capture(ctx context.Context, dir string, opts publish.CaptureO
 			}
 		}
 	}
-	opts.Libraries = libraryOrigins(p.home)
-	return publish.Capture(ctx, p.home, p.Name, dir, opts)
+	result, err := publish.Capture(ctx, p.home, p.Name, dir, opts)
+	if result != nil {
+		for i, e := range result.ExternalSkills {
+			result.ExternalSkills[i].Source = cmp.Or(librarySource(p.home, e.Dir), e.Source)
+		}
+	}
+	return result, err
 }
 
-// libraryOrigins passes over a library that cannot be read, which is then a folder like any other.
-func libraryOrigins(home *distro.Home) map[string]distro.Origin {
-	origins := map[string]distro.Origin{}
+// librarySource returns the source of the team's library that holds dir, or "".
+// A library that cannot be read is a folder like any other.
+func librarySource(home *distro.Home, dir string) string {
 	names, _ := Libraries(home)
 	for _, name := range names {
 		library := locate(home, name)
+		if _, inside := source.RelativeTo(library.Dir, dir); !inside {
+			continue
+		}
 		if r, err := library.readReceipt(); err == nil && r != nil {
-			origins[library.Dir] = r.Origin
+			return r.From().String()
 		}
 	}
-	return origins
+	return ""
 }

@@ -119,7 +119,7 @@ func Show(ctx context.Context, home *distro.Home, src distro.Source, opts ShowOp
 	if preview.Skills, err = r.skills(files.SkillDirs()); err != nil {
 		return nil, err
 	}
-	preview.Provenance = deplock.InRelease(r.checked.Written.Files, r.checked.Written).Redact(redact)
+	preview.Provenance = provenanceOf(deplock.InRelease(r.checked.Written.Files, r.checked.Written), redact)
 	if preview.Files, err = r.filesUnder(opts.Paths); err != nil {
 		return nil, err
 	}

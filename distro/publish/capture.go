@@ -36,8 +36,8 @@ type Result struct {
 // ExternalSkills are the skills in one folder of skills.external_dirs.
 type ExternalSkills struct {
 	Dir string `json:"dir"`
-	// Source is where a dependency would get them: the source of a team's library,
-	// the remote of a git checkout, or else Dir.
+	// Source is where a dependency would get them: the remote of a git checkout, or
+	// else Dir. For a team's library, install.Profile.Capture gives its source.
 	Source string   `json:"source"`
 	Skills []string `json:"skills"`
 }
@@ -76,8 +76,6 @@ type CaptureOptions struct {
 	// Paths keep the capture to these files and folders, each relative to the
 	// profile or absolute. The rest of the directory stays as it is.
 	Paths []string
-	// Libraries gives the release in each of a team's libraries, by its folder.
-	Libraries map[string]distro.Origin
 }
 
 // Init starts a distribution in dir, which it makes if need be. Name is the

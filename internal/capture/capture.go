@@ -29,7 +29,6 @@ type Options struct {
 	Overrides payload.Overrides
 	Answers   []map[string]string
 	Paths     []string
-	Libraries map[string]distro.Origin
 }
 
 // Result is publish.Result.
@@ -137,7 +136,7 @@ func (c *capturer) capture(ctx context.Context, opts Options) (err error) {
 	if err := c.readProfile(ctx, opts.Shipped); err != nil {
 		return err
 	}
-	if err := c.findExternal(ctx, opts.Libraries); err != nil {
+	if err := c.findExternal(ctx); err != nil {
 		return err
 	}
 	for _, step := range []func() error{c.takeFiles, c.takeConfig, c.takeJobs, c.writeManifest} {

@@ -12,6 +12,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/source"
 	"github.com/hermesdistro/hermes-distro/internal/worktree"
 )
 
@@ -23,7 +24,7 @@ type External struct {
 
 // findExternal names the skills that the profile loads from skills.external_dirs,
 // and that the source lacks.
-func (c *capturer) findExternal(ctx context.Context, libraries map[string]distro.Origin) error {
+func (c *capturer) findExternal(ctx context.Context) error {
 	dirs := c.env.ExternalDirs(c.profileName, c.rawConfig)
 	if len(dirs) == 0 || !c.scope.covers(hermes.SkillsDir) {
 		return nil
@@ -33,7 +34,7 @@ func (c *capturer) findExternal(ctx context.Context, libraries map[string]distro
 		return err
 	}
 	for _, dir := range dirs {
-		if rel, inside := relativeTo(c.profileDir, dir.Path); inside && len(c.profile.Files.Under(rel)) > 0 {
+		if rel, inside := source.RelativeTo(c.profileDir, dir.Path); inside && len(c.profile.Files.Under(rel)) > 0 {
 			continue // it travels with the profile
 		}
 		found, err := skill.Find(dir.Path)
@@ -48,7 +49,7 @@ func (c *capturer) findExternal(ctx context.Context, libraries map[string]distro
 			}
 		}
 		if names != nil {
-			from := cmp.Or(librarySource(dir.Path, libraries), c.checkoutSource(ctx, dir.Path, folders), dir.Path)
+			from := cmp.Or(c.checkoutSource(ctx, dir.Path, folders), dir.Path)
 			c.result.External = append(c.result.External, External{dir.Path, from, c.scanner.RedactAll(names)})
 		}
 	}
@@ -73,16 +74,6 @@ func (c *capturer) skillNames() (map[string]bool, error) {
 		names[skill.Name(dir, data)] = true
 	}
 	return names, nil
-}
-
-// librarySource returns the source of the team's library that holds dir, or "".
-func librarySource(dir string, libraries map[string]distro.Origin) string {
-	for top, origin := range libraries {
-		if _, inside := relativeTo(top, dir); inside {
-			return origin.From().String()
-		}
-	}
-	return ""
 }
 
 // checkoutSource returns the remote and branch of the git checkout that holds

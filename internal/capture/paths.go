@@ -52,25 +52,13 @@ func (c *capturer) setScope(typed []string) error {
 // inProfileForm returns a path clean, in slash form, and relative to the profile.
 func (c *capturer) inProfileForm(typed string) (string, error) {
 	name := typed
-	if rel, inside := relativeTo(c.profileDir, typed); inside {
+	if rel, inside := source.RelativeTo(c.profileDir, typed); inside {
 		name = rel
 	}
 	if !filepath.IsLocal(name) {
 		return "", problem.Usage("%q is not in the profile", typed).Hint("give a path in %s, such as SOUL.md or skills/NAME", c.profileDir)
 	}
 	return filepath.ToSlash(filepath.Clean(name)), nil
-}
-
-// relativeTo returns an absolute path from the folder top, if it lies there.
-// Either may be spelt through a link.
-func relativeTo(top, name string) (rel string, inside bool) {
-	for dir := filepath.Clean(name); filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if source.SameFile(dir, top) {
-			rel, err := filepath.Rel(dir, name)
-			return rel, err == nil
-		}
-	}
-	return "", false
 }
 
 // narrow drops what lies outside the scope from the profile, and fails if a

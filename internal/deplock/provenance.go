@@ -16,37 +16,21 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 )
 
-// Provenance is where a lock says that the base and the skills came from. It is
-// the author's claim: nothing in it was compared with those sources.
+// Provenance is install.Provenance.
 type Provenance struct {
-	// Unknown says why the lock cannot be read. The other fields are then empty.
-	Unknown string `json:"unknown,omitempty"`
-	Base    *Claim `json:"base,omitempty"`
-	// Skills are the copied ones that are still there, by path.
-	Skills []SkillClaim `json:"skills,omitempty"`
+	Unknown string
+	Base    *Claim
+	Skills  []SkillClaim
 }
 
-// Claim names a commit of another repository, as a [Pin] does.
-type Claim struct {
-	Source   string `json:"source"`
-	Location string `json:"location,omitempty"`
-	Version  string `json:"version,omitempty"`
-	Commit   string `json:"commit"`
-	Signer   string `json:"signer,omitempty"`
-	License  string `json:"license,omitempty"`
-}
+// Claim is install.Claim.
+type Claim struct{ Source, Location, Version, Commit, Signer, License string }
 
-// SkillClaim is the origin of one skill.
+// SkillClaim is install.SkillClaim.
 type SkillClaim struct {
-	Name string `json:"name"`
-	// Path is its folder in the profile.
-	Path string `json:"path"`
-	// Dependency is its source's name in the manifest, or "" for the base.
-	// Where the base borrowed it in turn, Claim is its first origin.
-	Dependency string `json:"dependency,omitempty"`
+	Name, Path, Dependency string
 	Claim
-	// Differs says that a file was changed, added or removed since it was copied.
-	Differs bool `json:"differs"`
+	Differs bool
 }
 
 // InFolder returns the provenance of a profile, or nil if it has no lock.
@@ -178,27 +162,4 @@ func filesOnDisk(dir, folder string) blob.Tree {
 		return nil
 	})
 	return files
-}
-
-// Redact passes every text through redact, which masks secrets. P may be nil.
-func (p *Provenance) Redact(redact func(string) string) *Provenance {
-	if p == nil {
-		return nil
-	}
-	texts := append(p.Base.texts(), &p.Unknown)
-	for i := range p.Skills {
-		s := &p.Skills[i]
-		texts = append(append(texts, s.texts()...), &s.Name, &s.Path, &s.Dependency)
-	}
-	for _, text := range texts {
-		*text = redact(*text)
-	}
-	return p
-}
-
-func (c *Claim) texts() []*string {
-	if c == nil {
-		return nil
-	}
-	return []*string{&c.Source, &c.Location, &c.Version, &c.Commit, &c.Signer, &c.License}
 }

@@ -71,6 +71,18 @@ func SameFile(a, b string) bool {
 	return errX == nil && errY == nil && os.SameFile(x, y)
 }
 
+// RelativeTo returns an absolute path from the folder top, if it lies there.
+// Either may be spelt through a link.
+func RelativeTo(top, name string) (rel string, inside bool) {
+	for dir := filepath.Clean(name); filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if SameFile(dir, top) {
+			rel, err := filepath.Rel(dir, name)
+			return rel, err == nil
+		}
+	}
+	return "", false
+}
+
 // Open reads a directory that has a manifest. The Dir must be closed.
 func Open(ctx context.Context, home *distro.Home, dir string) (*Dir, error) {
 	d, err := Locate(ctx, home, dir)
