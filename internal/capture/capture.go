@@ -12,6 +12,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -71,6 +72,8 @@ type capturer struct {
 	had     map[string]bool    // the profile's files, jobs and servers at the last capture
 	has     []string           // the same, now
 	uses    []any              // the settings that are written, for their variables
+
+	rerouted []cron.Job // those that bring a provider which their source lacks
 }
 
 // Run is publish.Capture.

@@ -87,6 +87,11 @@ func (c *capturer) takeJobs() error {
 	}
 	c.unanswerJobs(live, base)
 	c.keepOrigin(live, now)
+	for _, job := range inOrder {
+		if provider := job.Text("provider"); provider != now[job.ID()].Text("provider") && provider != base[job.ID()].Text("provider") {
+			c.rerouted = append(c.rerouted, job)
+		}
+	}
 	added := slices.DeleteFunc(inOrder, func(job cron.Job) bool {
 		c.has = append(c.has, jobPrefix+job.ID())
 		return now[job.ID()].Map != nil || base[job.ID()].Map != nil && len(jobEdits(base[job.ID()], job)) == 0

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/check"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
@@ -54,7 +53,7 @@ func (c *capturer) writeManifest() error {
 			add = append(add, c.describe(used, installed))
 		}
 	}
-	add = append(add, c.providerKey(slices.Concat(c.now.Manifest.EnvRequires, add))...)
+	add = append(add, c.providerKeys(slices.Concat(c.now.Manifest.EnvRequires, add))...)
 	if len(add)+len(edits) == 0 {
 		return nil
 	}
@@ -83,28 +82,6 @@ func (c *capturer) writeManifest() error {
 	}
 	c.put(name, data)
 	return nil
-}
-
-// providerKey returns the variable for the key of a provider that this capture
-// brings, unless one that would serve is declared.
-func (c *capturer) providerKey(declared []manifest.Variable) []manifest.Variable {
-	written := c.files[c.spelling(hermes.ConfigFile)]
-	if !written.Exists() {
-		return nil
-	}
-	doc, err := readConfig(func(string) ([]byte, error) { return blob.Read(blob.Sources{c.made, c.profile}, written.ID) })
-	if err != nil {
-		return nil // check reports a fault
-	}
-	keys := hermes.ProviderKeys(doc.Root())
-	serves := func(v manifest.Variable) bool { return slices.Contains(keys, v.Name) }
-	if len(keys) == 0 || slices.Equal(keys, hermes.ProviderKeys(c.now.Config())) ||
-		slices.ContainsFunc(declared, serves) || hermes.CheckEnvName(keys[0]) != nil {
-		return nil
-	}
-	// It is optional where this profile does without it, as by a login.
-	access := c.env.Access(c.profileName, doc.Root())
-	return []manifest.Variable{{Name: keys[0], Description: "The key for the model provider " + access.Provider, Required: access.Key == keys[0]}}
 }
 
 // describe says what is known of a variable that has to be declared.

@@ -68,17 +68,40 @@ func (p provider) usualKey() string {
 	return p.keys[0]
 }
 
+// MainRoute returns a config's choice of provider and model.
+func MainRoute(config *keyed.Map) *keyed.Map {
+	route := modelOf(config)
+	for _, key := range keyVariableSpellings { // not every Hermes reads them here
+		route.Delete(key)
+	}
+	return route
+}
+
+// FallbackRoutes returns the choices that Hermes tries when the main one fails.
+func FallbackRoutes(config *keyed.Map) (routes []*keyed.Map) {
+	for _, key := range []string{"fallback_providers", "fallback_model"} {
+		for _, v := range append([]any{config.At(key)}, keyed.As[[]any](config, key)...) {
+			if route, ok := v.(*keyed.Map); ok && firstText(route, "provider") != "" && firstText(route, "model") != "" {
+				routes = append(routes, route)
+			}
+		}
+	}
+	return routes
+}
+
 // ProviderKeys returns the variables in which Hermes looks for the key of the
-// provider that a config chooses, the one to ask for first. There are none if
-// it takes no key, or if the config gives the key as a value or as ${NAME}.
-func ProviderKeys(config *keyed.Map) []string {
-	model := modelOf(config)
-	name := strings.ToLower(firstText(model, "provider"))
+// provider that a route of config or a job chooses, the one to ask for first.
+// There are none if it takes no key, or if the key is given as a value or as ${NAME}.
+func ProviderKeys(config, route *keyed.Map) []string {
+	name := strings.ToLower(firstText(route, "provider"))
+	if variable := firstText(route, "key_env", "api_key_env"); variable != "" && firstText(route, "api_key") == "" {
+		return []string{variable}
+	}
 	if entry, _ := namedEntry(config, name); entry != nil {
 		return strings.Fields(firstText(entry, keyVariableSpellings...))
 	}
 	p, _ := builtIn(name)
-	if len(p.keys) == 0 || p.id == "lmstudio" || firstText(model, "api_key", "api") != "" {
+	if len(p.keys) == 0 || p.id == "lmstudio" || firstText(route, "api_key", "api") != "" {
 		return nil
 	}
 	return append([]string{p.usualKey()}, p.keys...)
