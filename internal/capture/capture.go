@@ -286,7 +286,8 @@ func (c *capturer) readProfile(ctx context.Context, shipped []string) error {
 	if c.profile, err = share.Select(ctx, c.Home.Hermes(), c.profileDir, share.Options{Also: also}); err != nil {
 		return err
 	}
-	delete(c.profile.Files, hermes.ManifestFile)            // it holds the installer's stamps, not the author's words
+	delete(c.profile.Files, hermes.ManifestFile) // it holds the installer's stamps, not the author's words
+	c.profile.ForOthers = true
 	if doc, err := readConfig(c.profile.Read); err == nil { // Clean names a fault
 		c.rawConfig = doc.Root()
 	}

@@ -14,7 +14,12 @@ import (
 )
 
 // Machine is where a profile lies, which its exported files must not give away.
-type Machine struct{ ProfileDir, UserHome string }
+type Machine struct {
+	ProfileDir, UserHome string
+	// ForOthers also takes out the folders of skills under ~, which mean something
+	// only on another machine of the same user.
+	ForOthers bool
+}
 
 // change is an edit of a setting, with what to tell the user about it.
 type change struct {
@@ -26,6 +31,7 @@ const shortened = "replaced the path of your home or profile"
 
 var (
 	absolute  = lazy.Regexp(`^(?:/|[A-Za-z]:[/\\]|\\\\)`)
+	inHome    = lazy.Regexp(`^(?:~|\$HOME|\$\{HOME\})(?:[/\\]|$)`)
 	reference = lazy.Regexp(`^\$\{[^}]+\}$`)
 	anyHome   = lazy.Regexp(`(^|[\s"'=:,(]|file://)(?:/home|/Users|[A-Za-z]:[/\\]Users)[/\\][\w.@-]+`)
 )
@@ -94,6 +100,7 @@ func (m Machine) personalSettings(root *keyed.Map) (changes []change) {
 			short := m.shorten(v, "${HERMES_HOME}", "${HOME}")
 			isPlace := absolute().MatchString(v) && !hermes.IsCommandKey(key) && (short != v || hermes.IsPlaceKey(key))
 			isPlace = isPlace || hermes.IsPlaceKey(key) && strings.HasPrefix(v, "../") // such as a team's library
+			isPlace = isPlace || m.ForOthers && hermes.IsSkillDirKey(key) && inHome().MatchString(v)
 			if isPlace && !strings.HasPrefix(short, "${HERMES_HOME}") {
 				changes = append(changes, drop(key, "it is a path on this machine"))
 			} else if short != v {

@@ -1,6 +1,8 @@
 package hermes
 
 import (
+	"slices"
+
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 )
@@ -43,6 +45,11 @@ func IsMachineKey(path keyed.Path) bool { return machineKey().MatchString(path.S
 
 // IsPlaceKey reports whether a setting names a place on the host.
 func IsPlaceKey(path keyed.Path) bool { return placeKey().MatchString(path.String()) }
+
+// IsSkillDirKey reports whether a setting is skills.external_dirs, or an entry of it.
+func IsSkillDirKey(path keyed.Path) bool {
+	return len(path) >= len(SkillDirsKey) && slices.Equal(path[:len(SkillDirsKey)], SkillDirsKey)
+}
 
 // IsCommandKey reports whether a setting is part of a command or a prompt, which
 // would break without it.
