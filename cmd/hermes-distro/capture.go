@@ -2,12 +2,17 @@ package main
 
 import (
 	"context"
+	"io/fs"
+	"os"
+	"path"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hermesdistro/hermes-distro/distro/publish"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/capture"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
 
@@ -29,13 +34,13 @@ the profile's own distribution, git diff then shows just what the profile change
   hermes-distro capture research-bot ~/src/research-bot SOUL.md skills/triage`,
 		Args: takes(2, -1),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
-			if len(args) == 0 {
-				return a.completer(byPosition(profileNames))(cmd, args, word)
+			switch len(args) {
+			case 0:
+				return a.completer(profileNames)(cmd, args, word)
+			case 1:
+				return completeDirectory(cmd, args, word)
 			}
-			if len(args) > 1 {
-				return nil, cobra.ShellCompDirectiveNoFileComp
-			}
-			return completeDirectory(cmd, args, word)
+			return a.completer(ofProfile(capturablePaths))(cmd, args, word)
 		},
 	}, func(ctx context.Context, p *install.Profile, rest []string) error {
 		a.busy("scanning " + p.Name)
@@ -49,6 +54,23 @@ the profile's own distribution, git diff then shows just what the profile change
 	})
 	cmd.Flags().StringVar(&opts.Name, "name", "", "the `name` of a new distribution (default: the profile's)")
 	return cmd
+}
+
+// capturablePaths lists one folder of the profile, without its keys and user data.
+func capturablePaths(_ context.Context, q request, p *install.Profile) (paths []cobra.Completion) {
+	folder, _ := path.Split(q.word)
+	entries, _ := fs.ReadDir(os.DirFS(p.Dir), path.Clean(folder))
+	for _, e := range entries {
+		name := folder + e.Name()
+		if capture.Refusal(p.Dir, path.Clean(name)) != nil || hermes.IsCache(e.Name()) {
+			continue
+		}
+		if e.IsDir() {
+			name += "/"
+		}
+		paths = append(paths, name)
+	}
+	return without(paths, q.args[2:])
 }
 
 func (a *app) printCaptured(profile string, paths []string, r *publish.Result) {

@@ -31,20 +31,28 @@ func (c *capturer) setScope(typed []string) error {
 		if err != nil {
 			return err
 		}
-		class := hermes.Classify(name)
-		if secrets.IsEnvCopy(path.Base(name)) || secrets.IsCredentialFile(name, filepath.Join(c.profileDir, name)) {
-			class = hermes.Credential
-		}
-		switch {
-		case class != hermes.Shippable:
-			return problem.Refused("%s is never captured (%s)", name, class).Hint("nothing was written; leave out that path")
-		case name == hermes.ManifestFile, name == hermes.LockFile, hermes.IsEnvTemplate(name):
-			return problem.Usage("%s is written by the installer, and is not captured by itself", name).Hint("leave out that path")
+		if err := Refusal(c.profileDir, name); err != nil {
+			return err
 		}
 		c.scope = append(c.scope, name)
 	}
 	if slices.Contains(c.scope, ".") {
 		c.scope = nil
+	}
+	return nil
+}
+
+// Refusal says why a path of a profile cannot be named for a capture, or is nil.
+func Refusal(profileDir, name string) error {
+	class := hermes.Classify(name)
+	if secrets.IsEnvCopy(path.Base(name)) || secrets.IsCredentialFile(name, filepath.Join(profileDir, name)) {
+		class = hermes.Credential
+	}
+	switch {
+	case class != hermes.Shippable:
+		return problem.Refused("%s is never captured (%s)", name, class).Hint("nothing was written; leave out that path")
+	case name == hermes.ManifestFile, name == hermes.LockFile, hermes.IsEnvTemplate(name):
+		return problem.Usage("%s is written by the installer, and is not captured by itself", name).Hint("leave out that path")
 	}
 	return nil
 }
