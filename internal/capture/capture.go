@@ -287,7 +287,7 @@ func (c *capturer) readProfile(ctx context.Context, shipped []string) error {
 		return err
 	}
 	delete(c.profile.Files, hermes.ManifestFile) // it holds the installer's stamps, not the author's words
-	c.profile.ForOthers = true
+	c.profile.IsOwnSkillDir = c.isOwnSkillDir
 	if doc, err := readConfig(c.profile.Read); err == nil { // Clean names a fault
 		c.rawConfig = doc.Root()
 	}

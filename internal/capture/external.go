@@ -11,6 +11,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
+	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/source"
 	"github.com/hermesdistro/hermes-distro/internal/worktree"
@@ -54,6 +55,14 @@ func (c *capturer) findExternal(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// isOwnSkillDir reports whether an entry of skills.external_dirs is the user's, and not the author's.
+func (c *capturer) isOwnSkillDir(entry string) bool {
+	isEntry := func(v any) bool { return keyed.Text(v) == entry }
+	return !slices.ContainsFunc([]source.Release{c.base, c.now}, func(r source.Release) bool {
+		return slices.ContainsFunc(keyed.Names(r.Config().At(hermes.SkillDirsKey...)), isEntry)
+	})
 }
 
 // skillNames returns the names of the profile's own skills, and of the source's.

@@ -16,9 +16,9 @@ import (
 // Machine is where a profile lies, which its exported files must not give away.
 type Machine struct {
 	ProfileDir, UserHome string
-	// ForOthers also takes out the folders of skills under ~, which mean something
-	// only on another machine of the same user.
-	ForOthers bool
+	// IsOwnSkillDir says whether to take out an entry of skills.external_dirs that
+	// is under ~. If it is nil they stay, which suits the same user's next machine.
+	IsOwnSkillDir func(entry string) bool
 }
 
 // change is an edit of a setting, with what to tell the user about it.
@@ -100,7 +100,9 @@ func (m Machine) personalSettings(root *keyed.Map) (changes []change) {
 			short := m.shorten(v, "${HERMES_HOME}", "${HOME}")
 			isPlace := absolute().MatchString(v) && !hermes.IsCommandKey(key) && (short != v || hermes.IsPlaceKey(key))
 			isPlace = isPlace || hermes.IsPlaceKey(key) && strings.HasPrefix(v, "../") // such as a team's library
-			isPlace = isPlace || m.ForOthers && hermes.IsSkillDirKey(key) && inHome().MatchString(v)
+			if m.IsOwnSkillDir != nil && hermes.IsSkillDirKey(key) && inHome().MatchString(v) {
+				isPlace = m.IsOwnSkillDir(v)
+			}
 			if isPlace && !strings.HasPrefix(short, "${HERMES_HOME}") {
 				changes = append(changes, drop(key, "it is a path on this machine"))
 			} else if short != v {
