@@ -38,11 +38,10 @@ func groupBy(members []*install.Plan, texts func(*install.Plan) []string) (group
 // and get the same change from the team file are shown as one.
 func (a *app) printMembers(p *printer, members []*install.Plan) {
 	groups := groupBy(members, func(m *install.Plan) []string {
-		keepsRelease := m.To == nil || m.From != nil && *m.From == *m.To && !m.Adopts
 		switch {
 		case m.Empty():
 			return nil
-		case !keepsRelease || m.Conflicts() != nil || a.verbose:
+		case !keepsRelease(m) || m.Conflicts() != nil || a.verbose:
 			return []string{m.Profile}
 		}
 		key, _ := json.Marshal(m.TeamChanges) // texts cannot fail
@@ -55,6 +54,17 @@ func (a *app) printMembers(p *printer, members []*install.Plan) {
 			a.printAlike(p, g)
 		}
 	}
+}
+
+func keepsRelease(m *install.Plan) bool {
+	return m.To == nil || m.From != nil && *m.From == *m.To && !m.Adopts
+}
+
+// changesOnlyReceipt reports whether a plan changes no value and no file, as when
+// a setting moves from an entry to the defaults.
+func changesOnlyReceipt(m *install.Plan) bool {
+	writes := func(c install.Change) bool { return c.Kind != install.ChangeKept && c.Kind != install.ChangeDeleted }
+	return !m.Empty() && keepsRelease(m) && len(m.TeamChanges) == 0 && !slices.ContainsFunc(m.Changes, writes)
 }
 
 // printAlike shows one change to several profiles, and says which of them a part

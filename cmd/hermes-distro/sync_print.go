@@ -21,6 +21,9 @@ func (a *app) printTeamPlan(p *printer, plan *team.Plan) {
 		if m.Conflicts() != nil {
 			state = red("conflict")
 		}
+		if changesOnlyReceipt(m) {
+			note = "only its receipt changes"
+		}
 		if m.Newer != "" {
 			note = m.Newer + " is out, but the ref " + m.To.Ref + " excludes it"
 		}

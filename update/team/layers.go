@@ -97,13 +97,13 @@ func (r *layerReader) readSoul(at keyed.Path, name string) (string, error) {
 	if err != nil {
 		return "", file.At(at, "%w", err)
 	}
-	section := strings.Trim(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text.Decode(data))), "\n")
+	section := strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text.Decode(data))))
 	switch {
 	case !utf8.ValidString(section) || strings.ContainsRune(section, 0):
 		return "", file.At(at, "%s is not UTF-8 text", path).Hint("save it as UTF-8")
 	case strings.Contains(section, soul.SectionStart) || strings.Contains(section, soul.SectionEnd):
 		return "", file.At(at, "%s holds a line that marks the team's section", path).Hint("remove it; sync adds those lines")
-	case strings.TrimSpace(section) == "":
+	case section == "":
 		return "", nil
 	}
 	for _, f := range soul.Scan(text.Decode(data), 0) {

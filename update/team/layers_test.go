@@ -3,6 +3,7 @@ package team_test
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 	"testing"
@@ -13,6 +14,8 @@ import (
 	"github.com/hermesdistro/hermes-distro/update"
 	"github.com/hermesdistro/hermes-distro/update/team"
 )
+
+const madeUpKey = "ghp_" + "R7kq2LmZ9xWc4TnV8bYh3JdF6sPa1GeU5oKi"
 
 var plain = team.Options{}
 
@@ -161,7 +164,7 @@ func TestResumeLaterAndRollBack(t *testing.T) {
 
 func TestFaultsInLayers(t *testing.T) {
 	bot := askingBot(t)
-	key := "ghp_" + "R7kq2LmZ9xWc4TnV8bYh3JdF6sPa1GeU5oKi"
+	const key = madeUpKey
 	for _, c := range []struct{ defaults, entry, rules, want string }{
 		{"", "parameters: {dept: full}", "", `no parameter "dept"`},
 		{"parameters: {depth: deep}", "", "", "parameter depth: the answer must be one of"},
@@ -319,6 +322,37 @@ func TestHandMadeProfileGetsItsFilesBack(t *testing.T) {
 		_, err := os.Stat(m.path("profiles/absent"))
 		same(t, true, os.IsNotExist(err))
 	}
+}
+
+func TestASavedKeyKeepsTheFormatOfLayers(t *testing.T) {
+	m := newMachine(t, "defaults: {config: {a: 1}}\nprofiles: {mine: {}}")
+	m.put("mine", gittest.Files{"config.yaml": "api_key: " + madeUpKey + "\n"})
+	m.sync(plain)
+	same(t, 3, m.format("mine", "history/1.json"))
+	hidden := 0
+	walk(t, m.path("profiles/mine/local"), func(path string, _ fs.FileInfo) {
+		if strings.Contains(read(t, path), madeUpKey) {
+			contains(t, path, ".env")
+			hidden++
+		}
+	})
+	same(t, 2, hidden) // the file before and after
+}
+
+func TestConflictBesideTheSection(t *testing.T) {
+	bot := newBot(t, "1.0.0")
+	m := newMachine(t, "defaults: {soul: rules.md}\nprofiles: {bot: {source: %q}}", bot.URL())
+	m.rules("One.\n")
+	m.sync(plain)
+	m.edit("bot", "SOUL.md", "1.0.0", "mine")
+	m.rules("Two.\n")
+	publish(bot, "1.1.0")
+	plan, err := team.Sync(t.Context(), m.home(), m.dir, team.Options{UpgradeAll: true})
+	check(t, err)
+	same(t, true, plan.Conflicts() != nil)
+	same(t, 0, len(plan.Members[0].Overruled))
+	m.apply(plan.Members[0].Resolve(t.Context(), func(install.Conflict) (install.Resolution, error) { return install.Mine(), nil }))
+	same(t, "You are mine.\n"+section("Two.\n"), m.file("bot", "SOUL.md"))
 }
 
 func TestHandMadeProfileIsRolledBackAndLaterGetsASource(t *testing.T) {
