@@ -53,7 +53,7 @@ type Plan struct {
 
 	// TeamChanges are the changes to what a team lays over the profile.
 	TeamChanges []TeamChange `json:"team_changes,omitempty"`
-	// Resumes are the ids of the jobs that the team has enabled by this plan.
+	// Resumes are the ids of the jobs that the plan enables for the team.
 	Resumes []string `json:"resumes,omitempty"`
 	// Overruled are, in a sync, the team's keys at which a local edit still wins.
 	Overruled []string `json:"overruled,omitempty"`

@@ -2,7 +2,7 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -34,6 +34,14 @@ func groupBy(members []*install.Plan, texts func(*install.Plan) []string) (group
 	return groups
 }
 
+// keyOf gives groupBy one text for a whole list, and none for an empty one.
+func keyOf[T any](list []T) []string {
+	if len(list) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%#v", list)}
+}
+
 // printMembers shows each plan that does something. Those that keep their releases
 // and get the same change from the team file are shown as one.
 func (a *app) printMembers(p *printer, members []*install.Plan) {
@@ -44,8 +52,7 @@ func (a *app) printMembers(p *printer, members []*install.Plan) {
 		case !keepsRelease(m) || m.Conflicts() != nil || a.verbose:
 			return []string{m.Profile}
 		}
-		key, _ := json.Marshal(m.TeamChanges) // texts cannot fail
-		return []string{string(key)}
+		return []string{fmt.Sprintf("%q", m.TeamChanges)}
 	})
 	for _, g := range groups {
 		if len(g.members) == 1 {
@@ -70,24 +77,25 @@ func changesOnlyReceipt(m *install.Plan) bool {
 // printAlike shows one change to several profiles, and says which of them a part
 // is for unless it is for all.
 func (a *app) printAlike(p *printer, all *group) {
+	inPart := false
 	heading := func(g *group) {
 		if len(g.names) < len(all.names) {
 			p.line("")
 			p.list(bold("In "+count(len(g.names), "profile")+":"), g.names)
+			inPart = true
+		} else if inPart {
+			p.line("\n  %s", bold("In all of them:"))
 		}
 	}
 	p.line("%s", bold("Update "+count(len(all.names), "profile")+" from the team file"))
 	p.list(dim("releases unchanged:"), all.names)
 	printTeamChanges(p, all.members[0].TeamChanges)
-	for _, g := range groupBy(all.members, func(m *install.Plan) []string {
-		if len(m.Capabilities)+len(m.Instructions) == 0 {
-			return nil
-		}
-		key, _ := json.Marshal([]any{m.Capabilities, m.Instructions}) // texts and numbers cannot fail
-		return []string{string(key)}
-	}) {
+	for _, g := range groupBy(all.members, func(m *install.Plan) []string { return keyOf(m.Capabilities) }) {
 		heading(g)
 		a.printCapabilities(p, g.members[0].Capabilities, false)
+	}
+	for _, g := range groupBy(all.members, func(m *install.Plan) []string { return keyOf(m.Instructions) }) {
+		heading(g)
 		a.printInstructions(p, "Instructions", g.members[0].Instructions, false)
 	}
 

@@ -11,11 +11,12 @@ import (
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/soul"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/secretstest"
 	"github.com/hermesdistro/hermes-distro/update"
 	"github.com/hermesdistro/hermes-distro/update/team"
 )
 
-const madeUpKey = "ghp_" + "R7kq2LmZ9xWc4TnV8bYh3JdF6sPa1GeU5oKi"
+var madeUpKey = secretstest.Recognisable(1)[0].Value
 
 var plain = team.Options{}
 
@@ -164,7 +165,7 @@ func TestResumeLaterAndRollBack(t *testing.T) {
 
 func TestFaultsInLayers(t *testing.T) {
 	bot := askingBot(t)
-	const key = madeUpKey
+	key := madeUpKey
 	for _, c := range []struct{ defaults, entry, rules, want string }{
 		{"", "parameters: {dept: full}", "", `no parameter "dept"`},
 		{"parameters: {depth: deep}", "", "", "parameter depth: the answer must be one of"},
