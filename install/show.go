@@ -40,7 +40,8 @@ type Preview struct {
 	Notes          string `json:"notes,omitempty"`
 
 	// Soul is SOUL.md, or nil if the release has none.
-	Soul   *PreviewFile   `json:"soul"`
+	Soul *PreviewFile `json:"soul"`
+	// Skills are those in skills/ or, without SOUL.md and config.yaml, in any folder.
 	Skills []PreviewSkill `json:"skills"`
 	// Provenance is nil if the release has no distribution.lock.
 	Provenance *Provenance `json:"provenance,omitempty"`

@@ -54,7 +54,7 @@ characters are spelt out. The exit code is 0 whatever check finds.`,
 				a.printPreview(preview)
 				command := append([]string{secrets.WithoutLogins(args[0])}, source.words()...)
 				use := row{"install it", "hermes-distro install " + shell.Line(command...)}
-				if slices.ContainsFunc(preview.Skills, outsideSkillsDir) {
+				if len(preview.Skills) > 0 && !slices.ContainsFunc(preview.Skills, loadsInProfile) {
 					use = row{"use its skills", shell.Line("hermes-distro", "deps", "add", secrets.WithoutLogins(preview.Release.From().String()))}
 				}
 				a.printSteps([]row{{"read any file", "hermes-distro show " + shell.Line(command...) + " PATH"}, use})
@@ -68,9 +68,9 @@ characters are spelt out. The exit code is 0 whatever check finds.`,
 	return cmd
 }
 
-// outsideSkillsDir reports whether a library has a skill where a profile would not load it.
-func outsideSkillsDir(s install.PreviewSkill) bool {
-	return !strings.HasPrefix(s.Path+"/", hermes.SkillsDir+"/")
+// loadsInProfile is false for a library's skill outside skills/.
+func loadsInProfile(s install.PreviewSkill) bool {
+	return strings.HasPrefix(s.Path+"/", hermes.SkillsDir+"/")
 }
 
 // words returns the flags as they were given.

@@ -89,7 +89,12 @@ func (c *checker) holdsContent(folder string) bool {
 // checkSkills returns the names by which a job can load a shipped skill.
 func (c *checker) checkSkills() map[string]bool {
 	known, first := map[string]bool{}, map[string]string{}
-	for _, dir := range c.SkillDirs() {
+	// Beside skills/, a SKILL.md elsewhere is often a template or another tool's copy.
+	dirs := skill.Dirs(c.Files)
+	if len(dirs) == 0 {
+		dirs = c.SkillDirs()
+	}
+	for _, dir := range dirs {
 		file := path.Join(dir, hermes.SkillFile)
 		data := c.text(c.Payload, file)
 		name := skill.Name(dir, data)

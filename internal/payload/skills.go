@@ -12,11 +12,11 @@ func (p *Payload) hasAgent() bool {
 	return p.Files[hermes.SoulFile].Exists() || p.Files[hermes.ConfigFile].Exists()
 }
 
-// SkillDirs returns the folders of the skills. A library that has none in skills/
-// may have them anywhere, as Hermes searches the whole of an external folder.
+// SkillDirs returns the folders of the skills. A library may have them anywhere,
+// as Hermes searches the whole of an external folder.
 func (p *Payload) SkillDirs() []string {
-	if dirs := skill.Dirs(p.Files); len(dirs) > 0 || p.hasAgent() {
-		return dirs
+	if p.hasAgent() {
+		return skill.Dirs(p.Files)
 	}
 	return skill.ExternalDirs(p.Files)
 }
