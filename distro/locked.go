@@ -3,6 +3,7 @@ package distro
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
@@ -11,7 +12,7 @@ import (
 // perhaps on another machine, and which goes on to follow the ref that it
 // followed there. Of locked, which need not say where a registry or its
 // distribution lies, Path, Ref, Follows, Version, Tag, Branch, Commit and Signer
-// count.
+// count, and with TrustLock also Trusted.
 //
 // The safeguards of Resolve apply as to an explicit ref. Whatever opts accept,
 // a tag is refused that has another commit or signer than the locked one. If
@@ -24,6 +25,9 @@ func (h *Home) Locked(ctx context.Context, src Source, locked Origin, opts Resol
 	}
 	unproven := opts.Trust.AllowedSigners != "" || opts.Trust.RequireSigned && installed.Signer == ""
 	if installed.comesFrom(src, locked.RegistryURL) && installed.holds(locked) && !unproven {
+		if opts.TrustLock {
+			installed.Trusted = locked.Trusted
+		}
 		return &Release{home: h, Origin: installed}, nil
 	}
 	if locked.Signer != "" {
@@ -41,7 +45,7 @@ func (h *Home) Locked(ctx context.Context, src Source, locked Origin, opts Resol
 	if src.Ref, err = r.lockedRef(ctx, locked); err != nil {
 		return nil, err
 	}
-	release, err := h.Resolve(ctx, src, opts)
+	release, err := r.resolveLocked(ctx, src, locked)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +57,7 @@ func (h *Home) Locked(ctx context.Context, src Source, locked Origin, opts Resol
 	case locked.Signer != "" && release.Signer != locked.Signer:
 		return nil, problem.Refused("%s, but was locked as signed by %s", describe(release.Origin), locked.Signer).
 			Hint("ask the author why; to lock the new signer, give --upgrade NAME and --accept-signer")
-	case locked.Follows == FollowsBranch && locked.Signer == "" && installed.Trusted == "":
+	case locked.Follows == FollowsBranch && locked.Signer == "" && (installed.Trusted == "" || opts.TrustLock && locked.Trusted == ""):
 		// It was resolved as a commit, but a tagged tip is no promise that the next will be.
 		release.Signature, release.Signer, release.Trusted = "", "", ""
 	}
@@ -61,6 +65,29 @@ func (h *Home) Locked(ctx context.Context, src Source, locked Origin, opts Resol
 	release.Tagged = release.Tagged || locked.Tagged
 	release.Newer, release.Warnings = "", append(r.warningLines(), release.Warnings...)
 	return release, nil
+}
+
+// resolveLocked resolves src, and under TrustLock accepts what the lock records.
+// Whatever has changed since the lock was written is judged without it.
+func (r *resolver) resolveLocked(ctx context.Context, src Source, locked Origin) (*Release, error) {
+	opts, listed := r.opts, r.listedSigners()
+	if !opts.TrustLock {
+		return r.home.Resolve(ctx, src, opts)
+	}
+	opts.AcceptMovedTag = true // lockedRef has compared the tag with the lock
+	if listed == "" || listed == locked.Trusted || slices.Contains(r.listing.Signers, locked.Signer) {
+		accepting := opts
+		accepting.Trust.AcceptSigner = true
+		release, err := r.home.Resolve(ctx, src, accepting)
+		if err != nil {
+			return nil, err
+		}
+		if release.Signer == locked.Signer || locked.Follows == FollowsBranch {
+			release.Trusted = locked.Trusted // not a key that the registry has added since
+			return release, nil
+		}
+	}
+	return r.home.Resolve(ctx, src, opts)
 }
 
 // lockedRef returns the ref that resolves to a locked commit: its tag if there

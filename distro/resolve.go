@@ -23,6 +23,9 @@ type ResolveOptions struct {
 	ExplicitRef bool
 	// AcceptMovedTag permits a tag that names another commit than it did.
 	AcceptMovedTag bool
+	// TrustLock has [Home.Locked] take the locked release as reviewed: its commit,
+	// name and signers need no accepting. Resolve ignores it.
+	TrustLock bool
 	// NoMajor keeps an update within the installed major version, or before 1.0
 	// the minor one.
 	NoMajor bool

@@ -37,7 +37,7 @@ FILE is the team file or its folder.`,
   hermes-distro sync
   hermes-distro sync --upgrade researcher
   hermes-distro sync --only writer --take model
-  hermes-distro sync /etc/agents/hermes-team.yaml --frozen -y --json`,
+  hermes-distro sync /etc/agents/hermes-team.yaml --frozen --trust-lock -y --json`,
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if cmd.Flags().Changed("upgrade") {
 				return a.completer(profileNames)(cmd, args, word)
@@ -63,6 +63,7 @@ FILE is the team file or its folder.`,
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&opts.Frozen, "frozen", false, "install exactly the lock, and refuse if the file disagrees with it")
+	flags.BoolVar(&opts.TrustLock, "trust-lock", false, "with --frozen, accept the signers, moved tags and names that the lock records")
 	flags.BoolFunc("upgrade", "lock the newest versions that the file allows, of all entries or of those named",
 		func(value string) error { return upgrade.set(value, flags.NArg()) })
 	flags.StringSliceVar(&opts.Only, "only", nil, "sync only the entry of this `name`, and keep the rest of the lock; may be repeated")
@@ -72,6 +73,7 @@ FILE is the team file or its folder.`,
 	registerTrust(cmd, &opts.Trust)
 	plan.registerMerge(cmd)
 	cmd.MarkFlagsMutuallyExclusive("init", "frozen")
+	cmd.MarkFlagsMutuallyExclusive("init", "trust-lock")
 	cmd.MarkFlagsMutuallyExclusive("init", "upgrade")
 	cmd.MarkFlagsMutuallyExclusive("init", "only")
 	cmd.MarkFlagsMutuallyExclusive("init", "take")

@@ -151,6 +151,9 @@ func (e planner) unlocked(ctx context.Context, installed *distro.Origin) (*distr
 	if installed != nil && installed.Snapshot {
 		installed = &distro.Origin{Trusted: installed.Trusted} // the file says whether it is still to be read as a directory
 	}
+	if e.opts.TrustLock {
+		installed = nil // the result is compared with the lock instead
+	}
 	changed := installed != nil && installed.Ref != e.src.Ref && (installed.Ref != "" || e.src.Ref != "latest")
 	release, err := e.home.Resolve(ctx, e.src, e.resolveOptions(installed, changed))
 	if err != nil {
@@ -179,7 +182,7 @@ func (e planner) undoesRollback() bool {
 
 func (e planner) resolveOptions(installed *distro.Origin, explicit bool) distro.ResolveOptions {
 	return distro.ResolveOptions{
-		Installed: installed, ExplicitRef: explicit, AcceptMovedTag: e.opts.AcceptMovedTag,
+		Installed: installed, ExplicitRef: explicit, AcceptMovedTag: e.opts.AcceptMovedTag, TrustLock: e.opts.TrustLock,
 		Library: e.section == teamfile.Shared, Trust: e.opts.Trust, RefName: "the entry's ref", Registries: e.sources.registries,
 	}
 }

@@ -36,6 +36,9 @@ type Options struct {
 	// Frozen installs exactly the lock and never writes it. If that cannot be
 	// done, the error wraps [distro.ErrRefused].
 	Frozen bool
+	// TrustLock, which needs Frozen, takes the lock as reviewed: the signers, moved
+	// tags and changed names that it records need no accepting on this machine.
+	TrustLock bool
 	// UpgradeAll chooses every version anew, but leaves a rollback in force.
 	UpgradeAll bool
 	// Upgrade does so for the named entries, and ends a rollback of theirs.
@@ -86,6 +89,9 @@ type Plan struct {
 func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*Plan, error) {
 	if opts.Frozen && (opts.UpgradeAll || len(opts.Upgrade) > 0) {
 		return nil, problem.Usage("--frozen keeps the lock as it is, so it cannot go with --upgrade")
+	}
+	if opts.TrustLock && !opts.Frozen {
+		return nil, problem.Usage("--trust-lock needs --frozen, so that only what was reviewed is installed")
 	}
 	at, err := locate(home, file)
 	if err != nil {

@@ -1,0 +1,104 @@
+package team_test
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
+	"github.com/hermesdistro/hermes-distro/update/team"
+)
+
+var (
+	timer     = team.Options{Frozen: true, TrustLock: true}
+	accepting = team.Options{UpgradeAll: true, AcceptMovedTag: true, Trust: distro.Trust{AcceptSigner: true}}
+)
+
+func TestTrustLockAcceptsWhatTheLockRecords(t *testing.T) {
+	t.Parallel()
+	bot, first, second := newBot(t, "1.0.0"), newSigner(t), newSigner(t)
+	first(bot, "v1.0.0")
+	runner := newMachine(t, "profiles: {a: {source: %q}}", bot.URL())
+	runner.sync(team.Options{})
+	home := runner.another()
+	home.sync(timer)
+	same(t, true, errors.Is(home.failure(team.Options{TrustLock: true}, "needs --frozen"), problem.ErrUsage))
+
+	follows := func(refusal string) {
+		t.Helper()
+		runner.sync(accepting)
+		home.refuses(frozen, refusal)
+		home.sync(timer)
+		same(t, runner.open("a").Receipt.Origin, home.open("a").Receipt.Origin)
+		home.idle(timer)
+	}
+	publish(bot, "1.1.0")
+	second(bot, "v1.1.0")
+	follows("has to be signed by")
+
+	bot.Commit(gittest.Files{"SOUL.md": "You are moved.\n"})
+	second(bot, "v1.1.0")
+	home.another().refuses(timer, "has moved") // the lock does not record it yet
+	follows("has moved")
+
+	first(bot, "v1.1.0")
+	home.another().refuses(timer, "was locked as signed by")
+	publish(bot, "1.2.0")
+	follows("is not signed")
+}
+
+func TestTrustLockAndARegistrysSigners(t *testing.T) {
+	t.Parallel()
+	newSigner(t) // skips without ssh-keygen
+	bot, index, keys := newBot(t), gittest.New(t), t.TempDir()
+	for _, name := range []string{"old", "new"} {
+		check(t, exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", filepath.Join(keys, name)).Run())
+	}
+	var versions []string
+	allow := func(names ...string) {
+		list(index, bot, versions...)
+		entry := read(t, index.Dir, "profiles/bot.yaml") + "signers:\n"
+		for _, name := range names {
+			entry += fmt.Sprintf("- %s\n", strings.TrimSpace(read(t, keys, name+".pub")))
+		}
+		index.Commit(gittest.Files{"profiles/bot.yaml": entry})
+	}
+	release := func(version, key string) {
+		bot.Commit(botFiles(version))
+		bot.Git("-c", "gpg.format=ssh", "-c", "user.signingkey="+filepath.Join(keys, key), "tag", "-s", "-m", "Signed", "v"+version)
+		versions = append(versions, version)
+	}
+	release("1.0.0", "old")
+	allow("old")
+	runner := newMachine(t, "{registries: {acme: %q}, profiles: {a: {source: acme/bot}}}", index.URL())
+	runner.sync(team.Options{})
+	home, late := runner.another(), runner.another()
+	home.sync(timer)
+	late.sync(timer)
+	release("1.1.0", "old")
+	allow("old")
+	runner.sync(upgrade("a"))
+
+	// A key that was added since neither stops the timer nor becomes trusted.
+	allow("old", "new")
+	home.sync(timer)
+	same(t, runner.open("a").Receipt.Origin, home.open("a").Receipt.Origin)
+	home.idle(timer)
+
+	allow("new")
+	late.refuses(timer, "has changed who may sign")
+	home.another().refuses(timer, "has to be signed by")
+
+	release("1.2.0", "new")
+	allow("new")
+	runner.sync(accepting)
+	for _, m := range []*machine{home, late} {
+		m.sync(timer)
+		same(t, runner.open("a").Receipt.Origin, m.open("a").Receipt.Origin)
+	}
+}
