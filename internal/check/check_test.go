@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/source"
@@ -21,15 +23,18 @@ func must[T any](v T, err error) T {
 }
 
 func TestRulesAreAsDocumented(t *testing.T) {
-	docs := string(must(os.ReadFile("../../docs/check.md")))
-	for severity, names := range rules {
-		var documented []string
-		for _, row := range regexp.MustCompile("(?m)^\\| (`[^|]*`) \\| "+string(severity)+" ").FindAllStringSubmatch(docs, -1) {
-			documented = append(documented, regexp.MustCompile("[a-z-]+").FindAllString(row[1], -1)...)
-		}
-		slices.Sort(documented)
-		if listed := slices.Sorted(slices.Values(names)); !slices.Equal(listed, documented) {
-			t.Errorf("%s: the table has %v, docs/check.md has %v", severity, listed, documented)
+	var rows []string
+	for id, r := range rules {
+		rows = append(rows, fmt.Sprintf("| `%s` | %s | %s | %s |", id, r.severity, r.finds, r.remedy))
+	}
+	documented := regexp.MustCompile(`(?m)^\| \x60.*\|`).FindAllString(string(must(os.ReadFile("../../docs/check.md"))), -1)
+	if diff := cmp.Diff(slices.Sorted(slices.Values(rows)), slices.Sorted(slices.Values(documented))); diff != "" {
+		t.Errorf("-table.go +docs/check.md:\n%s", diff)
+	}
+	docs := must(os.ReadFile("../../docs/secrets.md"))
+	for id, finds := range secretRules {
+		if !regexp.MustCompile("`" + id + "`[^|]*" + regexp.QuoteMeta("| "+finds+" |")).Match(docs) {
+			t.Errorf("docs/secrets.md does not say that %s finds %s", id, finds)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (r *report) add(h hit, line int) {
 		h = r.inArchive(h, line)
 		line = 0
 	}
-	f := problem.Finding{Rule: h.rule, Path: r.path, Line: line, Message: h.what, Hint: remedy(h.rule), Blocks: h.level > warn}
+	f := problem.Finding{Rule: h.rule, Path: r.path, Line: line, Message: h.what, Hint: Remedy(h.rule), Blocks: h.level > warn}
 	if r.member.depth > 0 && h.level > warn {
 		f.Hint = "pack the archive again without it, or leave the archive out; if it was ever shared, revoke the keys in it"
 	}
@@ -81,7 +81,8 @@ func (r *report) sorted() (findings []problem.Finding) {
 	return findings
 }
 
-func remedy(rule string) string {
+// Remedy says what to do about a finding of a rule.
+func Remedy(rule string) string {
 	const untrack = "add it to .gitignore and, if git tracks it, take it out with git rm --cached"
 	switch rule {
 	case ruleCredentialFile:
