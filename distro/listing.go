@@ -30,6 +30,8 @@ type Listing struct {
 type ListedRelease struct {
 	Tag, Commit string
 	Yanked      bool
+	// Revoked is the reason why nothing may install the commit, or "". It implies Yanked.
+	Revoked string
 }
 
 // SetRegistries says who resolves [REGISTRY/]NAME from now on.

@@ -23,7 +23,7 @@ added, REGISTRY/NAME is a source, and "search" looks through it.`,
 		SuggestionsMinimumDistance: 2,
 	}
 	cmd.AddCommand(a.registryAddCmd(), a.registryListCmd(), a.registryRemoveCmd(), a.registryRefreshCmd(),
-		a.registryInitCmd(), a.registryCheckCmd(), a.registryYankCmd(), a.registrySiteCmd())
+		a.registryInitCmd(), a.registryCheckCmd(), a.registryYankCmd(), a.registryRevokeCmd(), a.registrySignersCmd(), a.registrySiteCmd())
 	return cmd
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -61,7 +62,11 @@ recorded commits and are signed by the entry's signers. Meant for the registry's
 				for _, f := range report.Warnings {
 					a.out.line("%s %s", yellow("warning:"), f)
 				}
-				a.out.line("Checked %s with %s: %s, %s.", count(report.Profiles, "profile"), count(report.Releases, "release"),
+				releases := count(report.Releases, "release")
+				if report.Revoked > 0 {
+					releases += fmt.Sprintf(" (%d revoked)", report.Revoked)
+				}
+				a.out.line("Checked %s with %s: %s, %s.", count(report.Profiles, "profile"), releases,
 					count(len(report.Errors), "error"), count(len(report.Warnings), "warning"))
 			})
 			if err == nil && len(report.Errors) > 0 {
@@ -91,29 +96,49 @@ have it are told. The tag stays, and the exact version can still be installed.`,
 				return err
 			}
 			what := subject(change)
-			done, err := a.carryOut(ctx, flags, proposal{
-				empty: !change.Needed,
-				print: func(p *printer) { p.line("Yank %s, in %s", bold(what), destination(change)) },
-				doing: "yanking " + what,
-				apply: func() error { return change.Apply(ctx) },
+			return a.pushChange(ctx, change, flags, changeWords{
+				print:   func(p *printer) { p.line("Yank %s, in %s", bold(what), destination(change)) },
+				did:     "Yanked " + what,
+				already: what + " is yanked already.",
 			})
-			if err != nil {
-				return err
-			}
-			messages := map[status]string{
-				statusUnchanged: what + " is yanked already.",
-				statusPlanned:   "Dry run: nothing was pushed.",
-				statusApplied:   "Yanked " + what + onceMerged(change.Branch) + ".",
-			}
-			return a.show(struct {
-				Status status           `json:"status"`
-				Plan   *registry.Change `json:"plan"`
-			}{done, change}, func() { a.out.line("%s", messages[done]) })
 		}),
 	}
-	flags.register(cmd)
-	cmd.Flags().StringVar(&branch, "branch", "", "push the change to this `branch` of the registry, for review")
+	registerChange(cmd, &flags, &branch)
 	return cmd
+}
+
+// registerChange adds the flags of every command that pushes a change to a registry.
+func registerChange(cmd *cobra.Command, flags *planFlags, branch *string) {
+	cmd.Flags().StringVar(branch, "branch", "", "push the change to this `branch` of the registry, for review")
+	flags.register(cmd)
+}
+
+// changeWords are what is said of a change to a registry.
+type changeWords struct {
+	print        func(*printer)
+	did, already string
+}
+
+func (a *app) pushChange(ctx context.Context, change *registry.Change, flags planFlags, words changeWords) error {
+	a.warn(change.Warnings...)
+	done, err := a.carryOut(ctx, flags, proposal{
+		empty: !change.Needed,
+		print: words.print,
+		doing: "pushing to registry " + change.Registry,
+		apply: func() error { return change.Apply(ctx) },
+	})
+	if err != nil {
+		return err
+	}
+	messages := map[status]string{
+		statusUnchanged: words.already,
+		statusPlanned:   "Dry run: nothing was pushed.",
+		statusApplied:   words.did + onceMerged(change.Branch) + ".",
+	}
+	return a.show(struct {
+		Status status           `json:"status"`
+		Plan   *registry.Change `json:"plan"`
+	}{done, change}, func() { a.out.line("%s", messages[done]) })
 }
 
 func subject(c *registry.Change) string { return c.Registry + "/" + c.Name + " " + c.Version }

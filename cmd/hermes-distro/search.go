@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +47,11 @@ func (a *app) printMatches(matches []registry.Match) {
 		if len(description) > width && !a.verbose {
 			description = append(description[:width-1], '…')
 		}
-		rows = append(rows, row{m.Registry + "/" + m.Name, cmp.Or(m.Version, "-"), string(description)})
+		version := cmp.Or(m.Version, "-")
+		if len(m.Revoked) > 0 {
+			version += " (revoked: " + strings.Join(abridge(m.Revoked), ", ") + ")"
+		}
+		rows = append(rows, row{m.Registry + "/" + m.Name, version, string(description)})
 	}
 	a.out.table("", rows)
 }

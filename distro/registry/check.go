@@ -17,8 +17,10 @@ import (
 // Report is the outcome of [Check].
 type Report struct {
 	// Profiles and Releases count what is in the entries that could be read.
-	Profiles int       `json:"profiles"`
-	Releases int       `json:"releases"`
+	Profiles int `json:"profiles"`
+	Releases int `json:"releases"`
+	// Revoked counts those of the releases that are revoked.
+	Revoked  int       `json:"revoked,omitempty"`
 	Errors   []Finding `json:"errors"`
 	Warnings []Finding `json:"warnings"`
 }
@@ -42,7 +44,7 @@ func findingOf(err error) (f Finding, located bool) {
 
 // Check reads the registry in dir. Unless offline, it also asks each source
 // whether the tags still name their commits and are signed as the entry demands.
-// What is wrong with a yanked release is only a warning.
+// What is wrong with a yanked or revoked release is only a warning.
 func Check(ctx context.Context, home *distro.Home, dir string, offline bool) (*Report, error) {
 	report := &Report{Errors: []Finding{}, Warnings: []Finding{}}
 	c, err := inDirectory(home, dir)
@@ -65,6 +67,9 @@ func Check(ctx context.Context, home *distro.Home, dir string, offline bool) (*R
 		if distro.IsOnDisk(a.entry.src.Location) {
 			a.note(remote, keyed.Path{"source"}, "the source is on disk, which is refused when the registry is read from a server")
 		}
+		if a.entry.Format < revokingFormat && a.entry.revokedVersions() != nil {
+			a.note(true, keyed.Path{"format"}, `an entry with a revoked release needs "format: 2"`)
+		}
 		if !offline && len(a.errors) == 0 {
 			a.askSource(ctx, home.Repo(a.entry.src))
 		}
@@ -75,6 +80,7 @@ func Check(ctx context.Context, home *distro.Home, dir string, offline bool) (*R
 	for _, a := range audits {
 		report.Profiles++
 		report.Releases += len(a.entry.Releases)
+		report.Revoked += len(a.entry.revokedVersions())
 		report.Errors, report.Warnings = append(report.Errors, a.errors...), append(report.Warnings, a.warnings...)
 	}
 	return report, nil
@@ -97,23 +103,32 @@ func (a *audit) note(isError bool, path keyed.Path, message string) {
 
 func (a *audit) askSource(ctx context.Context, repo *gitstore.Repo) {
 	releases := a.entry.Releases
-	tags := make([]gitstore.Ref, len(releases))
-	refs, err := repo.Refs(ctx)
-	if err == nil {
-		for i, r := range releases {
-			tags[i] = refs.Tag(r.Tag)
-		}
-		err = repo.Fetch(ctx, slices.DeleteFunc(slices.Clone(tags), func(tag gitstore.Ref) bool { return !tag.Annotated() })...)
-	}
+	tags, err := a.entry.fetchTags(ctx, repo)
 	if err != nil {
 		a.note(slices.ContainsFunc(releases, func(r Release) bool { return !r.Yanked }), keyed.Path{"source"}, err.Error())
 		return
 	}
 	for i, r := range releases {
+		if r.Revoked != "" && !tags[i].Exists() {
+			continue // its author was right to delete it
+		}
 		if err := a.entry.verify(repo, r, tags[i]); err != nil {
 			a.note(!r.Yanked, releasePath(i), err.Error())
 		}
 	}
+}
+
+// fetchTags returns the source's tag of each release, ready for signerOf.
+func (e *Entry) fetchTags(ctx context.Context, repo *gitstore.Repo) ([]gitstore.Ref, error) {
+	refs, err := repo.Refs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tags := make([]gitstore.Ref, len(e.Releases))
+	for i, r := range e.Releases {
+		tags[i] = refs.Tag(r.Tag)
+	}
+	return tags, repo.Fetch(ctx, slices.DeleteFunc(slices.Clone(tags), func(tag gitstore.Ref) bool { return !tag.Annotated() })...)
 }
 
 func (e *Entry) verify(repo *gitstore.Repo, r Release, ref gitstore.Ref) error {

@@ -26,8 +26,14 @@ const (
 	maxFileSize = 1 << 20
 )
 
-// fileKind is that of all three files: registry.yaml, an entry and the user's list.
-var fileKind = strict.Kind{Format: format, AnyScalar: true}
+// revokingFormat is that of an entry with a revocation, which a program that
+// knows only format 1 must not read.
+const revokingFormat = 2
+
+var (
+	fileKind  = strict.Kind{Format: format, AnyScalar: true} // registry.yaml and the user's list
+	entryKind = strict.Kind{Format: revokingFormat, AnyScalar: true}
+)
 
 // Info is registry.yaml, the file that makes a git repository a registry.
 type Info struct {
@@ -43,8 +49,8 @@ type Info struct {
 
 // Entry is profiles/NAME.yaml, a registry's record of one distribution.
 type Entry struct {
-	// The version of this file's format.
-	Format int `json:"format" jsonschema:"required,enum=1"`
+	// The version of this file's format: 2 if a release is revoked, and else 1.
+	Format int `json:"format" jsonschema:"required,enum=1,enum=2"`
 	// The distribution's name, which is also that of the file.
 	Name string `json:"name" jsonschema:"required,pattern=^[a-z0-9][a-z0-9_-]*$,maxLength=64"`
 	// The git address of the distribution's repository, without a login.
@@ -80,6 +86,9 @@ type Release struct {
 	Commit string `json:"commit" jsonschema:"required,pattern=^[0-9a-f]{40}$"`
 	// Whether the version is withdrawn, so that only its exact number installs it.
 	Yanked bool `json:"yanked,omitempty"`
+	// Why the release is recalled. Nothing installs its commit again, and those who
+	// have it leave it. It implies yanked, and needs format 2.
+	Revoked string `json:"revoked,omitempty" jsonschema:"minLength=1"`
 
 	version *semver.Version
 }
@@ -111,7 +120,7 @@ func parseInfo(home *distro.Home, data []byte) (*Info, error) {
 // parseEntry reads and validates the entry of a name.
 func parseEntry(home *distro.Home, name string, data []byte) (*Entry, error) {
 	e := &Entry{}
-	d, err := fileKind.Decode(entryFile(name), data, e)
+	d, err := entryKind.Decode(entryFile(name), data, e)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +156,12 @@ func parseEntry(home *distro.Home, name string, data []byte) (*Entry, error) {
 			return nil, d.At(at, "version %s is listed twice", precedence)
 		}
 		seen[precedence] = true
+		r.Revoked = oneLine(r.Revoked)
+		if d.Has(at.Child("revoked")) && !isReason(r.Revoked) {
+			return nil, d.At(at.Child("revoked"), `"revoked" has to be the reason, in words; leave it out for a release that is not revoked`)
+		}
 	}
+	e.spreadRevocations()
 	return e, nil
 }
 

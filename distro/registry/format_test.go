@@ -53,7 +53,7 @@ func TestFaultsInAnEntryAreNamedWithTheirLine(t *testing.T) {
 	w := newWorld(t)
 	home := w.set().home
 	for _, tc := range [][3]string{
-		{"format: 1", "later: 1\nformat: 2", ":2: it has format 2"},
+		{"format: 1", "later: 1\nformat: 3", ":2: it has format 3"},
 		{"format: 1", "", `"format: 1" is missing`},
 		{"name: bot", "name: other", `:2: "name" has to be bot`},
 		{"name: bot", "name: bot\nName: bot", `:3: key "name" appears again`},
@@ -96,7 +96,7 @@ func TestTheUsersList(t *testing.T) {
 	w.ok(s.Remove(ctx, "Beta"))
 	w.equal(w.read(s.listFile()), text)
 
-	w.ok(os.WriteFile(s.listFile(), []byte("format: 2\n"), 0o600))
+	w.ok(os.WriteFile(s.listFile(), []byte("format: 3\n"), 0o600))
 	w.fails(errOf(s.List()), "registries.yaml:1", "upgrade")
 }
 

@@ -113,7 +113,7 @@ func (s *Set) Add(ctx context.Context, name, url string) (Status, error) {
 		return Status{}, problem.Usage("%w", err)
 	}
 	s.home.Repo(src) // hands a login to the store, for this run
-	if _, err := s.fetch(ctx, m); err != nil {
+	if err := s.refresh(ctx, m); err != nil {
 		return Status{}, err
 	}
 	return s.status(m), s.editList(ctx, func(members []member, items []any) ([]any, error) {
@@ -156,6 +156,6 @@ func (s *Set) Refresh(ctx context.Context, name string) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	_, err = s.fetch(ctx, members[0])
+	err = s.refresh(ctx, members[0])
 	return s.status(members[0]), err
 }

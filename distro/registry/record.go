@@ -98,7 +98,7 @@ func (s *Set) Admit(ctx context.Context, p Publication, signed, resumed bool) er
 
 // PlanRelease plans to list a tag that has been pushed. What the entry says of
 // the release is read from the tag, as a recipient would get it. The signer of a
-// new entry's release becomes its signer; only an edit changes that later.
+// new entry's release becomes its signer; publishing never changes that.
 func (s *Set) PlanRelease(ctx context.Context, p Publication) (*Change, error) {
 	r, err := s.newRecord(p)
 	if err != nil {
@@ -206,6 +206,10 @@ func (r *record) addTo(e *Entry) ([]byte, error) {
 	if err := r.checkSameSource(e); err != nil {
 		return nil, err
 	}
+	if bad := e.revocationOf(r.release.Commit); bad != nil {
+		return nil, problem.Refused("registry %s has revoked commit %.12s, as %s %s: %s", r.registry.Name, bad.Commit, r.Name, bad.Version, bad.Revoked).
+			Hint("commit a fix, and publish a new version with --bump")
+	}
 	if i := e.index(r.release.version); i >= 0 {
 		if e.Releases[i].Commit != r.release.Commit {
 			return nil, r.versionTaken(e.Releases[i])
@@ -215,7 +219,7 @@ func (r *record) addTo(e *Entry) ([]byte, error) {
 	if !e.admits(r.key) {
 		err := e.refusal(r.release.Tag, r.key)
 		if r.key.Text != "" {
-			return nil, err.Hint("have the registry's keeper add this to the signers in %s: %s", e.file.Name, r.key.Text)
+			return nil, err.Hint("have the registry's keeper run: hermes-distro registry signers add %s '%s' %s", r.registry.Name, r.key.Text, r.Name)
 		}
 		return nil, err.Hint("publish a new version with --sign and one of those keys")
 	}

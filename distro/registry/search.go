@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/revoked"
 )
 
 // searchTimeout is how long a search waits for a registry of which it has a copy.
@@ -44,6 +45,8 @@ type Match struct {
 	Description string   `json:"description,omitempty"`
 	Keywords    []string `json:"keywords,omitempty"`
 	Skills      []string `json:"skills,omitempty"`
+	// Revoked are the versions that the registry has revoked, highest first.
+	Revoked []string `json:"revoked,omitempty"`
 
 	score int
 }
@@ -72,6 +75,7 @@ func (s *Set) Search(ctx context.Context, q Query) (*Results, error) {
 
 	words := strings.Fields(strings.ToLower(strings.Join(q.Words, " ")))
 	r := &Results{Profiles: []Match{}, Offline: []string{}, Warnings: []string{}}
+	var seen []revoked.Record
 	for i, m := range members {
 		c := copies[i]
 		if c.err != nil {
@@ -82,12 +86,16 @@ func (s *Set) Search(ctx context.Context, q Query) (*Results, error) {
 			r.Offline, r.Warnings = append(r.Offline, m.Name), append(r.Warnings, c.stale)
 		}
 		for _, fault := range c.each(func(e *Entry) {
+			seen = append(seen, e.revocations(m)...)
 			if score, ok := e.score(m.Name, words); ok {
-				r.Profiles = append(r.Profiles, Match{m.Name, e.Name, e.latest(), e.Description, e.Keywords, e.Skills, score})
+				r.Profiles = append(r.Profiles, Match{m.Name, e.Name, e.latest(), e.Description, e.Keywords, e.Skills, e.revokedVersions(), score})
 			}
 		}) {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("registry %s: skipped %v", m.Name, fault))
 		}
+	}
+	if err := s.remember(ctx, seen); err != nil {
+		return nil, err
 	}
 	slices.SortStableFunc(r.Profiles, func(a, b Match) int { return cmp.Or(b.score-a.score, strings.Compare(a.Name, b.Name)) })
 	return r, nil

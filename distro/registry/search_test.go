@@ -33,14 +33,14 @@ func TestSearch(t *testing.T) {
 		"profiles/pr-review.yaml": entryOf("pr-review", ""),
 		"profiles/review.yaml":    entryOf("review", ""),
 		"profiles/broken.yaml":    "{",
-		"profiles/newer.yaml":     "format: 2\n",
+		"profiles/newer.yaml":     "format: 3\n",
 		"profiles/typo.yml":       entryOf("typo", ""),
 		"profiles/README.md":      "Not an entry",
 	})
 	for words, want := range map[string]string{"Review": "review pr-review c b a", "review go": "c", "änder": "a", "acme/b": "b", "none": "", "": "a b c pr-review review"} {
 		names, r := w.search(Query{Words: []string{words}})
 		w.equal([]any{names, len(r.Warnings), r.Offline}, []any{want, 3, []string{}})
-		w.mentions(r.Warnings, "profiles/broken.yaml:1", "format 2", "typo.yml")
+		w.mentions(r.Warnings, "profiles/broken.yaml:1", "format 3", "typo.yml")
 	}
 
 	w.keeper.Commit(nil, "profiles/c.yaml")

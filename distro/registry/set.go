@@ -200,9 +200,12 @@ func (s *Set) listing(ctx context.Context, m member, name string) (*distro.Listi
 	} else if e == nil {
 		return nil, nil
 	}
+	if err := s.remember(ctx, e.revocations(m)); err != nil {
+		return nil, err
+	}
 	l := &distro.Listing{Registry: m.Name, URL: m.URL, Source: e.Source, Path: e.Path, Signers: e.fingerprints}
 	for _, r := range e.Releases {
-		l.Releases = append(l.Releases, distro.ListedRelease{Tag: r.Tag, Commit: r.Commit, Yanked: r.Yanked})
+		l.Releases = append(l.Releases, distro.ListedRelease{Tag: r.Tag, Commit: r.Commit, Yanked: r.Yanked, Revoked: r.Revoked})
 	}
 	return l, nil
 }

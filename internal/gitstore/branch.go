@@ -65,19 +65,18 @@ func (r *Repo) base(ctx context.Context, branch string) (Ref, Commit, error) {
 // Person is who makes a commit or tag.
 type Person struct{ Name, Email string }
 
-// Edit is a change to one file of a remote.
+// Edit is a change to the files of a remote.
 type Edit struct {
 	Branch  string // "" for the default one, which is also where a new one starts
-	Path    string
 	Message string
 	By      Person // zero for the user of git's configuration
-	// Content returns the file as it should be after tip, or nil if it is so
-	// already. It is asked again whenever somebody else has pushed first.
-	Content func(tip Commit) ([]byte, error)
+	// Files returns, by path, the files that have to change after tip. It is asked
+	// again whenever somebody else has pushed first.
+	Files func(tip Commit) (map[string][]byte, error)
 }
 
 // Preview returns what Push would write now.
-func (r *Repo) Preview(ctx context.Context, e Edit) ([]byte, error) {
+func (r *Repo) Preview(ctx context.Context, e Edit) (map[string][]byte, error) {
 	if e.Branch != "" {
 		if _, err := r.git.Run(ctx, nil, "check-ref-format", "refs/heads/"+e.Branch); err != nil {
 			return nil, problem.Usage("%q cannot be the name of a branch", e.Branch)
@@ -87,7 +86,7 @@ func (r *Repo) Preview(ctx context.Context, e Edit) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.Content(tip)
+	return e.Files(tip)
 }
 
 // Push commits an edit on top of the remote's branch and pushes it, never by
@@ -103,12 +102,12 @@ func (r *Repo) Push(ctx context.Context, e Edit) error {
 		if ref == tried && gitcmd.CauseOf(failed) != gitcmd.Contended {
 			break
 		}
-		content, err := e.Content(tip)
-		if err != nil || content == nil {
+		files, err := e.Files(tip)
+		if err != nil || len(files) == 0 {
 			return err
 		}
 		tried, failed = ref, r.change(ctx, func() error {
-			commit, err := r.commitFile(ctx, tip.ID, e, content)
+			commit, err := r.commitFiles(ctx, tip.ID, e, files)
 			if err == nil {
 				_, err = r.remote(ctx, nil, []string{"push", "--quiet", "--progress", "--no-follow-tags", "--recurse-submodules=no"}, commit+":refs/heads/"+cmp.Or(e.Branch, ref.Name))
 			}
@@ -122,8 +121,8 @@ func (r *Repo) Push(ctx context.Context, e Edit) error {
 	return failed
 }
 
-// commitFile runs under the lock, since it uses the repository's index.
-func (r *Repo) commitFile(ctx context.Context, parent blob.ID, e Edit, content []byte) (string, error) {
+// commitFiles runs under the lock, since it uses the repository's index.
+func (r *Repo) commitFiles(ctx context.Context, parent blob.ID, e Edit, files map[string][]byte) (string, error) {
 	defer os.Remove(r.path("index"))
 	var err error
 	git := func(stdin []byte, args ...string) string {
@@ -134,7 +133,9 @@ func (r *Repo) commitFile(ctx context.Context, parent blob.ID, e Edit, content [
 		return strings.TrimSpace(string(out))
 	}
 	git(nil, "read-tree", parent.String())
-	git(nil, "update-index", "--add", "--cacheinfo", "100644", git(content, "hash-object", "-w", "--stdin"), e.Path)
+	for path, content := range files {
+		git(nil, "update-index", "--add", "--cacheinfo", "100644", git(content, "hash-object", "-w", "--stdin"), path)
+	}
 	args := []string{"commit-tree", "-p", parent.String(), git(nil, "write-tree")}
 	if git(nil, "config", "--type=bool", "--default=false", "commit.gpgSign") == "true" {
 		args = append(args, "-S")

@@ -82,7 +82,7 @@ func (k Kind) checkFormat(name string, root *yaml.Node) error {
 	if found {
 		return nil
 	}
-	err := problem.At(name, 0, `%s names no format: the line "format: %d" is missing`, noun, k.Format)
+	err := problem.At(name, 0, `%s names no format: the line "format: 1" is missing`, noun)
 	if k.SyntaxHint != "" {
 		return err.Hint("%s", k.SyntaxHint)
 	}
@@ -113,6 +113,12 @@ func (f *File) Line(path keyed.Path) int {
 		}
 	}
 	return 0
+}
+
+// Has reports whether the file has a key at path, even one without a value.
+func (f *File) Has(path keyed.Path) bool {
+	_, ok := f.keys[id(path)]
+	return ok
 }
 
 // At returns an error about the value at path.
