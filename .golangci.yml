@@ -39,7 +39,7 @@ linters:
     # The layers, top to bottom; a folder imports only those below it:
     #
     #   cmd > update > install > distro/{publish,registry}
-    #       > internal/{capture,check,deps,source} > distro > internal/review
+    #       > internal/{capture,check,deps,source} > distro > internal/{policy,review}
     #       > internal/{payload,reconcile,adopt,share} > internal/format
     #       > manifest, schemas > the rest of internal
     #
@@ -94,14 +94,15 @@ linters:
           files:
             - "$all"
             - "!${config-path}/{cmd,update,install,distro}/**"
-            - "!${config-path}/internal/{capture,check,deps,source,review}/**"
+            - "!${config-path}/internal/{capture,check,deps,source,policy,review}/**"
           deny:
+            - {pkg: github.com/hermesdistro/hermes-distro/internal/policy, desc: it is in a higher layer}
             - {pkg: github.com/hermesdistro/hermes-distro/internal/review, desc: it is in a higher layer}
         layer-files:
           files:
             - "$all"
             - "!${config-path}/{cmd,update,install,distro}/**"
-            - "!${config-path}/internal/{capture,check,deps,source,review,payload,reconcile,adopt,share}/**"
+            - "!${config-path}/internal/{capture,check,deps,source,policy,review,payload,reconcile,adopt,share}/**"
           deny:
             - {pkg: github.com/hermesdistro/hermes-distro/internal/payload, desc: it is in a higher layer}
             - {pkg: github.com/hermesdistro/hermes-distro/internal/reconcile, desc: it is in a higher layer}
@@ -111,14 +112,14 @@ linters:
           files:
             - "$all"
             - "!${config-path}/{cmd,update,install,distro}/**"
-            - "!${config-path}/internal/{capture,check,deps,source,review,payload,reconcile,adopt,share,format}/**"
+            - "!${config-path}/internal/{capture,check,deps,source,policy,review,payload,reconcile,adopt,share,format}/**"
           deny:
             - {pkg: github.com/hermesdistro/hermes-distro/internal/format, desc: it is in a higher layer}
         layer-manifest:
           files:
             - "$all"
             - "!${config-path}/{cmd,update,install,distro,manifest,schemas}/**"
-            - "!${config-path}/internal/{capture,check,deps,source,review,payload,reconcile,adopt,share,format}/**"
+            - "!${config-path}/internal/{capture,check,deps,source,policy,review,payload,reconcile,adopt,share,format}/**"
           deny:
             - {pkg: github.com/hermesdistro/hermes-distro/manifest, desc: it is in a higher layer}
             - {pkg: github.com/hermesdistro/hermes-distro/schemas, desc: it is in a higher layer}

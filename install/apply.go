@@ -26,8 +26,8 @@ type Result struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// Apply carries the plan out, unless it has conflicts. Whatever happens, the
-// profile ends as it was or as planned: if Apply is killed, the next [Open]
+// Apply carries the plan out, unless a policy refuses it or it has conflicts. Whatever
+// happens, the profile ends as it was or as planned: if Apply is killed, the next [Open]
 // finishes or clears the change. It runs nothing from the release, and does not
 // use the context with which the plan was made.
 //
@@ -35,7 +35,7 @@ type Result struct {
 // If the system refuses to change one, the rest stands and Apply returns both a
 // result and an error.
 func (p *Plan) Apply(ctx context.Context) (*Result, error) {
-	if err := p.Conflicts(); err != nil {
+	if err := cmp.Or(p.Permitted(), p.Conflicts()); err != nil {
 		return nil, err
 	}
 	ctx = p.profile.home.Store().Waiting(ctx)

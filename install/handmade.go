@@ -40,7 +40,7 @@ func (p *Profile) planLayer(ctx context.Context, action Action, layer payload.Ov
 	}
 	local, _ := p.localConfig() // the edit reports a file that does not parse
 	owned := ownedBefore(before, layer, local)
-	req := request{profile: p, rendered: rendered, compare: reconcile.Input{
+	req := request{profile: p, fromTeam: true, rendered: rendered, compare: reconcile.Input{
 		Base: bases, Incoming: incoming, Blobs: blob.Sources{rendered, p.blobs()},
 	}}
 	if len(before.Overrides.Keys())+len(layer.Keys()) > 0 {

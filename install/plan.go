@@ -140,6 +140,8 @@ type request struct {
 	savedEdits []string
 	// displaces is a path whose local edit one of compare.Edits replaces.
 	displaces string
+	// fromTeam says that the team file gave the layers of after, its policy included.
+	fromTeam bool
 }
 
 func newPlan(action Action, req request) *Plan {

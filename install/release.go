@@ -55,6 +55,7 @@ func (p *Profile) planIfNew(ctx context.Context, want wanted) (*Plan, error) {
 }
 
 func (want wanted) plan(req request) *Plan {
+	req.fromTeam = want.fromTeam
 	plan := newPlan(want.action, req)
 	plan.Newer = want.release.Newer
 	for _, line := range want.release.Warnings {

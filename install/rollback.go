@@ -27,6 +27,9 @@ func (p *Profile) PlanRollback(ctx context.Context, to int) (*Plan, error) {
 		return newPlan(ActionRollback, request{profile: p, after: p.state}), nil
 	}
 	target := undone[0].Before
+	if p.stored != nil {
+		target = target.under(p.Overrides().Policy) // only a sync changes it
+	}
 	req := request{profile: p, after: restored(target, undone[len(undone)-1]), perms: map[string]fs.FileMode{}}
 	req.compare = reconcile.Input{
 		Undo: true, Replace: p.generatedFiles(), Blobs: p.blobs(p.state, target), Library: p.IsLibrary(), Now: time.Now(),

@@ -15,6 +15,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro/registry"
 	"github.com/hermesdistro/hermes-distro/internal/deplock"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/policy"
 	"github.com/hermesdistro/hermes-distro/manifest"
 	"github.com/hermesdistro/hermes-distro/update/team"
 )
@@ -29,6 +30,7 @@ var table = map[string]reflect.Type{
 	"team-lock":         typeOf(teamLock),
 	"distribution":      reflect.TypeFor[manifest.Manifest](),
 	"distribution-lock": reflect.TypeFor[deplock.Lock](),
+	"policy":            reflect.TypeFor[policy.Document](),
 	"registry":          reflect.TypeFor[registry.Info](),
 	"registry-entry":    reflect.TypeFor[registry.Entry](),
 }

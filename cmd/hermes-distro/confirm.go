@@ -6,6 +6,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
+	"github.com/hermesdistro/hermes-distro/update/team"
 )
 
 // status is what came of a plan, as --json gives it.
@@ -50,11 +51,17 @@ func (p proposal) check(fault func(mergePlan) error) error {
 	return problem.Join(faults...)
 }
 
+// permitted joins the refusals of the policies.
+func (p proposal) permitted() error { return (&team.Plan{Members: p.plans}).Permitted() }
+
 // carryOut shows a plan, has its conflicts settled, has it confirmed and applies
 // it. Every command that changes something by a plan goes through here. The status
 // is statusFailed exactly when there is an error.
 func (a *app) carryOut(ctx context.Context, flags planFlags, p proposal) (status, error) {
 	if p.empty {
+		if err := p.permitted(); err != nil { // a policy that cannot be read
+			return statusFailed, err
+		}
 		return statusUnchanged, nil
 	}
 	if side, ok := sides[flags.onConflict]; ok {
@@ -67,8 +74,14 @@ func (a *app) carryOut(ctx context.Context, flags planFlags, p proposal) (status
 	if asks || !a.json {
 		p.print(a.screen())
 	}
+	if err := p.permitted(); err != nil {
+		return statusFailed, err
+	}
 	if asks && isTerminal(a.stdin) {
 		if err := a.settle(ctx, p); err != nil {
+			return statusFailed, err
+		}
+		if err := p.permitted(); err != nil { // for what the settled files bring
 			return statusFailed, err
 		}
 	}

@@ -28,10 +28,19 @@ type Overrides struct {
 	Answers        map[string]string `json:"answers,omitempty"`
 	// Resume names the jobs that are enabled once.
 	Resume []string `json:"resume,omitempty"`
+	// Policy changes no file, but binds every later change.
+	Policy Policy `json:"policy,omitzero"`
 
 	// Take names the keys at which the layers win over a local edit. It is an
 	// order for one sync, and so is neither stored nor compared.
 	Take []string `json:"-"`
+}
+
+// Policy is a copy of a team's policy file. File is only for messages, and is not
+// compared, so that the team's folder can move.
+type Policy struct {
+	File string `json:"file"`
+	Text string `json:"text"`
 }
 
 // SoulKey stands for the team's section among the keys of settings.
@@ -43,13 +52,13 @@ func (o Overrides) IsZero() bool { return o.Equal(Overrides{}) }
 // Equal reports whether both hold the same layers.
 func (o Overrides) Equal(other Overrides) bool {
 	return keyed.Equal(o.Config, other.Config) && slices.Equal(o.SkillDirs, other.SkillDirs) &&
-		slices.EqualFunc(o.FromDefaults, other.FromDefaults, slices.Equal) && o.Soul == other.Soul &&
+		slices.EqualFunc(o.FromDefaults, other.FromDefaults, slices.Equal) && o.Soul == other.Soul && o.Policy.Text == other.Policy.Text &&
 		maps.Equal(o.DefaultAnswers, other.DefaultAnswers) && maps.Equal(o.Answers, other.Answers) && slices.Equal(o.Resume, other.Resume)
 }
 
-// OnlySettings reports whether o changes nothing but config.yaml.
+// OnlySettings reports whether o holds nothing but changes to config.yaml.
 func (o Overrides) OnlySettings() bool {
-	return o.Soul == "" && len(o.DefaultAnswers)+len(o.Answers)+len(o.Resume) == 0
+	return o.Soul == "" && o.Policy.Text == "" && len(o.DefaultAnswers)+len(o.Answers)+len(o.Resume) == 0
 }
 
 func (o Overrides) hasSettings() bool { return o.Config.Len()+len(o.SkillDirs) > 0 }

@@ -15,6 +15,9 @@ import (
 // Skill is the kind of what a SKILL.md does besides instructing the agent.
 const Skill = "skill"
 
+// InlineShell is the rule of the commands that a skill runs as it loads.
+const InlineShell = "inline-shell"
+
 // isSkill reports whether Hermes can load a file as a skill. Asked by name, it
 // takes any Markdown file among the skills, except a skill's supporting documents.
 func (s *fileSet) isSkill(files blob.Tree, p string) bool {
@@ -55,7 +58,7 @@ func (s *fileSet) inSkill(f File) (found []Capability, err error) {
 		rule, effect string
 		was, now     []string
 	}{
-		{"inline-shell", "runs commands as it loads, if skills.inline_shell is on", was.Commands, now.Commands},
+		{InlineShell, "runs commands as it loads, if skills.inline_shell is on", was.Commands, now.Commands},
 		{"skill-variables", "hands variables to its commands", was.Variables, now.Variables},
 		{"skill-credentials", "hands credential files to its commands", was.Files, now.Files},
 	} {

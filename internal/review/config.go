@@ -66,7 +66,7 @@ func (j judge) ofSetting(e edit) verdict {
 		return j.ofVersion(e)
 	case len(e.path) == 1 && v.rule == notReviewed && (keyed.Text(e.new.v) != "" || e.new.v == ""):
 		if hermes.IsControlVariable(key) {
-			return verdict{High, controlsHermes, "sets a variable that controls Hermes"}
+			return verdict{High, ControlsHermes, "sets a variable that controls Hermes"}
 		}
 		return verdict{High, setsVariable, "becomes an environment variable of the gateway"}
 	case speechProvider.Match(e.path): // choosing a provider is what makes it run

@@ -16,16 +16,16 @@ func (c Capability) Details() (lines []string) {
 		for _, f := range c.Fields {
 			switch f.Change {
 			case New:
-				lines = append(lines, inline(f.New))
+				lines = append(lines, Inline(f.New))
 			case Removed:
-				lines = append(lines, "was: "+inline(f.Old))
+				lines = append(lines, "was: "+Inline(f.Old))
 			default:
-				lines = append(lines, "was: "+inline(f.Old), "now: "+inline(f.New))
+				lines = append(lines, "was: "+Inline(f.Old), "now: "+Inline(f.New))
 			}
 		}
 	case c.Kind == Skill:
 		for _, item := range keyed.List(c.New) {
-			lines = append(lines, inline(item))
+			lines = append(lines, Inline(item))
 		}
 	case c.Change == Removed:
 	case c.Kind == MCPServer:
@@ -48,16 +48,16 @@ func (c Capability) fieldLines(omit ...string) (lines []string) {
 		case f.Change == Removed:
 			lines = append(lines, f.Name+" is removed")
 		case f.Change == Changed && f.Name != "prompt":
-			lines = append(lines, f.Name+": "+inline(f.New), "  was: "+inline(f.Old))
+			lines = append(lines, f.Name+": "+Inline(f.New), "  was: "+Inline(f.Old))
 		default:
-			lines = append(lines, f.Name+": "+inline(f.New))
+			lines = append(lines, f.Name+": "+Inline(f.New))
 		}
 	}
 	return lines
 }
 
-// inline writes a value on one line.
-func inline(v any) string {
+// Inline writes a value on one line.
+func Inline(v any) string {
 	if text, ok := v.(string); ok && text != "" {
 		return strings.Join(strings.Fields(text), " ")
 	}

@@ -43,7 +43,7 @@ func compare[T any](s *fileSet, f File, parse func([]byte) (T, error), judge fun
 	}
 	if !parses {
 		return []Capability{{
-			Kind: Config, Name: f.Path, Change: newOrChanged(f.Old.Exists()), Rule: unparsed,
+			Kind: Config, Name: f.Path, Change: newOrChanged(f.Old.Exists()), Rule: Unparsed,
 			Level: High, Effect: "does not parse, so it is not reviewed, and Hermes may drop every guard in it",
 		}}, nil
 	}
@@ -58,6 +58,17 @@ func load[T any](s *fileSet, f blob.File, parse func([]byte) (T, error)) (parsed
 	}
 	parsed, syntaxErr := parse(data)
 	return parsed, syntaxErr == nil, nil
+}
+
+// Configs returns the real values of a YAML file before and after. A side that is
+// absent or does not parse is empty.
+func Configs(f File, contents blob.Source) (before, after *keyed.Map, err error) {
+	s := &fileSet{contents: contents}
+	if before, _, err = load(s, f.Old, parseYAML); err != nil {
+		return nil, nil, err
+	}
+	after, _, err = load(s, f.New, parseYAML)
+	return before, after, err
 }
 
 func parseYAML(data []byte) (*keyed.Map, error) {

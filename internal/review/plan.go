@@ -37,7 +37,7 @@ func (s Summary) Widens() bool {
 // the result of a merge, not the incoming files as they were shipped. In the
 // texts, as in a diff, a conflict counts as settled for their side.
 func Comparison(ctx context.Context, in reconcile.Input, res *reconcile.Result, kind target.Kind) (s Summary, err error) {
-	files, contents := filesOf(in.Dir, res)
+	files, contents := FilesOf(in.Dir, res)
 	found, err := Changes(files, contents, kind)
 	if err != nil {
 		return s, err
@@ -75,9 +75,9 @@ func Comparison(ctx context.Context, in reconcile.Input, res *reconcile.Result, 
 	return s, nil
 }
 
-// filesOf returns the steps, and then the files that stay: the shipped ones,
+// FilesOf returns the steps, and then the files that stay: the shipped ones,
 // and the settings and jobs in force, which may be the user's own.
-func filesOf(dir string, res *reconcile.Result) ([]File, blob.Source) {
+func FilesOf(dir string, res *reconcile.Result) ([]File, blob.Source) {
 	staying, inForce := make(blob.Tree, len(res.Bases)), blob.Memory{}
 	maps.Copy(staying, res.Bases)
 	files := make([]File, 0, len(staying))

@@ -65,6 +65,15 @@ type Capability struct {
 	Schedule string
 }
 
+// Unreviewed reports whether c is a file or a setting that no table knows, or a
+// file that does not parse.
+func (c Capability) Unreviewed() bool {
+	if c.Kind == Config {
+		return slices.Contains([]string{notReviewed, setsVariable, ControlsHermes, Unparsed}, c.Rule)
+	}
+	return c.Effect == NotReviewed && c.Kind != MCPServer && c.Kind != CronJob
+}
+
 // Field is a key that differs, with secrets masked.
 type Field struct {
 	Name, Change string

@@ -12,11 +12,11 @@ import (
 // The rules of kind Config that no table gives.
 const (
 	notReviewed    = "not-reviewed"
-	controlsHermes = "controls-hermes"
+	ControlsHermes = "controls-hermes"
 	setsVariable   = "sets-variable"
 	sendsElsewhere = "sends-elsewhere"
 	runsCommands   = "runs-commands"
-	unparsed       = "unparsed"
+	Unparsed       = "unparsed"
 )
 
 // value is a key's value on one side of a change, where it may not be set.

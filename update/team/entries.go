@@ -94,6 +94,13 @@ func readEntries(ctx context.Context, home *distro.Home, at paths) (all entries,
 		}
 		all = append(all, e)
 	}
+	stored, err := layers.readPolicy()
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, e := range all {
+		e.overrides.Policy = stored
+	}
 	return all, layers.warnings, nil
 }
 

@@ -196,7 +196,7 @@ func (p *Plan) check(fault func(*install.Plan) error) error {
 // even an upgrade. There is a result for each member that was dealt with, also
 // beside an error; the results are nil if nothing was written, not even the lock.
 func (p *Plan) Apply(ctx context.Context) ([]*install.Result, error) {
-	if err := p.Conflicts(); err != nil {
+	if err := cmp.Or(p.Permitted(), p.Conflicts()); err != nil {
 		return nil, err
 	}
 	if p.writeTo != "" {

@@ -20,8 +20,8 @@ import (
 const (
 	// Format is the version of the lock, and of a team file without layers.
 	Format = 1
-	// LayersFormat is that of a team file with defaults, a hand-made profile, or an
-	// entry's soul, parameters or resume.
+	// LayersFormat is that of a team file with a policy, defaults, a hand-made profile,
+	// or an entry's soul, parameters or resume.
 	LayersFormat = 2
 )
 
@@ -49,6 +49,9 @@ type Team struct {
 	// Registries that the sources here may name, each with its git URL or path.
 	// They are not added to the user's own list.
 	Registries map[string]string `json:"registries,omitempty"`
+	// A policy file, relative to this file. It is stored with each profile and library,
+	// and binds every later change to them.
+	Policy string `json:"policy,omitempty"`
 	// Skill libraries and other shared files, by name.
 	Shared map[string]Library `json:"shared,omitempty"`
 	// What every profile gets, under the values of its own entry.
@@ -214,6 +217,9 @@ func (t *Team) checkLayer(file *strict.File, at keyed.Path, layer Layer) error {
 // Marshal returns the team as YAML. It names a format only where an older program
 // could not read it.
 func (t *Team) Marshal() []byte {
+	if t.Policy != "" {
+		t.Format = LayersFormat
+	}
 	for _, p := range t.Profiles {
 		if p.Source == "" || p.Soul != "" || len(p.Parameters)+len(p.Resume) > 0 || !reflect.ValueOf(t.Defaults).IsZero() {
 			t.Format = LayersFormat

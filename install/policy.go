@@ -1,0 +1,73 @@
+package install
+
+import (
+	"cmp"
+
+	"github.com/hermesdistro/hermes-distro/internal/policy"
+	"github.com/hermesdistro/hermes-distro/internal/review"
+)
+
+// Permitted returns an error that wraps distro.ErrRefused if the plan brings what a
+// policy does not allow, or if a policy cannot be read. The policies are those of
+// the machine, the home and the profile's team, as they are at the time of the call.
+// [Plan.Apply] calls it; call it first so as not to ask about a plan that will be refused.
+func (p *Plan) Permitted() error {
+	set, err := policy.Load(p.profile.home.Root(), p.teamPolicy())
+	if err != nil || len(set) == 0 || p.result == nil || p.action == ActionUninstall {
+		return err
+	}
+	files, contents := review.FilesOf(p.profile.Dir, p.result)
+	inFiles, err := set.Change(files, contents, p.profile.kind, !p.profile.exists || p.profile.vacant())
+	if err != nil {
+		return err
+	}
+	breaches := append(p.releaseBreaches(set), inFiles...)
+	if len(breaches) == 0 {
+		return nil
+	}
+	search, err := p.profile.newKeySearch()
+	if err != nil {
+		return err
+	}
+	for i, b := range breaches {
+		breaches[i].Message = search.scanner.Redact(b.Message)
+	}
+	return policy.Refusal("the "+string(p.action)+" of "+p.profile.Name, breaches)
+}
+
+// teamPolicy returns the stored one, which only the team file can replace.
+func (p *Plan) teamPolicy() policy.Stored {
+	planned := cmp.Or(p.after, &receipt{}).Overrides.Policy
+	if p.fromTeam {
+		return planned
+	}
+	return cmp.Or(p.profile.Overrides().Policy, planned)
+}
+
+// releaseBreaches judges the release, unless the profile is known to hold it already.
+func (p *Plan) releaseBreaches(set policy.Set) []policy.Breach {
+	from, to := p.profile.state.origin(), p.after.origin()
+	switch {
+	case p.action == ActionImport:
+		return set.Release(policy.Archive, "", "")
+	case to == nil:
+		return nil
+	case from != nil && p.profile.adopted == nil && from.Source == to.Source && from.Path == to.Path && from.Commit == to.Commit:
+		return nil
+	}
+	return set.Release(to.Source, to.Path, to.Signer)
+}
+
+// under returns the receipt, which may be nil, with another policy of its team.
+// Without a release, the policy is a layer over a hand-made profile.
+func (r *receipt) under(team policy.Stored) *receipt {
+	if r == nil && team.Text == "" {
+		return nil
+	}
+	bound := receipt{HandMade: true}
+	if r != nil {
+		bound = *r
+	}
+	bound.Overrides.Policy = team
+	return &bound
+}
