@@ -133,7 +133,7 @@ func (r *resolver) start() {
 }
 
 func (r *resolver) connect(ctx context.Context) (err error) {
-	if isLocal(r.src.Location) && !gitstore.IsRepository(r.src.Location) {
+	if isLocal(r.src.Location) && !gitstore.IsRepository(r.src.Location) && !gitstore.IsOffline(ctx) {
 		if !isDir(r.src.Location) {
 			return noDirectory(r.src.Location)
 		}

@@ -64,8 +64,8 @@ var (
 )
 
 // ParseSource reads SOURCE[//DIR][#REF]. SOURCE is host/owner/repo, a git URL,
-// the address of a folder's or a release's web page, a directory or, where
-// there is no such directory, [REGISTRY/]NAME. It uses no network.
+// the address of a folder's or a release's web page, a directory, a git bundle
+// or, where there is no such path, [REGISTRY/]NAME. It uses no network.
 func (h *Home) ParseSource(s string) (Source, error) {
 	// Text that may hold a password is never quoted in an error.
 	s = strings.TrimSpace(s)
@@ -117,7 +117,7 @@ func (h *Home) parsePath(s string) (Source, error) {
 	// A directory may have # in its name, and a doubled slash on the way to a
 	// repository is a slip, not a folder in it.
 	src := splitSuffixes(s, 1)
-	if whole := h.absolute(s); strings.Contains(s, "#") && isDir(whole) {
+	if whole := h.absolute(s); strings.Contains(s, "#") && isSource(whole) {
 		return Source{Location: whole}, nil
 	}
 	typed := src.Location
@@ -126,7 +126,7 @@ func (h *Home) parsePath(s string) (Source, error) {
 		src.Location, src.Dir = joined, ""
 	}
 	switch {
-	case typed != "" && isDir(src.Location):
+	case typed != "" && isSource(src.Location):
 		return src, nil
 	case registryForm().MatchString(typed):
 		registry, name := path.Split(typed)
@@ -145,6 +145,9 @@ func noDirectory(dir string) error {
 	if name := strings.ToLower(dir); strings.HasSuffix(name, ".tar.gz") || strings.HasSuffix(name, ".tgz") {
 		return err.Hint("to make a profile from an archive, use: hermes-distro import")
 	}
+	if _, missing := os.Stat(dir); missing == nil {
+		return err.Hint("a file is a source only if git bundle made it; one from hermes-distro bundle is for: hermes-distro sync --frozen --bundle FILE")
+	}
 	return err.Hint(sourceHint)
 }
 
@@ -157,6 +160,9 @@ func (h *Home) absolute(name string) string {
 	}
 	return filepath.Join(h.dir, name)
 }
+
+// isSource reports whether there is a directory or a git bundle at a path.
+func isSource(name string) bool { return isDir(name) || gitstore.IsGitBundle(name) }
 
 func isDir(name string) bool {
 	info, err := os.Stat(name)

@@ -75,11 +75,14 @@ func (g Runner) Command(ctx context.Context, args ...string) (*exec.Cmd, error) 
 	return cmd, nil
 }
 
-// Output runs a command of git's and returns what it printed. The error is a
-// *Failure if git failed.
+// Output runs a command of git's and returns what it printed, unless cmd has a
+// Stdout. The error is a *Failure if git failed.
 func Output(ctx context.Context, cmd *exec.Cmd, stdin []byte) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stderr = &stderr
+	if cmd.Stdout == nil {
+		cmd.Stdout = &stdout
+	}
 	if stdin != nil {
 		cmd.Stdin = bytes.NewReader(stdin)
 	}

@@ -102,7 +102,7 @@ func idLines(ids []blob.ID) (lines []byte) {
 func (r *Repo) FetchCommit(ctx context.Context, hex string) (blob.ID, error) {
 	id, err := blob.ParseID(hex)
 	whole := err == nil
-	if whole && r.Has(id) {
+	if whole && (r.Has(id) || IsOffline(ctx) && r.isMarked(id)) {
 		return r.peel(id), nil
 	}
 	refs, err := r.Refs(ctx)

@@ -17,10 +17,11 @@ const maxSteps = 100_000
 
 var errTangled = errors.New("too many folders and links")
 
-// needs collects the files of a commit that a folder needs and the store lacks.
+// needs collects the files of a commit that a folder needs.
 type needs struct {
 	repo    *Repo
-	lacking map[blob.ID]bool
+	present bool // also those that the store has
+	files   map[blob.ID]bool
 	seen    map[blob.ID]bool // trees, in everywhere
 	steps   int
 }
@@ -28,11 +29,19 @@ type needs struct {
 // lacking lists the absent files of a commit or tag that are in dir or that its
 // links lead to, and the manifests and git's own files wherever they are.
 func (r *Repo) lacking(id blob.ID, dir string) ([]blob.ID, error) {
+	n, err := r.survey(id, dir, false)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Collect(maps.Keys(n.files)), nil
+}
+
+func (r *Repo) survey(id blob.ID, dir string, present bool) (*needs, error) {
 	commit, err := r.Commit(r.peel(id))
 	if err != nil {
 		return nil, err
 	}
-	n := &needs{repo: r, lacking: map[blob.ID]bool{}, seen: map[blob.ID]bool{}}
+	n := &needs{repo: r, present: present, files: map[blob.ID]bool{}, seen: map[blob.ID]bool{}}
 	all := dir == ""
 	if !all {
 		err = n.follow([]blob.ID{commit.Tree}, strings.Split(dir, "/"))
@@ -41,13 +50,13 @@ func (r *Repo) lacking(id blob.ID, dir string) ([]blob.ID, error) {
 	if all || err == nil {
 		err = n.everywhere(commit.Tree, all)
 	}
-	return slices.Collect(maps.Keys(n.lacking)), err
+	return n, err
 }
 
 func (n *needs) add(e blob.Entry) error {
 	_, _, err := n.repo.find(e.ID)
-	if errors.Is(err, fs.ErrNotExist) {
-		n.lacking[e.ID] = true
+	if n.present || errors.Is(err, fs.ErrNotExist) {
+		n.files[e.ID] = true
 	} else if !errors.Is(err, errNeedsGit) {
 		return err
 	}
@@ -107,6 +116,9 @@ func (n *needs) follow(folders []blob.ID, path []string) error {
 func (n *needs) followLink(folders []blob.ID, link blob.Entry, rest []string) error {
 	if size, err := n.repo.Size(link.ID); err != nil || size > 4096 { // longer than any path
 		return n.add(link)
+	}
+	if err := n.add(link); err != nil {
+		return err
 	}
 	target, err := blob.Read(n.repo, link.ID)
 	if err != nil {

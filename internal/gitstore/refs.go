@@ -3,6 +3,7 @@ package gitstore
 import (
 	"context"
 	"crypto/sha256"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -46,21 +47,33 @@ func named(refs []Ref, name string) Ref {
 }
 
 // Refs lists the remote's branches and tags. It asks the remote once, and
-// writes nothing.
-func (r *Repo) Refs(ctx context.Context) (*Refs, error) {
+// writes nothing unless the remote is a git bundle.
+func (r *Repo) Refs(ctx context.Context) (_ *Refs, err error) {
+	if IsOffline(ctx) {
+		return r.offered(ctx)
+	}
 	r.listing.Lock()
 	defer r.listing.Unlock()
-	if r.refs != nil {
-		return r.refs, nil
+	switch {
+	case r.refs != nil:
+	case filepath.IsAbs(r.location) && IsGitBundle(r.location):
+		r.refs, err = r.bundleRefs(ctx)
+	default:
+		r.refs, err = r.list(ctx)
 	}
+	return r.refs, err
+}
+
+func (r *Repo) list(ctx context.Context) (*Refs, error) {
 	out, err := r.remote(ctx, nil, []string{"ls-remote", "--symref"}, "HEAD", "refs/heads/*", "refs/tags/*")
 	if err != nil {
 		return nil, err
 	}
-	if r.refs, err = ParseRefs(string(out)); err != nil {
+	refs, err := ParseRefs(string(out))
+	if err != nil {
 		return nil, problem.New("cannot read %s: %w", r.location, err)
 	}
-	return r.refs, nil
+	return refs, nil
 }
 
 // ForgetRefs makes the next Refs ask the remote again.

@@ -38,6 +38,9 @@ var notAnAddress = lazy.Regexp(`^(-|[A-Za-z0-9+.-]*::|(?i:ext|fd):/)`)
 
 // remote runs a git command, followed by the location and by args.
 func (r *Repo) remote(ctx context.Context, stdin []byte, command []string, args ...string) ([]byte, error) {
+	if IsOffline(ctx) {
+		return nil, r.notOffered()
+	}
 	if notAnAddress().MatchString(r.location) {
 		return nil, problem.Usage("%q is not the address of a repository", r.location)
 	}

@@ -121,9 +121,9 @@ func (s *Store) Close() error {
 // tree.
 func IsRepository(dir string) bool { return exists(filepath.Join(dir, ".git")) || IsBare(dir) }
 
-// IsBare reports whether dir is a repository without a work tree.
+// IsBare reports whether dir is a repository without a work tree, as a git bundle is too.
 func IsBare(dir string) bool {
-	return exists(filepath.Join(dir, "HEAD")) && exists(filepath.Join(dir, "objects")) && exists(filepath.Join(dir, "refs"))
+	return IsGitBundle(dir) || exists(filepath.Join(dir, "HEAD")) && exists(filepath.Join(dir, "objects")) && exists(filepath.Join(dir, "refs"))
 }
 
 func exists(path string) bool {
