@@ -27,6 +27,9 @@ func (h *Home) stateHermesVersion(stated string) error {
 
 // installedHermes returns Hermes's version, or "" if there is no telling.
 func (h *Home) installedHermes(ctx context.Context) (string, error) {
+	if h.trialOf != nil {
+		return h.trialOf.installedHermes(ctx)
+	}
 	h.versionMu.Lock()
 	defer h.versionMu.Unlock()
 	if !h.versionKnown {

@@ -69,6 +69,7 @@ type Home struct {
 
 	registries atomic.Pointer[Registries]
 
+	trialOf       *Home // knows the version of Hermes in place of this one; may be nil
 	versionMu     sync.Mutex
 	versionKnown  bool
 	hermesVersion string
@@ -103,6 +104,16 @@ func Open(cfg Config) (*Home, error) {
 	git := gitstore.Git{Dir: h.dir, Environ: slices.Clone(cfg.Environ), Interactive: cfg.Interactive, Limit: limit}
 	h.store = gitstore.New(h.hermes.DistroPath("store"), git)
 	return h, nil
+}
+
+// Scratch returns a Home with its root in dir, for a trial that is to leave h as it
+// is. It has the surroundings, registries and Hermes of h, and has to be closed too.
+func (h *Home) Scratch(dir string) *Home {
+	trial := &Home{hermes: h.hermes, dir: h.dir, log: h.log, trialOf: h}
+	trial.hermes.Root = h.absolute(dir)
+	trial.store = gitstore.New(trial.hermes.DistroPath("store"), h.store.Git())
+	trial.registries.Store(h.registries.Load())
+	return trial
 }
 
 // Root returns the folder that holds Hermes's profiles and the store.

@@ -233,7 +233,7 @@ func (c *change) completeReceipt() []blob.ID {
 	if c.installsRelease {
 		for _, name := range c.bases.Paths() {
 			switch id := c.bases[name].ID; {
-			case c.made[id] != nil || c.rendered[id] != nil:
+			case c.made[id] != nil || c.rendered[id] != nil || c.keepsBases && id == c.compare.Incoming[name].ID:
 				keep = append(keep, id)
 				after.Objects = append(after.Objects, id)
 			case before != nil && slices.Contains(before.Objects, id):

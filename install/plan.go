@@ -134,6 +134,9 @@ type request struct {
 	installsRelease bool
 	stamp           *manifest.Manifest // the release's manifest, to write with that time
 	rendered        blob.Memory        // the release's contents that no commit holds
+	// keepsBases saves all the release's files with the profile, since a store that
+	// loses them has no source to ask.
+	keepsBases bool
 	// perms are for files that come back after they were removed.
 	perms map[string]fs.FileMode
 	// savedEdits are the paths at which a rollback restores the user's own version.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -98,7 +99,7 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 
 	rendered := maps.Clone(files.Rendered)
 	plan := want.plan(request{
-		profile: p, after: after, refetch: p.state, installsRelease: true, rendered: rendered,
+		profile: p, after: after, refetch: p.state, installsRelease: true, rendered: rendered, keepsBases: gitstore.IsOffline(ctx),
 		compare: reconcile.Input{
 			Base: bases, Incoming: maps.Clone(files.Files), Replace: p.generatedFiles(), Keep: map[string]bool{hermes.ConfigFile: want.config == KeepConfig},
 			Blobs: blob.Sources{rendered, files, p.blobs(p.state)}, Edits: want.edits,

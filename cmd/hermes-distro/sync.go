@@ -48,6 +48,9 @@ FILE is the team file or its folder.`,
 			if cmd.Flags().Changed("only") && len(opts.Only) == 0 { // an unset shell variable must not sync everything
 				return errors.New("--only takes the name of an entry")
 			}
+			if cmd.Flags().Changed("bundle") && opts.Bundle == "" { // nor go to the network
+				return errors.New("--bundle takes the name of a file")
+			}
 			return nil
 		},
 		RunE: a.run(func(ctx context.Context, args []string) error {
@@ -64,6 +67,7 @@ FILE is the team file or its folder.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&opts.Frozen, "frozen", false, "install exactly the lock, and refuse if the file disagrees with it")
 	flags.BoolVar(&opts.TrustLock, "trust-lock", false, "with --frozen, accept the signers, moved tags and names that the lock records")
+	flags.StringVar(&opts.Bundle, "bundle", "", "with --frozen, take the releases from this `file` of the bundle command, and use no network")
 	flags.BoolFunc("upgrade", "lock the newest versions that the file allows, of all entries or of those named",
 		func(value string) error { return upgrade.set(value, flags.NArg()) })
 	flags.StringSliceVar(&opts.Only, "only", nil, "sync only the entry of this `name`, and keep the rest of the lock; may be repeated")

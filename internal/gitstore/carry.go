@@ -3,6 +3,7 @@ package gitstore
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -50,7 +51,7 @@ func (r *Repo) Pack(ctx context.Context, w io.Writer, pieces []Piece) error {
 
 // Unpack adds pieces from a git pack, unless the store has them. Git works out
 // the id of each object, and a piece counts as present only if all that its
-// folder needs has arrived.
+// folder needs has arrived. The error for a pack that falls short wraps ErrDamaged.
 func (r *Repo) Unpack(ctx context.Context, pack io.Reader, pieces []Piece) error {
 	return r.change(ctx, func() error {
 		pieces = slices.DeleteFunc(slices.Clone(pieces), func(p Piece) bool { return len(r.Part(p.Dir).Missing(p.Ref)) == 0 })
@@ -62,13 +63,16 @@ func (r *Repo) Unpack(ctx context.Context, pack io.Reader, pieces []Piece) error
 			return err
 		}
 		cmd.Stdin = pack
-		if _, err := gitcmd.Output(ctx, cmd, nil); err != nil {
+		_, err = gitcmd.Output(ctx, cmd, nil)
+		if _, failed := errors.AsType[*gitcmd.Failure](err); failed && gitcmd.CauseOf(err) != gitcmd.DiskFull {
+			return fmt.Errorf("the pack is %w: %w", ErrDamaged, err)
+		} else if err != nil {
 			return err
 		}
 		r.refresh(false)
 		for _, piece := range pieces {
 			if err := r.arrived(piece); err != nil {
-				return fmt.Errorf("commit %.12s: %w", piece.Commit, err)
+				return fmt.Errorf("commit %.12s is %w: %w", piece.Commit, ErrDamaged, err)
 			}
 			if err := r.record(piece.Ref); err != nil {
 				return err

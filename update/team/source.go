@@ -24,7 +24,7 @@ type sourceReader struct {
 	home *distro.Home
 	file *strict.File
 
-	registries *registry.Set
+	registries distro.Registries
 	locations  map[string]string // of the file's own registries, without a login
 }
 

@@ -36,6 +36,9 @@ type Options struct {
 	// Frozen installs exactly the lock and never writes it. If that cannot be
 	// done, the error wraps [distro.ErrRefused].
 	Frozen bool
+	// Bundle, with Frozen, is a file from [Bundle] to take the releases and their
+	// registries' records from. No network is used then.
+	Bundle string
 	// TrustLock, which needs Frozen, takes the lock as reviewed: the signers, moved
 	// tags and changed names that it records need no accepting on this machine.
 	TrustLock bool
@@ -93,6 +96,9 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 	if opts.TrustLock && !opts.Frozen {
 		return nil, problem.Usage("--trust-lock needs --frozen, so that only what was reviewed is installed")
 	}
+	if opts.Bundle != "" && !opts.Frozen {
+		return nil, problem.Usage("a bundle holds only what is locked, so --bundle needs --frozen")
+	}
 	at, err := locate(home, file)
 	if err != nil {
 		return nil, err
@@ -121,6 +127,12 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 		maps.Copy(plan.lock.Profiles, old.Profiles)
 	}
 	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.skipped })
+
+	ctx, warnings, err = entries.useBundle(ctx, home, at, opts)
+	if err != nil {
+		return nil, err
+	}
+	plan.Warnings = append(plan.Warnings, warnings...)
 
 	ctx = gitstore.Together(ctx)
 	entries.fetchShared(ctx, home, at, opts)
