@@ -59,7 +59,11 @@ func (r *resolver) offered(ctx context.Context, wanted func(candidate) bool) ([]
 	if err := r.locate(ctx, refsOf(guess[:min(likely+1, maxMisses, len(guess))])...); err != nil {
 		return nil, err
 	}
-	return r.withinMajor(filter(r.candidates(), func(c candidate) bool { return wanted(c) && !r.withdrawn(c) })), nil
+	offered := filter(r.candidates(), func(c candidate) bool { return wanted(c) && !r.withdrawn(c) })
+	if len(offered) == 0 && r.recalled() && !r.opts.ExplicitRef {
+		return nil, r.refuseRevoked(r.revocationOf(r.installed))
+	}
+	return r.withinMajor(offered), nil
 }
 
 // catchesUp reports whether a profile on the default branch can move to c

@@ -137,7 +137,7 @@ func (r *resolver) useListedTags() error {
 				FlagHint("tell the author and the registry's keeper; --ref chooses another version")
 			tag = gitstore.Ref{Name: release.Tag, ID: commit, Commit: commit}
 		}
-		r.refs.Tags, r.yanked[release.Tag] = append(r.refs.Tags, tag), release.Yanked
+		r.refs.Tags, r.yanked[release.Tag] = append(r.refs.Tags, tag), release.Yanked || r.listsRevoked(release.Commit)
 	}
 	return nil
 }
@@ -147,9 +147,13 @@ func (r *resolver) undisputed(refs []gitstore.Ref) []gitstore.Ref {
 	return slices.DeleteFunc(slices.Clone(refs), func(ref gitstore.Ref) bool { return r.disputed[ref.Name] != nil })
 }
 
-// withdrawn reports whether c is yanked. A profile that has it may keep it: the
-// way down is for the user to ask for.
+// withdrawn reports whether no range is to choose c. A profile may keep a yanked
+// release, since the way down is for the user to ask for, but not a revoked one.
+// One whose revocation the registry has dropped is chosen, and so is refused.
 func (r *resolver) withdrawn(c candidate) bool {
+	if r.isInstalled(c.Commit) && r.recalled() {
+		return true
+	}
 	has := r.isInstalled(c.Commit) && spelling.Same(c.version, r.installed.Version)
 	return r.yanked[c.Name] && (!has || r.opts.ExplicitRef)
 }
@@ -171,11 +175,6 @@ func (r *resolver) noteListing(next *Origin) {
 		return
 	}
 	next.Registry, next.RegistryURL, next.Entry = r.listing.Registry, r.listing.URL, r.src.Name
-	if r.yanked[next.Tag] {
-		r.warnOfRef("version-yanked", "chooses another", "version %s of %s is yanked", next.Version, r.label())
-	} else if r.yanked[r.installed.Tag] {
-		r.warn("installed-yanked", "the installed version %s of %s is yanked", r.installed.Version, r.label())
-	}
 	if r.updating() && next.Source != r.installed.Source {
 		r.warn("source-moved", "%s has moved from %s to %s", r.label(), r.installed.Source, next.Source)
 	}

@@ -19,6 +19,9 @@ import (
 // the release is installed already, Locked uses no network, unless
 // opts demand a signature that has to be read.
 func (h *Home) Locked(ctx context.Context, src Source, locked Origin, opts ResolveOptions) (*Release, error) {
+	if err := h.refuseRemembered(ctx, src, locked, opts); err != nil {
+		return nil, err
+	}
 	var installed Origin
 	if opts.Installed != nil {
 		installed = *opts.Installed
@@ -40,6 +43,9 @@ func (h *Home) Locked(ctx context.Context, src Source, locked Origin, opts Resol
 	}
 	r, err := h.newResolver(ctx, src, opts)
 	if err != nil {
+		return nil, err
+	}
+	if err := r.refuseLocked(locked); err != nil {
 		return nil, err
 	}
 	if src.Ref, err = r.lockedRef(ctx, locked); err != nil {

@@ -116,7 +116,7 @@ func (r *resolver) keepPinned(ctx context.Context) (*Release, error) {
 
 func (r *resolver) atTag(ctx context.Context, tag gitstore.Ref) (*Release, error) {
 	if err := r.disputed[tag.Name]; err != nil {
-		return nil, err
+		return nil, cmp.Or(r.refuseRevoked(r.revocation(tag.Commit.String())), err)
 	}
 	found, err := r.readRef(ctx, tag, "tag "+tag.Name)
 	if err != nil {
@@ -192,7 +192,9 @@ func (r *resolver) withChoices(err *problem.Error) error {
 	list := func(kind string, refs []gitstore.Ref) {
 		var names []string
 		for _, ref := range refs {
-			if r.yanked[ref.Name] {
+			if r.revocation(ref.Commit.String()) != nil {
+				ref.Name += " (revoked)"
+			} else if r.yanked[ref.Name] {
 				ref.Name += " (yanked)"
 			}
 			names = append(names, ref.Name)

@@ -25,6 +25,10 @@ type Release struct {
 	Notes string
 	// Newer is a higher version that a range, a pin or NoMajor holds back.
 	Newer string
+	// Standing is this release's, and Replaces that of the installed one. Where
+	// [Home.Locked] asks no registry, both are zero.
+	Standing
+	Replaces Standing
 	// Warnings are single lines for the user, such as which tags were skipped.
 	Warnings []string
 

@@ -10,6 +10,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/revoked"
 )
 
 // ResolveOptions adjust the choice of a release.
@@ -40,6 +41,8 @@ type ResolveOptions struct {
 	// RefName is what warnings call the place where the user gives a ref. The
 	// default is "--ref".
 	RefName string
+	// Inspect gives a revoked release too, to be read. No plan installs it.
+	Inspect bool
 	// Registries, if set, resolve a name in place of the Home's.
 	Registries Registries
 }
@@ -58,6 +61,8 @@ type resolver struct {
 	yanked   map[string]bool
 	disputed map[string]error
 
+	revoked revoked.Memory // of any source
+
 	// Where the distribution is and what it is called, once located.
 	dir, name string
 	located   bool
@@ -68,7 +73,8 @@ type resolver struct {
 
 // Resolve chooses the release that src asks for. Where that is the installed
 // commit, it lists the refs of the remote, and of its registry, and does nothing
-// more.
+// more. A revoked release is refused, and an update leaves one for the highest
+// good release that its ref allows, even a lower one.
 func (h *Home) Resolve(ctx context.Context, src Source, opts ResolveOptions) (*Release, error) {
 	r, err := h.newResolver(ctx, src, opts)
 	if err != nil {
@@ -86,9 +92,13 @@ func (h *Home) Resolve(ctx context.Context, src Source, opts ResolveOptions) (*R
 	if err != nil {
 		return nil, err
 	}
+	if err := r.refuseRevoked(r.revocationOf(release.Origin)); err != nil {
+		return nil, err
+	}
 	if err := r.refuseUnsafe(release.Origin); err != nil {
 		return nil, err
 	}
+	r.noteStanding(release)
 	r.noteListing(&release.Origin)
 	r.nameTagsBeyond(release)
 	if err := r.verify(ctx, &release.Origin); err != nil {
@@ -113,6 +123,9 @@ func (h *Home) newResolver(ctx context.Context, src Source, opts ResolveOptions)
 		if err := r.lookUp(ctx); err != nil {
 			return nil, err
 		}
+	}
+	if err := r.loadRevocations(ctx); err != nil {
+		return nil, err
 	}
 	r.repo = h.Repo(r.src)
 	r.start()
@@ -249,7 +262,7 @@ func (r *resolver) refuseUnsafe(next Origin) error {
 		}
 		return nil
 	}
-	if isLower(next.Version, old.Version) && !r.opts.ExplicitRef {
+	if isLower(next.Version, old.Version) && !r.opts.ExplicitRef && !r.recalled() {
 		return problem.Refused("%s now offers version %s, which is lower than the installed %s", next.Source, next.Version, old.Version).
 			FlagHint("to go down to it, give --ref %s", cmp.Or(next.Tag, next.Branch, next.Ref, latest))
 	}

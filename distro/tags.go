@@ -125,7 +125,7 @@ func (r *resolver) alike(o Origin) func(candidate) bool {
 func (r *resolver) newer(o Origin, wanted func(*semver.Version) bool) string {
 	alike := r.alike(o)
 	for _, c := range r.candidates() {
-		if c.stable() && !r.yanked[c.Name] && alike(c) && wanted(c.version) && isLower(o.Version, c.version.String()) {
+		if c.stable() && r.good(c) && alike(c) && wanted(c.version) && isLower(o.Version, c.version.String()) {
 			return c.version.String()
 		}
 	}

@@ -30,6 +30,8 @@ type TagVersion struct {
 	Prerelease bool   `json:"prerelease,omitempty"`
 	// Whether the registry has withdrawn it, so that no range chooses it.
 	Yanked bool `json:"yanked,omitempty"`
+	// Why it is revoked, so that nothing installs it; empty if it is not.
+	Revoked string `json:"revoked,omitempty"`
 	// Why the tag is passed over; empty if it can be installed.
 	Unusable string `json:"unusable,omitempty"`
 }
@@ -72,7 +74,9 @@ func (h *Home) versions(ctx context.Context, src Source, opts ResolveOptions) (*
 
 	v := &Versions{Source: r.src.Location, Path: r.dir, Registry: r.src.Registry, Tags: []TagVersion{}}
 	for _, c := range candidates {
-		tag := TagVersion{Version: c.version.String(), Tag: c.Name, Commit: c.Commit.String(), Prerelease: !c.stable(), Yanked: r.yanked[c.Name]}
+		tag := TagVersion{Version: c.version.String(), Tag: c.Name, Commit: c.Commit.String(), Prerelease: !c.stable()}
+		standing := r.standing(Origin{Tag: c.Name, Commit: tag.Commit, Path: r.dir})
+		tag.Yanked, tag.Revoked = standing.Yanked, standing.Revoked
 		_, skip, err := r.checkTag(ctx, c)
 		switch {
 		case err != nil:
@@ -98,6 +102,7 @@ func (h *Home) versions(ctx context.Context, src Source, opts ResolveOptions) (*
 		}
 	}
 	r.nameOtherTags(v.Latest, "", func(candidate) bool { return true })
+	r.warnOfDropped()
 	v.Warnings = r.warningLines()
 	return v, nil
 }

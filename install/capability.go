@@ -61,9 +61,10 @@ type Capability struct {
 }
 
 // RefuseCapabilities returns an error that wraps distro.ErrRefused if the plan
-// has a capability that does more than narrow. It is the check for an update that nobody watches.
+// has a capability that does more than narrow, unless it is a return from a withdrawn
+// release. It is the check for an update that nobody watches.
 func (p *Plan) RefuseCapabilities() error {
-	if !p.hasCapabilities {
+	if !p.hasCapabilities || p.returns {
 		return nil
 	}
 	return problem.Refused("the %s of %s brings new capabilities; nothing was changed", p.action, p.profile.Name).

@@ -50,6 +50,11 @@ type Plan struct {
 	// Newer is a higher version that the profile's range or pin excludes, or that
 	// an update within the major version holds back.
 	Newer string `json:"newer,omitempty"`
+	// Yanked says that the registry, if it was asked, has withdrawn To.
+	Yanked bool `json:"yanked,omitempty"`
+	// Return says that the plan goes down from a yanked or revoked release to a good
+	// one, which [Plan.RefuseCapabilities] lets pass.
+	Return bool `json:"return,omitempty"`
 
 	// TeamChanges are the changes to what a team lays over the profile.
 	TeamChanges []TeamChange `json:"team_changes,omitempty"`
@@ -72,6 +77,7 @@ type Plan struct {
 	request
 	result          *reconcile.Result // nil where there was no need to compare
 	hasCapabilities bool
+	returns         bool
 	warnings        []problem.Finding
 	aliasPath       string
 	aliasScript     []byte

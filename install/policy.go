@@ -7,11 +7,14 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/review"
 )
 
-// Permitted returns an error that wraps distro.ErrRefused if the plan brings what a
-// policy does not allow, or if a policy cannot be read. The policies are those of
+// Permitted returns an error that wraps distro.ErrRefused if the plan brings a revoked
+// release or what a policy does not allow, or if a policy cannot be read. The policies are those of
 // the machine, the home and the profile's team, as they are at the time of the call.
 // [Plan.Apply] calls it; call it first so as not to ask about a plan that will be refused.
 func (p *Plan) Permitted() error {
+	if err := p.refuseRevoked(); err != nil {
+		return err
+	}
 	set, err := policy.Load(p.profile.home.Root(), p.teamPolicy())
 	if err != nil || len(set) == 0 || p.result == nil || p.action == ActionUninstall {
 		return err

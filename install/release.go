@@ -58,7 +58,7 @@ func (p *Profile) planIfNew(ctx context.Context, want wanted) (*Plan, error) {
 func (want wanted) plan(req request) *Plan {
 	req.fromTeam = want.fromTeam
 	plan := newPlan(want.action, req)
-	plan.Newer = want.release.Newer
+	plan.Newer, plan.Yanked = want.release.Newer, want.release.Yanked
 	for _, line := range want.release.Warnings {
 		plan.warn(problem.Finding{Rule: "release", Message: line})
 	}
@@ -122,6 +122,7 @@ func (p *Profile) planRelease(ctx context.Context, want wanted) (*Plan, error) {
 		plan.warn(f)
 	}
 	plan.explainStep(ctx, want.release)
+	plan.noteReturn(want.release)
 	for _, o := range files.LeftOut {
 		plan.LeftOut = append(plan.LeftOut, Omission(o))
 	}

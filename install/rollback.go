@@ -37,7 +37,18 @@ func (p *Profile) PlanRollback(ctx context.Context, to int) (*Plan, error) {
 	if err := req.undo(undone); err != nil {
 		return nil, err
 	}
-	return newPlan(ActionRollback, req).compared(ctx)
+	plan := newPlan(ActionRollback, req)
+	if err := plan.refuseRevoked(); err != nil {
+		return nil, err
+	}
+	if plan.To != nil {
+		reason, err := p.Revoked()
+		if err != nil {
+			return nil, err
+		}
+		plan.noteReturn(&distro.Release{Origin: *plan.To, Replaces: distro.Standing{Yanked: reason != ""}})
+	}
+	return plan.compared(ctx)
 }
 
 // entriesAfter returns the changes that a rollback undoes, oldest first.

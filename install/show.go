@@ -32,6 +32,7 @@ type ShowOptions struct {
 // Preview describes a release that need not be installed. Secrets in it are masked.
 type Preview struct {
 	Release distro.Origin `json:"release"`
+	distro.Standing
 	// These are the manifest's, and Notes are the annotated tag's.
 	Description    string `json:"description,omitempty"`
 	Author         string `json:"author,omitempty"`
@@ -73,10 +74,10 @@ type PreviewFile struct {
 	Withheld string `json:"withheld,omitempty"`
 }
 
-// Show reads the release that [Install] would choose. It runs nothing of it, and
-// writes only to the store of fetched repositories.
+// Show reads the release that [Install] would choose, even a revoked one. It runs
+// nothing of it, and writes only to the store of fetched repositories.
 func Show(ctx context.Context, home *distro.Home, src distro.Source, opts ShowOptions) (*Preview, error) {
-	release, err := home.Resolve(ctx, src, distro.ResolveOptions{Trust: opts.Trust})
+	release, err := home.Resolve(ctx, src, distro.ResolveOptions{Trust: opts.Trust, Inspect: true})
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +98,7 @@ func Show(ctx context.Context, home *distro.Home, src distro.Source, opts ShowOp
 
 	m, redact := files.Manifest, r.masker.Redact
 	preview := &Preview{
-		Release: release.Origin, Notes: redact(release.Notes),
+		Release: release.Origin, Standing: release.Standing, Notes: redact(release.Notes),
 		Description: redact(m.Description), Author: redact(m.Author), License: redact(m.License), HermesRequires: m.HermesRequires,
 		Variables: plan.Variables, Capabilities: plan.Capabilities, Instructions: plan.Instructions, LeftOut: plan.LeftOut,
 		Findings: []publish.Finding{}, Warnings: r.masker.RedactAll(release.Warnings),
@@ -137,7 +138,7 @@ type releaseReader struct {
 }
 
 func newReleaseReader(ctx context.Context, p *Profile, release *distro.Release, files *payload.Payload) (*releaseReader, error) {
-	repo := p.home.Repo(release.From())
+	repo := p.home.Repo(distro.Source{Location: release.Source})
 	id, err := blob.ParseID(release.Commit)
 	if err != nil {
 		return nil, err

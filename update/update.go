@@ -8,18 +8,22 @@ package update
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/revoked"
 )
 
 // Options adjust [Plan].
 type Options struct {
 	// Ref, if set, is what the profile follows from now on: a tag, branch, range
-	// or commit, or "latest". Only a Ref releases a pin or goes to a lower version.
+	// or commit, or "latest". Only a Ref releases a pin or, unless the installed
+	// release is revoked, goes to a lower version.
 	Ref string
 	// Config says what becomes of config.yaml.
 	Config install.ConfigPolicy
@@ -97,6 +101,9 @@ type News struct {
 	Available distro.Origin `json:"available"`
 	// Outdated says that the two are different commits.
 	Outdated bool `json:"outdated"`
+	// Standing says whether Installed is yanked or revoked. If it is revoked and not
+	// Outdated, an update is refused, and a warning says why.
+	distro.Standing
 	// Newer is a higher version that the profile's range or pin excludes.
 	Newer    string   `json:"newer,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
@@ -110,11 +117,18 @@ func Check(ctx context.Context, home *distro.Home, name string) (*News, error) {
 		return nil, err
 	}
 	installed, release, err := next(ctx, home, profile, "", distro.ResolveOptions{CompareBranch: true})
+	if record, ok := errors.AsType[revoked.Record](err); ok && record.Commit == installed.Commit {
+		details, hints := problem.Advice(err)
+		return &News{
+			Installed: installed, Available: installed, Standing: distro.Standing{Yanked: true, Revoked: record.Reason},
+			Warnings: slices.Concat([]string{err.Error()}, details, hints),
+		}, nil
+	}
 	if err != nil {
 		return nil, err
 	}
 	return &News{
 		Installed: installed, Available: release.Origin, Outdated: release.Commit != installed.Commit,
-		Newer: release.Newer, Warnings: release.Warnings,
+		Standing: release.Replaces, Newer: release.Newer, Warnings: release.Warnings,
 	}, nil
 }

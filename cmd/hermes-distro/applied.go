@@ -13,8 +13,10 @@ import (
 )
 
 func (a *app) printUnchanged(plan *install.Plan) {
-	switch plan.Action {
-	case install.ActionRestore, install.ActionRollback:
+	switch {
+	case plan.Yanked:
+		a.out.line("%s stays at %s, which is yanked. To see the others: hermes-distro versions %s", plan.Profile, versionStep(plan), plan.Profile)
+	case plan.Action == install.ActionRestore || plan.Action == install.ActionRollback:
 		a.out.line("Nothing to do: %s is in that state already.", plan.Profile)
 	default:
 		a.out.line("%s is up to date at %s.", plan.Profile, versionStep(plan))

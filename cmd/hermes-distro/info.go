@@ -27,6 +27,8 @@ type profileJSON struct {
 	Receipt        *install.Receipt    `json:"receipt,omitempty"`
 	Variables      []install.Variable  `json:"variables,omitempty"`
 	Provenance     *install.Provenance `json:"provenance,omitempty"`
+	// Revoked is the reason for which the release is, as far as this home has seen.
+	Revoked string `json:"revoked,omitempty"`
 	// TeamLayer says that the profile was made by hand, and that a team's layer is all that is managed.
 	TeamLayer bool              `json:"team_layer,omitempty"`
 	Settings  []install.Setting `json:"settings,omitempty"`
@@ -61,6 +63,9 @@ func (a *app) infoCmd() *cobra.Command {
 		if d.Variables, err = p.Variables(); err != nil {
 			return err
 		}
+		if d.Revoked, err = p.Revoked(); err != nil {
+			return err
+		}
 		d.Settings = a.settingsOf(p)
 		return a.show(d, func() {
 			a.printInfo(d)
@@ -83,6 +88,7 @@ func (a *app) printInfo(d profileJSON) {
 	add("Profile", d.Profile)
 	add("Distribution", d.Distribution)
 	add("Version", d.Version)
+	add("Revoked", d.Revoked)
 	add("Description", oneLine(d.Description))
 	add("Author", d.Author)
 	add("License", d.License)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
@@ -17,8 +18,8 @@ func (a *app) outdatedCmd() *cobra.Command {
 	return &cobra.Command{
 		Use:   "outdated [NAME...]",
 		Short: "List the profiles that have a newer release",
-		Long: `Ask each profile's source for news, and change nothing. The exit code is 0 whether
-or not there is any.`,
+		Long: `Ask each profile's source for news, such as a release, a yank or a revocation, and change
+no profile. The exit code is 0 whether or not there is any.`,
 		Example:           "  hermes-distro outdated",
 		ValidArgsFunction: a.completer(profileNames),
 		RunE: a.run(func(ctx context.Context, names []string) (err error) {
@@ -30,6 +31,14 @@ or not there is any.`,
 			return a.outdated(ctx, names)
 		}),
 	}
+}
+
+// withdrawal names the standing of a release that is yanked or revoked.
+func withdrawal(s distro.Standing) string {
+	if s.Revoked != "" {
+		return "revoked"
+	}
+	return "yanked"
 }
 
 type newsJSON struct {
@@ -59,8 +68,15 @@ func (a *app) outdated(ctx context.Context, names []string) error {
 			continue
 		}
 		a.warnAfter(n.Profile+": ", n.Warnings)
-		if n.Outdated || n.Newer != "" {
-			rows = append(rows, row{n.Profile, step(&n.Installed, &n.Available), follows(n.Available), cmp.Or(n.Newer, "-")})
+		if n.Outdated || n.Newer != "" || n.Yanked {
+			version := step(&n.Installed, &n.Available)
+			switch {
+			case n.Yanked && n.Outdated:
+				version += " (" + n.Installed.Version + " is " + withdrawal(n.Standing) + ")"
+			case n.Yanked:
+				version += " (" + withdrawal(n.Standing) + ")"
+			}
+			rows = append(rows, row{n.Profile, version, follows(n.Available), cmp.Or(n.Newer, "-")})
 		}
 	}
 	switch {

@@ -29,6 +29,12 @@ func (a *app) printPlan(p *printer, plan *install.Plan) {
 	if plan.Major {
 		p.line("  %s", yellow("This is a new major version: it may not work as the installed one does."))
 	}
+	if plan.Yanked {
+		p.line("  %s", yellow("Its registry has yanked this version."))
+	}
+	if plan.Return {
+		p.line("  This goes back from a release that its registry has withdrawn.")
+	}
 	if plan.To != nil && plan.Action != install.ActionRestore {
 		printTrust(p, plan.From, *plan.To)
 	}

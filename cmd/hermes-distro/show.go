@@ -57,7 +57,11 @@ characters are spelt out. The exit code is 0 whatever check finds.`,
 				if len(preview.Skills) > 0 && !slices.ContainsFunc(preview.Skills, loadsInProfile) {
 					use = row{"use its skills", shell.Line("hermes-distro", "deps", "add", secrets.WithoutLogins(preview.Release.From().String()))}
 				}
-				a.printSteps([]row{{"read any file", "hermes-distro show " + shell.Line(command...) + " PATH"}, use})
+				next := []row{{"read any file", "hermes-distro show " + shell.Line(command...) + " PATH"}}
+				if preview.Revoked == "" {
+					next = append(next, use)
+				}
+				a.printSteps(next)
 			})
 		}),
 	}
@@ -92,6 +96,9 @@ func (a *app) printPreview(v *install.Preview) {
 	p.line("%s", bold(v.Release.Name+" "+versionOf(&v.Release)))
 	a.quote(p, v.Description, 2*briefly)
 	p.line("  %s %s (%s)", dim("from"), sourceOf(v.Release), placeOf(v.Release))
+	if v.Revoked != "" {
+		p.line("  %s %s", red("revoked:"), v.Revoked)
+	}
 	printTrust(p, nil, v.Release)
 	for _, field := range [][2]string{{"author", v.Author}, {"license", v.License}, {"needs Hermes", v.HermesRequires}} {
 		if field[1] != "" {

@@ -15,7 +15,12 @@ func (a *app) printTeamPlan(p *printer, plan *team.Plan) {
 	var rows []row
 	for _, m := range plan.Members {
 		state, note := dim("up to date"), ""
-		if !m.Empty() {
+		switch {
+		case m.Yanked && m.Empty():
+			state = yellow("yanked")
+		case m.Yanked:
+			state = yellow(string(m.Action) + ", but yanked")
+		case !m.Empty():
 			state = green(string(m.Action))
 		}
 		if m.Conflicts() != nil {

@@ -121,8 +121,13 @@ func (a *app) planAhead(ctx context.Context, names []string, opts update.Options
 // summary names the profiles that failed, whose errors have long scrolled by.
 func summary(outcomes []*outcome) string {
 	names := map[status][]string{}
+	const yanked status = "yanked"
 	for _, o := range outcomes {
-		names[o.Status] = append(names[o.Status], o.Profile)
+		s := o.Status
+		if s == statusUnchanged && o.Plan.Yanked {
+			s = yanked
+		}
+		names[s] = append(names[s], o.Profile)
 	}
 	var parts []string
 	add := func(s status, label string) {
@@ -133,6 +138,7 @@ func summary(outcomes []*outcome) string {
 	add(statusApplied, "updated")
 	add(statusPlanned, "to update")
 	add(statusUnchanged, "up to date")
+	add(yanked, "yanked ("+strings.Join(names[yanked], ", ")+")")
 	add(statusFailed, "failed ("+strings.Join(names[statusFailed], ", ")+")")
 	return count(len(outcomes), "profile") + ": " + strings.Join(parts, ", ") + "."
 }

@@ -74,7 +74,9 @@ func (a *app) printVersions(v *distro.Versions, installed *distro.Origin) {
 	}
 	for _, tag := range v.Tags {
 		var notes []string
-		if tag.Yanked {
+		if tag.Revoked != "" {
+			notes = append(notes, "revoked: "+tag.Revoked)
+		} else if tag.Yanked {
 			notes = append(notes, "yanked")
 		}
 		switch {

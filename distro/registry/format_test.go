@@ -96,7 +96,7 @@ func TestTheUsersList(t *testing.T) {
 	w.ok(s.Remove(ctx, "Beta"))
 	w.equal(w.read(s.listFile()), text)
 
-	w.ok(os.WriteFile(s.listFile(), []byte("format: 3\n"), 0o600))
+	w.ok(os.WriteFile(s.listFile(), []byte("format: 2\n"), 0o600))
 	w.fails(errOf(s.List()), "registries.yaml:1", "upgrade")
 }
 

@@ -36,7 +36,9 @@ func (e planner) makePlan(ctx context.Context) error {
 		return err
 	}
 	if profile != nil && profile.RolledBack() && !e.named && profile.HasLayerOnly() == e.handMade {
-		e.rolledBack = profile
+		if e.rolledBack, err = e.unlessRevoked(ctx, profile); err != nil {
+			return err
+		}
 	}
 	if e.handMade {
 		return e.planLayer(ctx, profile)
@@ -64,6 +66,19 @@ func (e planner) makePlan(ctx context.Context) error {
 		e.plan.Warnings = append(e.plan.Warnings, "its folder exists already; the release joins the files that are there")
 	}
 	return nil
+}
+
+// unlessRevoked returns a rolled-back profile, or nil if its release is revoked,
+// which ends the rollback.
+func (e planner) unlessRevoked(ctx context.Context, profile *install.Profile) (*install.Profile, error) {
+	if r := profile.Receipt; r != nil && r.Entry != "" && e.pin != nil && r.Commit != e.pin.Commit {
+		// Asking records the revocations. With no answer, those seen earlier count.
+		_, _ = e.sources.registries.Find(ctx, r.Registry, r.RegistryURL, r.Entry)
+	}
+	if reason, err := profile.Revoked(); err != nil || reason != "" {
+		return nil, err
+	}
+	return profile, nil
 }
 
 // planLayer plans a hand-made profile, which is nil if this machine lacks it.
@@ -112,7 +127,7 @@ func (e planner) choose(ctx context.Context, installed *distro.Origin) (*distro.
 	if err != nil {
 		return nil, err
 	}
-	release.Newer = chosen.Newer
+	release.Newer, release.Yanked = chosen.Newer, release.Yanked || chosen.Yanked
 	for _, warning := range chosen.Warnings {
 		if !slices.Contains(release.Warnings, warning) {
 			release.Warnings = append(release.Warnings, warning)
