@@ -128,6 +128,7 @@ func TestBundleTampering(t *testing.T) {
 		{"is locked at commit", record(func(l *bundlefile.Listing) { l.Releases[1].Commit = idOf(t, bot, "HEAD^") })},
 		{"has to be signed by", record(func(l *bundlefile.Listing) { l.Signers = []string{"SHA256:other"} })},
 		{"not those of the lock", record(func(l *bundlefile.Listing) { l.Signers = []string{"SHA256:other", runner.open("a").Receipt.Signer} })},
+		{"is revoked: leaks", record(func(l *bundlefile.Listing) { l.Releases[1].Revoked = "leaks" })},
 	} {
 		m.refusesBundle(doctored(t, good.Bundle, c.change), c.want)
 	}

@@ -33,10 +33,12 @@ func packName(n int) string { return fmt.Sprintf("%d.pack", n) }
 func Write(w io.Writer, index Index, packs int, pack func(n int, w io.Writer) error) error {
 	sum := sha256.New()
 	summed := io.MultiWriter(w, sum)
-	if _, err := fmt.Fprintf(summed, heading, format); err != nil {
+	start, err := fmt.Fprintf(summed, heading, format)
+	if err != nil {
 		return err
 	}
 	archive := zip.NewWriter(summed)
+	archive.SetOffset(int64(start))
 	for n := range packs {
 		entry, err := archive.CreateHeader(&zip.FileHeader{Name: packName(n), Method: zip.Store})
 		if err != nil {
@@ -135,8 +137,7 @@ func (f *File) read(name string, size int64) error {
 }
 
 func (f *File) readIndex(end int64) (err error) {
-	start := int64(len(fmt.Sprintf(heading, format)))
-	if f.archive, err = zip.NewReader(io.NewSectionReader(f.file, start, end-start), end-start); err != nil {
+	if f.archive, err = zip.NewReader(f.file, end); err != nil {
 		return err
 	}
 	entry, err := f.archive.Open(indexName)
