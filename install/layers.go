@@ -23,7 +23,7 @@ import (
 
 // TeamChange is a difference between the team's layers before and after a plan.
 type TeamChange struct {
-	// Key is a dotted key of config.yaml, "soul", "resume" or "parameters.NAME".
+	// Key is a dotted key of config.yaml, "soul", "policy", "resume" or "parameters.NAME".
 	Key string `json:"key"`
 	// Change is [CapabilityNew], [CapabilityChanged] or [CapabilityRemoved].
 	Change string `json:"change"`
@@ -31,6 +31,8 @@ type TeamChange struct {
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
 }
+
+const policyKey = "policy"
 
 // layerValues gives each value of the team's layers as text. The receipt may be nil.
 func (r *receipt) layerValues() map[string]string {
@@ -47,6 +49,9 @@ func (r *receipt) layerValues() map[string]string {
 	}
 	if r.Overrides.Soul != "" {
 		values[payload.SoulKey] = r.Overrides.Soul
+	}
+	if r.Overrides.Policy.Text != "" {
+		values[policyKey] = r.Overrides.Policy.Text
 	}
 	if len(r.Overrides.Resume) > 0 {
 		values["resume"] = strings.Join(r.Overrides.Resume, ", ")
@@ -85,7 +90,7 @@ func (p *Plan) noteTeamChanges() error {
 		case after[key] == "":
 			c.Change = CapabilityRemoved
 		}
-		if key != payload.SoulKey {
+		if key != payload.SoulKey && key != policyKey {
 			c.From, c.To = search.scanner.Redact(before[key]), search.scanner.Redact(after[key])
 		}
 		p.TeamChanges = append(p.TeamChanges, c)

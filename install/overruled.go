@@ -34,7 +34,7 @@ func (p *Plan) wantedConfig() (*keyed.Map, error) {
 	switch {
 	case p.after.HandMade:
 		return p.after.Overrides.Over(nil), nil
-	case p.result == nil:
+	case !p.installsRelease:
 		return p.profile.shippedConfig()
 	}
 	return readConfig(p.result, p.compare.Incoming[hermes.ConfigFile])
@@ -95,7 +95,7 @@ func (p *Plan) overruledAt(keys []keyed.Path) (edits []keyed.Edit, err error) {
 }
 
 // take has the team's values win at the keys, and under them, where a local edit
-// overrules one. compare gives the plan with a comparison, if p has none.
+// overrules one. compare gives the plan that compares the release, if p does not.
 func (p *Plan) take(ctx context.Context, keys []string, compare func() (*Plan, error)) (*Plan, error) {
 	edits, err := p.noteOverruled()
 	isTaken := func(key string) bool {
@@ -104,7 +104,7 @@ func (p *Plan) take(ctx context.Context, keys []string, compare func() (*Plan, e
 	if err != nil || !slices.ContainsFunc(p.Overruled, isTaken) {
 		return p, err
 	}
-	if p.result == nil {
+	if !p.installsRelease {
 		if p, err = compare(); err != nil {
 			return nil, err
 		}

@@ -72,5 +72,8 @@ func (r *receipt) under(team policy.Stored) *receipt {
 		bound = *r
 	}
 	bound.Overrides.Policy = team
+	if bound.Format == layersFormat && bound.format() < layersFormat {
+		bound.Format = bound.format() // so that older programs open it again
+	}
 	return &bound
 }

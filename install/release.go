@@ -48,11 +48,15 @@ func (p *Profile) PlanRelease(ctx context.Context, release *distro.Release, conf
 // planIfNew skips the comparison if the receipt shows that there is nothing to do.
 func (p *Profile) planIfNew(ctx context.Context, want wanted) (*Plan, error) {
 	r := p.state
-	if r != nil && r.Origin == want.release.Origin && r.Overrides.Equal(want.overrides) &&
-		!r.Unsettled && p.adopted == nil && want.config != ForceConfig {
+	switch {
+	case r == nil || r.Origin != want.release.Origin || !r.Overrides.SameEffect(want.overrides) ||
+		r.Unsettled || p.adopted != nil || want.config == ForceConfig:
+		return p.planRelease(ctx, want)
+	case r.Overrides.Equal(want.overrides):
 		return want.plan(request{profile: p, after: r}), nil
 	}
-	return p.planRelease(ctx, want)
+	// Only the team's policy changes, which needs none of the release's files.
+	return want.plan(request{profile: p, after: r.under(want.overrides.Policy), compare: reconcile.Input{Blobs: p.blobs(r)}}).compared(ctx)
 }
 
 func (want wanted) plan(req request) *Plan {

@@ -51,8 +51,13 @@ func (o Overrides) IsZero() bool { return o.Equal(Overrides{}) }
 
 // Equal reports whether both hold the same layers.
 func (o Overrides) Equal(other Overrides) bool {
+	return o.SameEffect(other) && o.Policy.Text == other.Policy.Text
+}
+
+// SameEffect is Equal without the policy: both give a profile the same files.
+func (o Overrides) SameEffect(other Overrides) bool {
 	return keyed.Equal(o.Config, other.Config) && slices.Equal(o.SkillDirs, other.SkillDirs) &&
-		slices.EqualFunc(o.FromDefaults, other.FromDefaults, slices.Equal) && o.Soul == other.Soul && o.Policy.Text == other.Policy.Text &&
+		slices.EqualFunc(o.FromDefaults, other.FromDefaults, slices.Equal) && o.Soul == other.Soul &&
 		maps.Equal(o.DefaultAnswers, other.DefaultAnswers) && maps.Equal(o.Answers, other.Answers) && slices.Equal(o.Resume, other.Resume)
 }
 

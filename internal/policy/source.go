@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -75,7 +76,7 @@ func parseSource(source string) (at location, plain bool) {
 
 // localPath gives an absolute path with slashes, and one before a drive.
 func localPath(name string) string {
-	return "/" + strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "/")
+	return "/" + strings.TrimPrefix(filepath.ToSlash(name), "/")
 }
 
 func repository(path string) string {

@@ -83,7 +83,7 @@ func (e planner) unlessRevoked(ctx context.Context, profile *install.Profile) (*
 
 // planLayer plans a hand-made profile, which is nil if this machine lacks it.
 func (e planner) planLayer(ctx context.Context, profile *install.Profile) (err error) {
-	undoesRollback := e.rolledBack != nil && !profile.Overrides().Equal(e.overrides)
+	undoesRollback := e.rolledBack != nil && !profile.Overrides().SameEffect(e.overrides)
 	switch {
 	case profile == nil:
 		e.missing = true
@@ -192,7 +192,7 @@ func (e planner) unlocked(ctx context.Context, installed *distro.Origin) (*distr
 }
 
 func (e planner) undoesRollback() bool {
-	return e.rolledBack != nil && (e.rolledBack.Receipt.Commit != e.pin.Commit || !e.rolledBack.Overrides().Equal(e.overrides))
+	return e.rolledBack != nil && (e.rolledBack.Receipt.Commit != e.pin.Commit || !e.rolledBack.Overrides().SameEffect(e.overrides))
 }
 
 func (e planner) resolveOptions(installed *distro.Origin, explicit bool) distro.ResolveOptions {

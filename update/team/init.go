@@ -59,6 +59,7 @@ func Init(ctx context.Context, home *distro.Home, file string) (*Draft, error) {
 		}
 	}
 	for _, p := range found {
+		d.keepPolicy(p)
 		if err := d.add(p); err != nil {
 			d.Warnings = append(d.Warnings, p.Name+" is left out: "+err.Error())
 		}

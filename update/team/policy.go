@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/policy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -51,4 +52,16 @@ func (r *layerReader) readPolicy() (policy.Stored, error) {
 			Hint("write ${NAME} or * in its place: a team's policy is stored with each profile")
 	}
 	return stored, nil
+}
+
+// keepPolicy names the policy that a profile has stored, which the first sync would otherwise lift.
+func (d drafter) keepPolicy(p *install.Profile) {
+	stored := p.Overrides().Policy
+	switch file := d.relativeToFile(stored.File); {
+	case stored.Text == "":
+	case d.team.Policy == "":
+		d.team.Policy = file
+	case d.team.Policy != file:
+		d.Warnings = append(d.Warnings, p.Name+" has the policy "+stored.File+", which a sync replaces by "+d.team.Policy)
+	}
 }
