@@ -62,7 +62,7 @@ const referenceExitCodes = `
 | 1 | Failed, or a check found errors |
 | 2 | Wrong usage |
 | 3 | Conflict; nothing was changed |
-| 4 | Refused for safety: a secret, a signature, a moved tag, a new capability, a lock mismatch |
+| 4 | Refused for safety: a policy, a secret, a signature, a moved tag, a new capability, a lock mismatch |
 | 5 | Not confirmed: declined, or no answer on stdin |
 | 130 | Interrupted |
 `

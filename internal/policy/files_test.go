@@ -78,6 +78,8 @@ func TestFiles(t *testing.T) {
 		"nested, any case":    {"Settings: {Approvals: {Mode: smart}}", nil, config("approvals: {mode: smart}"), ""},
 		"unknown default":     {"settings: {a.b: [1]}", nil, config("{}"), "settings a.b"},
 		"may be unset":        {"settings: {a.b: [1, null]}", nil, config("{}"), ""},
+		"a whole list":        {"settings: {toolsets: [[web, file]]}", nil, config("toolsets: [web, file]"), ""},
+		"no commands":         {"settings:\n  quick_commands: [null, {}]", nil, config("quick_commands: {a: {type: exec}}"), "settings quick_commands"},
 		"quoted switch":       {"settings: {skills.inline_shell: [false]}", nil, config("skills: {inline_shell: 'false'}"), "settings skills.inline_shell"},
 		"overruling variable": {manual, config("{}"), config("HERMES_YOLO_MODE: 1"), "settings HERMES_YOLO_MODE"},
 

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/target"
 )
 
 func mustParse(t testing.TB, text string) Set {
@@ -60,6 +61,17 @@ func TestParseRefuses(t *testing.T) {
 			_, err := Parse("policy.yaml", []byte(text))
 			wantRefusal(t, err, want)
 		})
+	}
+}
+
+func TestSampleAllowsAPlainProfile(t *testing.T) {
+	sample, err := Read("../../examples/deploy/policy.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	found := judge(t, sample.Text, nil, tree{"SOUL.md": "Be kind."}, target.Profile)
+	if found = append(found, mustParse(t, sample.Text).Release("https://git.example.com/agents/bot", "", "")...); len(found) > 0 {
+		t.Error(found)
 	}
 }
 
