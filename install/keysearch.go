@@ -32,7 +32,7 @@ type keySearch struct {
 type move struct{ from, to string }
 
 func (p *Profile) newKeySearch() (*keySearch, error) {
-	scanner, err := secrets.New(secrets.Options{Profiles: []string{p.Dir}})
+	scanner, err := secrets.New(secrets.Options{Profiles: []string{p.Dir}, KeysOnly: true})
 	return &keySearch{p, scanner}, err
 }
 

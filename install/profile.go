@@ -242,12 +242,15 @@ func (p *Profile) shared(perm fs.FileMode) fs.FileMode {
 
 func (p *Profile) formats() format.Table { return format.For(p.IsLibrary()) }
 
-// Inspect joins this module's packages and is not API. It reads a profile of
-// [Names] without taking a lock or finishing a change, and says whether one is
+// Inspect joins this module's packages and is not API. It reads one of [Names] or
+// [Libraries] without taking a lock or finishing a change, and says whether one is
 // pending and where rescued files would be. With an error there is still a
 // profile, but it has no receipt.
 func Inspect(home *distro.Home, in hermes.Home, name string) (p *Profile, pending bool, rescued string, err error) {
-	p = &Profile{Name: name, Dir: in.ProfileDir(name), home: home, exists: true}
+	p = &Profile{Name: name, Dir: in.ProfileDir(name), home: home, kind: target.KindOf(name), exists: true}
+	if p.IsLibrary() {
+		p.Dir = filepath.Join(in.Root, filepath.FromSlash(name))
+	}
 	pending = txn.Pending(p.Dir, stateDir)
 	err = p.load()
 	if pending { // halfway through a change, the receipt says nothing about the files

@@ -3,6 +3,7 @@ package install
 import (
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 )
@@ -57,6 +58,31 @@ func (p *Profile) Settings() ([]Setting, error) {
 		settings = append(settings, s)
 	}
 	return settings, nil
+}
+
+// ShippedJobs returns the ids of the cron jobs that the installed release brought,
+// each with whether it is still as shipped. To pause or resume a job is no edit.
+func (p *Profile) ShippedJobs() (unedited map[string]bool, err error) {
+	bases, err := p.bases(p.state)
+	if err != nil || p.IsLibrary() || !bases[hermes.JobsFile].Exists() {
+		return nil, err
+	}
+	base, err := blob.Read(p.blobs(p.state), bases[hermes.JobsFile].ID)
+	if err != nil {
+		return nil, err
+	}
+	mine, err := p.readLocal(hermes.JobsFile)
+	if err != nil {
+		return nil, err
+	}
+	parse := p.formats().Of(hermes.JobsFile).Parse
+	shipped, _ := parse(base) // a file that does not parse holds no jobs
+	local, _ := parse(mine)
+	unedited = map[string]bool{}
+	for id, job := range shipped.All() {
+		unedited[id] = keyed.Equal(job, local.At(id))
+	}
+	return unedited, nil
 }
 
 // layerOf names the highest layer that sets a shipped key.

@@ -111,7 +111,7 @@ func byPosition(sources ...candidates) candidates {
 
 func profileNames(_ context.Context, q request) []cobra.Completion {
 	names, _ := install.Names(q.home)
-	if q.cmd.GroupID == recipientsGroup && q.cmd.Name() != "env" { // a library has no variables
+	if q.cmd.GroupID == recipientsGroup && q.cmd.Name() != "env" || q.cmd.Name() == "audit" { // a library has no variables
 		libraries, _ := install.Libraries(q.home)
 		names = append(names, libraries...)
 	}

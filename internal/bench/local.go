@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
@@ -46,6 +47,25 @@ func (b *bench) measureDiff(w io.Writer, rounds int) {
 		return b.medianOf(rounds, func() string { return home }, b.programs[0], "diff", "bot")
 	}
 	b.printRatio(w, "`diff` of 20,000 edited files", "2,000", took(20_000), took(2000))
+}
+
+// measureAudit shows how audit grows with the number of profiles. Each has 30 files,
+// a key and a server of its own, and is judged by a policy.
+func (b *bench) measureAudit(w io.Writer, rounds int) {
+	s := b.generate(30, 0)
+	took := func(profiles int) timing {
+		home := b.fresh()
+		write := func(name, text string) { b.fail(os.WriteFile(filepath.Join(home, name), []byte(text), 0o600)) }
+		for i := range profiles {
+			name := fmt.Sprint("bot-", i)
+			b.output(b.command(home, b.programs[0], "install", s.url(), "--name", name, "-y"))
+			write("root/profiles/"+name+"/.env", fmt.Sprintf("SEARCH_API_KEY=%x\n", sha256.Sum256([]byte(name))))
+			write("root/profiles/"+name+"/config.yaml", "agent:\n  max_turns: 40\nmcp_servers:\n  search: {url: 'https://"+name+".example.com'}\n")
+		}
+		write("root/hermes-distro/policy.yaml", "mcp: {hosts: ['*.example.com']}\ndeny: [plugins, hooks, scripts]\n")
+		return b.medianOf(rounds, func() string { return home }, b.programs[0], "audit", "--offline")
+	}
+	b.printRatio(w, "`audit --offline` of 200 profiles", "20", took(200), took(20))
 }
 
 // measureAdoption takes over a profile that Hermes installed from the middle of a

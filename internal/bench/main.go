@@ -25,7 +25,7 @@ func main() {
 	sizes := flag.String("files", "30,3000,30000", "the sizes of the distributions")
 	heavy := flag.Bool("heavy", true, "also measure beside much user data, and with a 200 MB file")
 	programs := flag.String("programs", "", "absolute paths of builds, separated by commas, to time in turns instead of this source")
-	rows := flag.String("rows", "files,diff,adoption,sources,traffic", "the groups of rows to measure")
+	rows := flag.String("rows", "files,diff,adoption,audit,sources,traffic", "the groups of rows to measure")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -79,6 +79,8 @@ func run(ctx context.Context, rounds int, rows, sizeList, programs string, heavy
 			b.measureDiff(os.Stdout, rounds)
 		case "adoption":
 			b.measureAdoption(os.Stdout, rounds)
+		case "audit":
+			b.measureAudit(os.Stdout, rounds)
 		case "sources":
 			b.measureSources(os.Stdout, rounds)
 		case "traffic":

@@ -74,7 +74,8 @@ func isExempt(role string) bool {
 	case hermes.ConfigFile, hermes.JobsFile, hermes.ManifestFile, hermes.SetAsideConfig:
 		return true
 	}
-	return !strings.HasPrefix(role, hermes.SkillsDir+"/") && hermes.Classify(role) != hermes.Shippable
+	inPlugin := placeOf(role).kind == Plugin && strings.Count(role, "/") > 1 // it loads under any name
+	return !inPlugin && !strings.HasPrefix(role, hermes.SkillsDir+"/") && hermes.Classify(role) != hermes.Shippable
 }
 
 // codePlace is a folder in which every file but prose and pictures is part of a program.

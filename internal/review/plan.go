@@ -54,25 +54,28 @@ func Comparison(ctx context.Context, in reconcile.Input, res *reconcile.Result, 
 	if err != nil {
 		return s, err
 	}
+	return Summary{Items(texts.Hidden, found), texts.Instructions}, nil
+}
 
-	s.Instructions = texts.Instructions
-	for _, h := range texts.Hidden {
+// Items words hidden text and capabilities, in that order.
+func Items(hidden []Hidden, found []Capability) (items []Item) {
+	for _, h := range hidden {
 		detail := h.String()
 		if h.Line > 0 {
 			detail += fmt.Sprintf(", on line %d", h.Line)
 		}
-		s.Items = append(s.Items, Item{
+		items = append(items, Item{
 			Kind: HiddenText, Name: h.Path, Change: h.Change, Details: []string{detail}, Rule: HiddenText, Path: h.Path,
 			Level: High, Effect: "only the model sees it",
 		})
 	}
 	for _, c := range found {
-		s.Items = append(s.Items, Item{
+		items = append(items, Item{
 			Kind: c.Kind, Name: c.Name, Change: c.Change, Details: c.Details(), Rule: c.Rule, Path: c.Path,
 			Level: c.Level, Effect: c.Effect, Title: c.Title, Within: c.Within,
 		})
 	}
-	return s, nil
+	return items
 }
 
 // FilesOf returns the steps, and then the files that stay: the shipped ones,

@@ -61,7 +61,9 @@ func readOwnValues(opts Options) *ownValues {
 			}
 		}
 	}
-	o.readPersonal(opts.Profiles)
+	if !opts.KeysOnly {
+		o.readPersonal(opts.Profiles)
+	}
 	return o
 }
 

@@ -77,6 +77,8 @@ type Options struct {
 	Roots []string
 	// Memories lets memories/ travel. Its contents are still scanned.
 	Memories bool
+	// KeysOnly leaves out the warning of personal data, and so reads no memories.
+	KeysOnly bool
 }
 
 // Scanner is safe for concurrent use.

@@ -1,0 +1,224 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/install/audit"
+)
+
+func (a *app) printAudit(r *audit.Report, everyItem bool) {
+	if everyItem {
+		for _, p := range r.Profiles {
+			a.printInventory(p)
+		}
+	} else if len(r.Profiles) > 0 {
+		a.printAuditTable(r)
+		a.printByHand(r.Profiles)
+	}
+	a.printAuditFindings(a.out, r.Findings)
+
+	failed, unjudged := map[string]bool{}, 0
+	for _, f := range r.Findings {
+		if f.Severity != audit.Warning {
+			failed[f.Profile] = true
+		}
+	}
+	for _, p := range r.Profiles {
+		if len(p.Policies) == 0 {
+			unjudged++
+		}
+	}
+	switch {
+	case len(r.Profiles) == 0:
+		a.out.line("There is no profile in %s.", a.home.Root())
+		return
+	case failed[""]: // a fault of the whole home
+		a.out.line("0 of %s passed.", len(r.Profiles))
+	default:
+		a.out.line("%s of %s passed.", len(r.Profiles)-len(failed), len(r.Profiles))
+		if unjudged > 0 {
+			a.out.line("No policy is in force for %s of them.", unjudged)
+		}
+	}
+	if r.Offline {
+		a.out.line("No registry was asked, so yanks and new revocations are not known.")
+	}
+}
+
+// auditColumns are the kinds of item that the table counts. The last column counts the other kinds.
+var auditColumns = []string{install.CapabilityMCPServer, install.CapabilityCronJob, install.CapabilityPlugin, install.CapabilityHook, install.CapabilityConfig}
+
+func (a *app) printAuditTable(r *audit.Report) {
+	gravest := map[string]string{}
+	for _, f := range slices.Backward(r.Findings) {
+		gravest[f.Profile] = f.Severity
+	}
+	rows := []row{heading("PROFILE", "VERSION", "SIGNED", "SERVERS", "JOBS", "PLUGINS", "HOOKS", "SETTINGS", "OTHER", "SKILLS", "DRIFT", "RESULT")}
+	for _, p := range r.Profiles {
+		cells := row{p.Name, dim("-"), dim("-")}
+		if p.Release != nil {
+			cells = row{p.Name, versionOf(p.Release), map[bool]string{true: "yes", false: "no"}[p.Release.Signer != ""]}
+		}
+		counts := make([]int, len(auditColumns)+1)
+		for _, item := range p.Items {
+			if i := slices.Index(auditColumns, item.Kind); i >= 0 {
+				counts[i]++
+			} else {
+				counts[len(auditColumns)]++
+			}
+		}
+		for _, n := range append(counts, len(p.Skills), len(p.Drift)) {
+			cells = append(cells, strconv.Itoa(n))
+		}
+		rows = append(rows, append(cells, styleSeverity(cmp.Or(gravest[""], gravest[p.Name]))))
+	}
+	a.out.table("", rows)
+	a.out.line("")
+}
+
+func styleSeverity(severity string) styled {
+	switch severity {
+	case "":
+		return green("ok")
+	case audit.Warning:
+		return yellow(severity)
+	}
+	return red(severity)
+}
+
+// sharedLines gathers the profiles that have a line in common, in order of appearance.
+type sharedLines[K comparable] struct {
+	keys     []K
+	profiles map[K][]string
+}
+
+func (s *sharedLines[K]) add(key K, profile string) {
+	if s.profiles == nil {
+		s.profiles = map[K][]string{}
+	}
+	known := s.profiles[key]
+	if known == nil {
+		s.keys = append(s.keys, key)
+	}
+	if len(known) == 0 || known[len(known)-1] != profile {
+		s.profiles[key] = append(known, profile)
+	}
+}
+
+// someOf names a few profiles, or all with -v.
+func (a *app) someOf(names []string) string {
+	const most = 5
+	if a.verbose || len(names) <= most+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+// printByHand names what neither a release nor a team put there. Settings and skills
+// are many in any profile that is in use, so they are left to the list of every item.
+func (a *app) printByHand(profiles []audit.Profile) {
+	var lines sharedLines[[2]string]
+	for _, p := range profiles {
+		for _, item := range p.Items {
+			if item.By == audit.ByHand && item.Kind != install.CapabilityConfig && slices.Contains(auditColumns, item.Kind) {
+				lines.add([2]string{item.Kind, itemName(item)}, p.Name)
+			}
+		}
+	}
+	if lines.keys == nil {
+		return
+	}
+	slices.SortStableFunc(lines.keys, func(a, b [2]string) int { return slices.Index(auditColumns, a[0]) - slices.Index(auditColumns, b[0]) })
+	var rows []row
+	for _, key := range lines.keys {
+		rows = append(rows, row{key[0], key[1], dim("in " + a.someOf(lines.profiles[key]))})
+	}
+	a.out.line("%s (for settings, scripts and skills too, give a NAME or -v)", bold("Added or edited by hand"))
+	a.out.table("  ", rows)
+	a.out.line("")
+}
+
+func itemName(item audit.Item) string {
+	if item.Title != "" && item.Title != item.Name {
+		return item.Name + " (" + clip(item.Title, 40) + ")"
+	}
+	return item.Name
+}
+
+// printAuditFindings gives each once, with the profiles that have it.
+func (a *app) printAuditFindings(p *printer, findings []audit.Finding) {
+	var lines sharedLines[audit.Finding]
+	for _, f := range findings {
+		profile := f.Profile
+		f.Profile = ""
+		lines.add(f, profile)
+	}
+	for i, f := range lines.keys {
+		p.line("%s: %s %s", styleSeverity(f.Severity), f.Message, dim("["+strings.TrimSuffix(f.Rule+", "+f.Policy, ", ")+"]"))
+		if names := a.someOf(lines.profiles[f]); names != "" {
+			p.line("  in %s", names)
+		}
+		if i == len(lines.keys)-1 || lines.keys[i+1].Hint != f.Hint {
+			p.line("  %s %s\n", dim("hint:"), f.Hint)
+		}
+	}
+}
+
+func (a *app) printInventory(p audit.Profile) {
+	if o := p.Release; o == nil {
+		a.out.line("%s: no release", bold(p.Name))
+	} else {
+		a.out.line("%s: %s from %s", bold(p.Name), strings.TrimSpace(o.Name+" "+versionOf(o)), cmp.Or(sourceOf(*o), "an unknown source"))
+		if o.Commit != "" {
+			a.out.line("  %s; signature: %s", placeOf(*o), cmp.Or(signatureOf(*o), "none"))
+		}
+		if listed := listedAs(*o); listed != "" {
+			a.out.line("  listed as %s", listed)
+		}
+	}
+	if len(p.Policies) > 0 {
+		a.out.line("  judged by %s", strings.Join(p.Policies, ", "))
+	}
+	rows := []row{heading("KIND", "BY", "NAME")}
+	for _, item := range p.Items {
+		about := cmp.Or(strings.Join(item.Details, "; "), item.Effect)
+		if !a.verbose {
+			about = clip(about, 70)
+		}
+		rows = append(rows, row{item.Kind, styleBy(item.By), itemName(item), dim(about)})
+	}
+	bundled := 0
+	for _, s := range p.Skills {
+		about := s.Path
+		if s.From != nil {
+			about += ", copied from " + s.From.Source + " " + cmp.Or(s.From.Version, short(s.From.Commit))
+		}
+		if s.By == audit.ByHermes {
+			bundled++
+		} else {
+			rows = append(rows, row{"skill", styleBy(s.By), s.Name, dim(about)})
+		}
+	}
+	if bundled > 0 {
+		rows = append(rows, row{"skill", audit.ByHermes, strconv.Itoa(bundled) + " bundled"})
+	}
+	for _, c := range p.Drift {
+		rows = append(rows, row{"drift", styleBy(audit.ByHand), c.Path, dim(strings.Join(append([]string{c.Kind}, c.Notes...), ", "))})
+	}
+	if len(rows) > 1 {
+		a.out.table("  ", rows)
+	}
+	a.out.line("")
+}
+
+func styleBy(by string) any {
+	if by == audit.ByHand || by == audit.ByUnknown {
+		return yellow(by)
+	}
+	return by
+}

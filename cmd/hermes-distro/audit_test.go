@@ -1,0 +1,7 @@
+package main
+
+import "testing"
+
+func TestAudit(t *testing.T) {
+	runScripts(t, "testdata/audit", map[string]scriptCommand{"field": cmdField, "write": cmdWrite})
+}
