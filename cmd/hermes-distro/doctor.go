@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -14,6 +14,9 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
+// serverLimit is how long an MCP server has to answer, unless --timeout says.
+const serverLimit = 30 * time.Second
+
 // diagnosis is the result of doctor.
 type diagnosis struct {
 	Profiles []string            `json:"profiles"`
@@ -24,7 +27,6 @@ type diagnosis struct {
 
 func (a *app) doctorCmd() *cobra.Command {
 	var cron, connect bool
-	var limit time.Duration
 	cmd := &cobra.Command{
 		Use:   "doctor [NAME...]",
 		Short: "Look for trouble in profiles, and between them",
@@ -34,18 +36,13 @@ a remedy. Nothing is changed, and no key is shown. It exits with 1 if a finding
 is an error.
 
 --cron draws the coming week's jobs instead. --connect lists the enabled MCP
-servers, asks, then starts or dials each and shows its tools. Without --connect,
-nothing of a profile's is run.`,
+servers, asks, then starts or dials each and shows its tools. Each has 30 seconds,
+or --timeout. Without --connect, nothing of a profile's is run.`,
 		Example: `  hermes-distro doctor
   hermes-distro doctor --cron
   hermes-distro doctor research-bot --connect`,
 		ValidArgsFunction: a.completer(profileNames),
-		Args: func(cmd *cobra.Command, _ []string) error {
-			if cmd.Flags().Changed("timeout") && (!connect || limit <= 0) {
-				return errors.New("--timeout goes with --connect, and must be above zero")
-			}
-			return nil
-		},
+		Args:              cobra.ArbitraryArgs,
 		RunE: a.run(func(ctx context.Context, names []string) error {
 			exam, err := doctor.Open(a.home, names...)
 			if err != nil {
@@ -58,7 +55,7 @@ nothing of a profile's is run.`,
 				*d.Week, d.Findings = exam.Week(time.Now().Truncate(time.Second))
 			case connect:
 				if err = a.confirmServers(ctx, exam.Servers()); err == nil {
-					d.Servers, d.Findings, err = exam.Connect(ctx, limit)
+					d.Servers, d.Findings, err = exam.Connect(ctx, cmp.Or(a.timeout, serverLimit))
 				}
 			default:
 				a.busy("examining the profiles")
@@ -76,7 +73,6 @@ nothing of a profile's is run.`,
 	}
 	cmd.Flags().BoolVar(&cron, "cron", false, "draw the coming week's cron jobs as a timeline")
 	cmd.Flags().BoolVar(&connect, "connect", false, "start or dial each enabled MCP server, and list its tools")
-	cmd.Flags().DurationVar(&limit, "timeout", 30*time.Second, "how long each server has to answer")
 	cmd.MarkFlagsMutuallyExclusive("cron", "connect")
 	return cmd
 }

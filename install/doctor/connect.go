@@ -121,10 +121,12 @@ func (s server) try(ctx context.Context, limit time.Duration, redact func(string
 	var tools []*mcp.Tool
 	var stderr string
 	var err error
-	if s.URL != "" {
-		tools, err = s.dial(ctx)
-	} else {
-		tools, stderr, err = s.start(ctx)
+	for h := (&handshake{probe: min(probeLimit, limit/3)}); h != nil; h = h.retry {
+		if s.URL != "" {
+			tools, err = s.dial(ctx, h)
+		} else {
+			tools, stderr, err = s.start(ctx, h)
+		}
 	}
 	if err == nil {
 		c.Status = "ok"
@@ -147,14 +149,13 @@ func (s server) try(ctx context.Context, limit time.Duration, redact func(string
 
 var errNoAnswer = errors.New("no answer")
 
-func listTools(ctx context.Context, transport mcp.Transport) (tools []*mcp.Tool, err error) {
+func (h *handshake) listTools(ctx context.Context, transport mcp.Transport) (tools []*mcp.Tool, err error) {
 	defer func() {
 		if err != nil && ctx.Err() != nil {
 			err = errNoAnswer
 		}
 	}()
-	client := mcp.NewClient(&mcp.Implementation{Name: "hermes-distro", Version: "1"}, nil)
-	session, err := client.Connect(ctx, transport, nil)
+	session, err := h.connect(ctx, transport)
 	if err != nil {
 		return nil, err
 	}

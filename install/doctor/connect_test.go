@@ -25,6 +25,8 @@ func TestMain(m *testing.M) {
 	switch role := os.Getenv("ROLE"); role {
 	case "":
 		os.Exit(m.Run())
+	case "ignores", "quits", "late":
+		serveOneAge(role)
 	case "crash":
 		fmt.Fprintln(os.Stderr, strings.Repeat(os.Getenv("TOKEN"), 3000))
 		fmt.Fprintln(os.Stderr, "refused:", os.Getenv("TOKEN"), os.Args[1:])

@@ -14,7 +14,7 @@ import (
 )
 
 // dial lists the tools of a remote server. Every connection ends with ctx.
-func (s server) dial(ctx context.Context) ([]*mcp.Tool, error) {
+func (s server) dial(ctx context.Context, h *handshake) ([]*mcp.Tool, error) {
 	address, err := url.Parse(s.launch.URL)
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func (s server) dial(ctx context.Context) ([]*mcp.Tool, error) {
 	if s.launch.SSE {
 		transport = &mcp.SSEClientTransport{Endpoint: s.launch.URL, HTTPClient: client}
 	}
-	tools, err := listTools(ctx, transport)
+	tools, err := h.listTools(ctx, transport)
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err // without the URL, which has its keys filled in
 	}

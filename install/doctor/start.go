@@ -19,7 +19,7 @@ const grace = time.Second
 
 // start lists the tools of a stdio server. When it returns, the server and the
 // processes that it started have been ended.
-func (s server) start(ctx context.Context) (tools []*mcp.Tool, stderr string, err error) {
+func (s server) start(ctx context.Context, h *handshake) (tools []*mcp.Tool, stderr string, err error) {
 	// A pipe of our own, because Wait would close that of StdoutPipe before it is read.
 	fromServer, stdout, err := os.Pipe()
 	if err != nil {
@@ -44,7 +44,7 @@ func (s server) start(ctx context.Context) (tools []*mcp.Tool, stderr string, er
 	// Closing the pipes frees a read or write that the server leaves hanging.
 	defer context.AfterFunc(ctx, func() { toServer.Close(); fromServer.Close() })()
 
-	tools, err = listTools(ctx, &mcp.IOTransport{Reader: messages(fromServer), Writer: toServer})
+	tools, err = h.listTools(ctx, &mcp.IOTransport{Reader: messages(fromServer), Writer: toServer})
 	toServer.Close()
 	waiting, cancel := context.WithTimeout(ctx, grace)
 	defer cancel()
