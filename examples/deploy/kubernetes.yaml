@@ -15,17 +15,21 @@ spec:
     metadata:
       labels: {app: orchestrator}
     spec:
-      securityContext: {runAsUser: 1000, runAsGroup: 1000, fsGroup: 1000, fsGroupChangePolicy: OnRootMismatch}
+      # The user "hermes" of Hermes's own image.
+      securityContext: {runAsUser: 10000, runAsGroup: 10000, fsGroup: 10000, fsGroupChangePolicy: OnRootMismatch}
       initContainers:
         - name: sync
-          # An image of yours with Hermes, hermes-distro and git. For private
+          # Hermes's image, which has git, with hermes-distro added. For private
           # sources, mount git's credentials too.
           image: &image images.example.com/hermes:0.18.2
-          command: [hermes-distro, sync, /team/hermes-team.yaml, --frozen, --yes, --json]
+          command: [hermes-distro, sync, /team/hermes-team.yaml, --frozen, --trust-lock, --yes, --json]
+          # An image may set HERMES_HOME, which wins over HOME. Hermes's own also
+          # lets the agent write only under /opt/data, so the volume is there.
           env: &env
-            - {name: HOME, value: /data}
+            - {name: HERMES_HOME, value: /opt/data}
+            - {name: HOME, value: /opt/data}
           volumeMounts:
-            - {name: home, mountPath: /data}
+            - {name: home, mountPath: /opt/data}
             - {name: team, mountPath: /team, readOnly: true}
       containers:
         - name: gateway
@@ -33,7 +37,7 @@ spec:
           command: [hermes, -p, orchestrator, gateway, run]
           env: *env
           volumeMounts:
-            - {name: home, mountPath: /data}
+            - {name: home, mountPath: /opt/data}
       volumes:
         - name: team
           configMap: {name: hermes-team}
