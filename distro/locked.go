@@ -41,6 +41,7 @@ func (h *Home) Locked(ctx context.Context, src Source, locked Origin, opts Resol
 	if src.Name == "" {
 		src.Dir, src.page = cmp.Or(locked.Path, "."), ""
 	}
+	opts.fromLock = true
 	r, err := h.newResolver(ctx, src, opts)
 	if err != nil {
 		return nil, err

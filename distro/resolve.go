@@ -45,6 +45,8 @@ type ResolveOptions struct {
 	Inspect bool
 	// Registries, if set, resolve a name in place of the Home's.
 	Registries Registries
+
+	fromLock bool // a lock names the commit, and so has settled which distribution it is
 }
 
 // resolver holds the state of one choice.
@@ -102,6 +104,9 @@ func (h *Home) Resolve(ctx context.Context, src Source, opts ResolveOptions) (*R
 	r.noteListing(&release.Origin)
 	r.nameTagsBeyond(release)
 	if err := r.verify(ctx, &release.Origin); err != nil {
+		return nil, err
+	}
+	if err := r.verifyName(ctx, release.Origin); err != nil {
 		return nil, err
 	}
 	release.Tagged = release.Tagged || r.installed.Tagged

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
@@ -13,10 +16,11 @@ import (
 
 // signature is what a release's tag proves.
 type signature struct {
-	kind    string    // "" if it is unsigned, or flawed
-	signer  string    // the fingerprint, if it was verified
-	at      time.Time // as the tagger states it
-	invalid error     // why a signature that is there counts for nothing
+	kind    string      // "" if it is unsigned, or flawed
+	signer  string      // the fingerprint, if it was verified
+	key     signing.Key // likewise, if the tag was read just now
+	at      time.Time   // as the tagger states it
+	invalid error       // why a signature that is there counts for nothing
 }
 
 // signatureOf reads the tag of a release. One that was chosen as a commit or as
@@ -48,12 +52,48 @@ func (r *resolver) signatureOf(ctx context.Context, o Origin) (signature, error)
 			err = renamed(tag)
 		}
 		if err == nil {
-			found.signer = key.Fingerprint
+			file, failure := r.revokedIn(ctx, key)
+			if failure != nil {
+				return signature{}, failure
+			}
+			if file != "" {
+				err = fmt.Errorf("its key %s is revoked in %s", key.Fingerprint, file)
+			}
+		}
+		if err == nil {
+			found.signer, found.key = key.Fingerprint, key
 			break
 		}
 		found = signature{invalid: fmt.Errorf("tag %s of %s cannot be trusted: %w", ref.Name, o.Source, err)}
 	}
 	return found, nil
+}
+
+// revokedIn returns the revocation file of the user's git if it revokes key.
+func (r *resolver) revokedIn(ctx context.Context, key signing.Key) (string, error) {
+	const setting = "gpg.ssh.revocationFile"
+	// Outside any repository, so that the working directory does not change the verdict.
+	out, err := r.home.store.Git().Run(ctx, nil, "--git-dir="+os.DevNull, "config", "--type=path", "--default=", "--get", setting)
+	if err != nil {
+		return "", fmt.Errorf("cannot read git's %s: %w", setting, err)
+	}
+	file := strings.TrimSpace(string(out))
+	if file == "" {
+		return "", nil
+	}
+	data, err := os.ReadFile(r.home.absolute(file))
+	if errors.Is(err, fs.ErrNotExist) { // git goes on too
+		r.warn("revocations-missing", "git's %s is %s, which does not exist, so no key counts as revoked", setting, file)
+		return "", nil
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot read git's %s: %w", setting, err)
+	}
+	revoked, err := key.RevokedBy(file, data)
+	if !revoked {
+		return "", err
+	}
+	return file, nil
 }
 
 func renamed(tag gitstore.Tag) error {

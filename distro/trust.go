@@ -21,8 +21,8 @@ type Trust struct {
 	AllowedSigners string
 	// RequireSigned refuses a release without a verified signature.
 	RequireSigned bool
-	// AcceptSigner takes the release as it is signed, or not signed, and
-	// remembers that. It does not lift AllowedSigners or RequireSigned.
+	// AcceptSigner takes the release as it is signed, or not signed, under whatever
+	// name, and remembers that. It does not lift AllowedSigners or RequireSigned.
 	AcceptSigner bool
 }
 
@@ -52,7 +52,7 @@ func (r *resolver) verify(ctx context.Context, next *Origin) error {
 
 	var sig signature
 	switch {
-	case unchanged && !unread:
+	case unchanged && !unread && trust.AllowedSigners == "": // a file judges the tag's date and certificate too
 		sig = signature{kind: old.Signature, signer: old.Signer}
 	case next.Follows == FollowsBranch && !demanded && old.Trusted == "":
 		// A tip that happens to be tagged is no promise that the next will be.
@@ -110,14 +110,16 @@ func (o Origin) unvetted() bool {
 // meetDemand applies what the user asked of this one run.
 func (r *resolver) meetDemand(next Origin, sig signature) error {
 	var allowed signing.Allowed
+	var flaw error
 	file := r.opts.Trust.AllowedSigners
 	if file != "" {
 		data, err := os.ReadFile(r.home.absolute(file))
 		if err != nil {
 			return fmt.Errorf("cannot read the allowed signers: %w", err)
 		}
-		if allowed, err = signing.ParseAllowed(file, data); err != nil {
-			return err
+		allowed, flaw = signing.ParseAllowed(file, data)
+		if flaw != nil && !allowed.Permits(sig.key, sig.at) {
+			return flaw
 		}
 	}
 	switch {
@@ -126,9 +128,11 @@ func (r *resolver) meetDemand(next Origin, sig signature) error {
 	case sig.signer == "":
 		return problem.Refused("%s, and a verified signature is required", describe(next)).
 			FlagHint("choose a signed version with --ref, or ask the author to publish with --sign and an SSH key")
-	case file != "" && !allowed.Permits(sig.signer, sig.at):
+	case file != "" && !allowed.Permits(sig.key, sig.at):
 		return problem.Refused("%s, which %s does not allow", describe(next), file).
-			Hint("if that is the author's key, add it to the file or correct its dates there")
+			Hint("if that is the author's key, add it to the file or correct its names, options or dates there")
+	case flaw != nil:
+		r.warn("signers-line", "passed over %v", flaw)
 	}
 	return nil
 }

@@ -142,7 +142,8 @@ func TestDemandsOfOneRun(t *testing.T) {
 		"a@example.com " + second.public:                                             "signers does not allow",
 		`a@example.com valid-before="20200101" ` + first.public:                      "signers does not allow",
 		`a@example.com valid-after="29990101Z" ` + first.public:                      "signers does not allow",
-		`a namespaces="*,!git" ` + first.public + "a cert-authority " + first.public: "names no key",
+		`a namespaces="*,!git" ` + first.public + "a cert-authority " + first.public: "signers does not allow",
+		"# nobody\n":                           "names no key",
 		"\n" + first.public:                    "signers:2: the line is not a name followed by",
 		`a valid-after="soon" ` + first.public: "signers:1: a time is written",
 	} {

@@ -1,9 +1,11 @@
 package signing
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"path"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,64 +17,131 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
-// Allowed is the keys that an allowed-signers file lets sign git tags.
+// Allowed is the lines of an allowed-signers file.
 type Allowed []grant
 
 type grant struct {
-	fingerprint   string
-	after, before time.Time // zero for no bound
+	principals, namespaces string // pattern lists
+	key                    ssh.PublicKey
+	authority              bool      // key signs certificates, not tags
+	after, before          time.Time // zero for no bound
 }
 
-// Permits reports whether a key may have signed at the given time, which is
-// zero for any time.
-func (a Allowed) Permits(fingerprint string, at time.Time) bool {
+// Permits reports whether key may have signed a tag at the given time. It decides
+// as git verify-tag does: the first line that fits the key gives the signer's
+// names, and then any line may admit one of them.
+func (a Allowed) Permits(key Key, at time.Time) bool {
+	var names []string
+	for _, g := range a {
+		if g.fits(key, at) {
+			names = g.names(key)
+			if !g.authority || len(names) > 0 {
+				break
+			}
+		}
+	}
 	return slices.ContainsFunc(a, func(g grant) bool {
-		return g.fingerprint == fingerprint && (at.IsZero() || !at.Before(g.after) && (g.before.IsZero() || !at.After(g.before)))
+		return g.fits(key, at) && matchesList(g.namespaces, namespace) &&
+			slices.ContainsFunc(names, func(name string) bool { return matchesList(g.principals, name) })
 	})
 }
 
-var principals = lazy.Regexp(`^("[^"]*"|\S+)\s+`)
+// fits reports whether the line is about key, and both are valid at that time.
+func (g grant) fits(key Key, at time.Time) bool {
+	if at.Before(g.after) || !g.before.IsZero() && at.After(g.before) {
+		return false
+	}
+	if !g.authority {
+		return string(g.key.Marshal()) == key.wire
+	}
+	c := key.certificate()
+	if c == nil || c.CertType != ssh.UserCert || len(c.ValidPrincipals) == 0 || !bytes.Equal(c.SignatureKey.Marshal(), g.key.Marshal()) {
+		return false
+	}
+	// Critical options restrict logins, and have no bearing on a signature.
+	checker := ssh.CertChecker{Clock: func() time.Time { return at }, SupportedCriticalOptions: slices.Collect(maps.Keys(c.CriticalOptions))}
+	return checker.CheckCert(c.ValidPrincipals[0], c) == nil
+}
 
-// ParseAllowed reads the format of git's gpg.ssh.allowedSignersFile. A line for
-// a certificate authority or for another namespace permits nothing.
-func ParseAllowed(file string, data []byte) (Allowed, error) {
-	const hint = "write each line as: someone@example.com ssh-ed25519 AAAA..."
-	var allowed Allowed
+// names returns what a line that fits key calls its owner.
+func (g grant) names(key Key) []string {
+	patterns := strings.Split(g.principals, ",")
+	if end := slices.Index(patterns, ""); end >= 0 {
+		patterns = patterns[:end]
+	}
+	if !g.authority {
+		return patterns
+	}
+	return slices.DeleteFunc(key.certificate().ValidPrincipals, func(name string) bool {
+		return !slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, name) })
+	})
+}
+
+// matchesList applies one of ssh's pattern lists, where "!" excludes.
+func matchesList(patterns, name string) (found bool) {
+	for pattern := range strings.SplitSeq(patterns, ",") {
+		pattern, excludes := strings.CutPrefix(pattern, "!")
+		if matches(pattern, name) {
+			if excludes {
+				return false
+			}
+			found = true
+		}
+	}
+	return found
+}
+
+// matches applies one of ssh's patterns, in which only * and ? are special.
+func matches(pattern, name string) bool {
+	expr := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(pattern))
+	found, _ := regexp.MatchString("^"+expr+"$", name) // a pattern that is not UTF-8 matches nothing
+	return found
+}
+
+var principals = lazy.Regexp(`^[^\s"]*("[^"]*"\s*|\s+)`)
+
+// ParseAllowed reads the format of git's gpg.ssh.allowedSignersFile. Like git, it
+// passes over a line that it cannot read. The error is about the first such line,
+// or says that there is no line at all.
+func ParseAllowed(file string, data []byte) (allowed Allowed, flaw error) {
+	const hint = `write each line as: someone@example.com ssh-ed25519 AAAA...; see "ALLOWED SIGNERS" in the manual of ssh-keygen`
 	for i, line := range text.Lines(data) {
 		line = strings.TrimSpace(line)
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		public, _, options, _, err := ssh.ParseAuthorizedKey([]byte(line[len(principals().FindString(line)):]))
-		if err != nil {
-			return nil, problem.At(file, i+1, "the line is not a name followed by an SSH public key").Hint(hint)
-		}
-		g := grant{fingerprint: keyOf(public).Fingerprint}
-		applies, err := g.restrict(options)
-		if err != nil {
-			return nil, problem.At(file, i+1, "%w", err).Hint(`see "ALLOWED SIGNERS" in the manual of ssh-keygen`)
-		}
-		if applies {
+		g, err := parseGrant(line)
+		if err == nil {
 			allowed = append(allowed, g)
+		} else if flaw == nil {
+			flaw = problem.At(file, i+1, "%w", err).Hint(hint)
 		}
 	}
-	if len(allowed) == 0 {
-		return nil, problem.At(file, 0, "the file names no key that may sign git tags").Hint(hint).
-			Hint("certificate authorities are not supported: list the keys themselves")
+	if len(allowed) == 0 && flaw == nil {
+		flaw = problem.At(file, 0, "the file names no key").Hint(hint)
 	}
-	return allowed, nil
+	return allowed, flaw
 }
 
-func (g *grant) restrict(options []string) (applies bool, err error) {
-	applies = true
+func parseGrant(line string) (grant, error) {
+	first := principals().FindString(line)
+	key, _, options, _, err := ssh.ParseAuthorizedKey([]byte(line[len(first):]))
+	if err != nil || first == "" {
+		return grant{}, errors.New("the line is not a name followed by an SSH public key")
+	}
+	g := grant{principals: strings.ReplaceAll(strings.TrimSpace(first), `"`, ""), namespaces: "*", key: key}
+	seen := map[string]bool{}
 	for _, option := range options {
-		name, value, _ := strings.Cut(option, "=")
-		value = strings.Trim(value, `"`)
-		switch strings.ToLower(name) {
-		case "cert-authority":
-			applies = false
+		if strings.EqualFold(option, "cert-authority") {
+			g.authority = true
+			continue
+		}
+		name, quoted, _ := strings.Cut(option, "=")
+		name = strings.ToLower(name)
+		value := strings.Trim(quoted, `"`)
+		switch name {
 		case "namespaces":
-			applies = applies && coversGit(value)
+			g.namespaces = value
 		case "valid-after":
 			g.after, err = parseTime(value)
 		case "valid-before":
@@ -81,36 +150,31 @@ func (g *grant) restrict(options []string) (applies bool, err error) {
 			err = fmt.Errorf("unknown option %q", name)
 		}
 		if err != nil {
-			return false, err
+			return grant{}, err
 		}
+		if seen[name] || quoted != `"`+value+`"` {
+			return grant{}, fmt.Errorf("%s is given once, with its value in double quotes", name)
+		}
+		seen[name] = true
 	}
-	return applies, nil
+	if !g.before.IsZero() && !g.before.After(g.after) {
+		return grant{}, errors.New("valid-before is not later than valid-after")
+	}
+	return g, nil
 }
 
-// coversGit applies one of ssh's pattern lists, where "!" excludes.
-func coversGit(patterns string) (covered bool) {
-	for pattern := range strings.SplitSeq(patterns, ",") {
-		pattern, excludes := strings.CutPrefix(pattern, "!")
-		if matches, _ := path.Match(pattern, namespace); matches && excludes {
-			return false
-		} else if matches {
-			covered = true
-		}
-	}
-	return covered
-}
+var timeForm = lazy.Regexp(`^(?i)(\d{8}|\d{12}|\d{14})(Z|UTC)?$`)
 
 func parseTime(value string) (time.Time, error) {
 	const layout = "20060102150405"
-	zone := time.Local
-	value, utc := strings.CutSuffix(strings.ToUpper(value), "Z")
-	if utc {
-		zone = time.UTC
-	}
-	if n := len(value); n == 8 || n == 12 || n == 14 {
-		if t, err := time.ParseInLocation(layout[:n], value, zone); err == nil {
+	if parts := timeForm().FindStringSubmatch(value); parts != nil {
+		zone := time.Local
+		if parts[2] != "" {
+			zone = time.UTC
+		}
+		if t, err := time.ParseInLocation(layout[:len(parts[1])], parts[1], zone); err == nil && t.Unix() > 0 {
 			return t, nil
 		}
 	}
-	return time.Time{}, errors.New("a time is written YYYYMMDD or YYYYMMDDHHMM[SS], with Z for UTC")
+	return time.Time{}, errors.New("a time is written YYYYMMDD or YYYYMMDDHHMM[SS], with Z for UTC, and is after the start of 1970")
 }

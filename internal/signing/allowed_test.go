@@ -22,13 +22,30 @@ func FuzzParseAllowed(f *testing.F) {
 	f.Add("*@example.com cert-authority " + key)
 	f.Fuzz(func(t *testing.T, text string) {
 		allowed, err := ParseAllowed("signers", []byte(text))
-		if _, explained := errors.AsType[*problem.Error](err); explained == (len(allowed) > 0) {
+		if _, explained := errors.AsType[*problem.Error](err); !explained && (err != nil || len(allowed) == 0) {
 			t.Fatalf("%d keys, error %v", len(allowed), err)
 		}
 		for _, g := range allowed {
-			if !allowed.Permits(g.fingerprint, time.Time{}) || allowed.Permits("", time.Time{}) {
-				t.Errorf("wrong answer about %q", g.fingerprint)
+			if allowed.Permits(Key{}, g.after) || g.authority && (Allowed{g}).Permits(keyOf(g.key), time.Now()) {
+				t.Errorf("%q admits a key that it does not list", g.principals)
 			}
+		}
+	})
+}
+
+func FuzzRevokedBy(f *testing.F) {
+	public, err := ssh.NewPublicKey(ed25519.PublicKey(make([]byte, ed25519.PublicKeySize)))
+	if err != nil {
+		f.Fatal(err)
+	}
+	header := krlMagic + "\x00\x00\x00\x01" + string(make([]byte, 32))
+	f.Add(header + "\x02" + string(ssh.Marshal(struct{ Section []byte }{ssh.Marshal(struct{ Key []byte }{public.Marshal()})})))
+	f.Add(header + "\x02\xff\xff\xff\xff")
+	f.Add("# lost\r\n" + keyOf(public).Text)
+	f.Fuzz(func(t *testing.T, text string) {
+		revoked, err := keyOf(public).RevokedBy("revoked", []byte(text))
+		if _, explained := errors.AsType[*problem.Error](err); err != nil && (revoked || !explained) {
+			t.Errorf("revoked %t, error %v", revoked, err)
 		}
 	})
 }

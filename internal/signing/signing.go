@@ -38,13 +38,23 @@ func Kind(armoured string) string {
 type Key struct {
 	Text        string // its type and its base64, as in a .pub file
 	Fingerprint string
+
+	wire string // as it was presented, which may be inside a certificate
+}
+
+// certificate returns nil for a plain key.
+func (k Key) certificate() *ssh.Certificate {
+	public, _ := ssh.ParsePublicKey([]byte(k.wire)) // nil for the zero Key
+	c, _ := public.(*ssh.Certificate)
+	return c
 }
 
 func keyOf(public ssh.PublicKey) Key {
+	wire := string(public.Marshal())
 	if certificate, ok := public.(*ssh.Certificate); ok {
 		public = certificate.Key
 	}
-	return Key{strings.TrimSpace(string(ssh.MarshalAuthorizedKey(public))), ssh.FingerprintSHA256(public)}
+	return Key{strings.TrimSpace(string(ssh.MarshalAuthorizedKey(public))), ssh.FingerprintSHA256(public), wire}
 }
 
 // ParseKey reads the one line of a .pub file.
