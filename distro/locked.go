@@ -3,6 +3,8 @@ package distro
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -15,13 +17,18 @@ import (
 // count, and with TrustLock also Trusted.
 //
 // The safeguards of Resolve apply as to an explicit ref. Whatever opts accept,
-// a tag is refused that has another commit or signer than the locked one. If
+// a tag is refused that has another commit or signer than the locked one, and so is
+// a locked release whose fields contradict each other, src or the commit. If
 // the release is installed already, Locked uses no network, unless
 // opts demand a signature that has to be read.
 func (h *Home) Locked(ctx context.Context, src Source, locked Origin, opts ResolveOptions) (*Release, error) {
+	if err := locked.checkLocked(src); err != nil {
+		return nil, err
+	}
 	if err := h.refuseRemembered(ctx, src, locked, opts); err != nil {
 		return nil, err
 	}
+	asked := src
 	var installed Origin
 	if opts.Installed != nil {
 		installed = *opts.Installed
@@ -52,15 +59,24 @@ func (h *Home) Locked(ctx context.Context, src Source, locked Origin, opts Resol
 	if src.Ref, err = r.lockedRef(ctx, locked); err != nil {
 		return nil, err
 	}
+	if err := r.checkRefs(locked); err != nil {
+		return nil, err
+	}
 	release, err := r.resolveLocked(ctx, src, locked)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) && locked.Path != asked.folder() {
+		return nil, contradicts("commit %.12s has nothing at its path %q", locked.Commit, cmp.Or(locked.Path, "."))
+	} else if err != nil {
+		return nil, err
+	}
+	if release.Commit != locked.Commit {
+		return nil, problem.Refused("%s no longer gives the locked commit %.12s", r.label(), locked.Commit).
+			Hint("ask the author why; to lock what it offers now, give --upgrade NAME")
+	}
+	if err := cmp.Or(r.checkFolder(ctx, asked, locked), r.checkRelease(ctx, release.Origin, locked)); err != nil {
 		return nil, err
 	}
 
 	switch {
-	case release.Commit != locked.Commit || release.Path != locked.Path:
-		return nil, problem.Refused("%s no longer gives the locked folder and commit %.12s", r.label(), locked.Commit).
-			Hint("ask the author why; to lock what it offers now, give --upgrade NAME")
 	case locked.Signer != "" && release.Signer != locked.Signer:
 		return nil, problem.Refused("%s, but was locked as signed by %s", describe(release.Origin), locked.Signer).
 			Hint("ask the author why; to lock the new signer, give --upgrade NAME and --accept-signer")
@@ -124,6 +140,6 @@ func (o Origin) comesFrom(src Source, url string) bool {
 
 func (o Origin) holds(locked Origin) bool {
 	return o.Commit == locked.Commit && o.Path == locked.Path && o.Ref == locked.Ref && o.Follows == locked.Follows &&
-		o.Version == locked.Version && o.Tag == locked.Tag && o.Branch == locked.Branch &&
+		o.Version == locked.Version && o.Tag == locked.Tag && o.Branch == locked.Branch && (locked.Name == "" || o.Name == locked.Name) &&
 		(locked.Signer == "" || o.Signer == locked.Signer)
 }

@@ -34,6 +34,10 @@ type hint struct {
 	flag       bool // see FlagHint
 }
 
+// ErrContradiction marks the refusal of a lock that was edited into what no choice
+// of a release gives. Nothing in such an entry can be relied on.
+var ErrContradiction = errors.New("the lock contradicts itself")
+
 // New formats a cause as fmt.Errorf does, %w included.
 func New(format string, args ...any) *Error { return &Error{cause: fmt.Errorf(format, args...)} }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
@@ -106,24 +107,74 @@ func (e *entry) withPathHint(err error) error {
 
 // choose sets the entry's new pin, even when it returns errRolledBack.
 func (e planner) choose(ctx context.Context, installed *distro.Origin) (*distro.Release, error) {
-	if e.pin == nil || e.pin.Follows == string(distro.FollowsDirectory) {
+	if e.pin == nil {
 		return e.unlocked(ctx, installed)
 	}
-	chosen := &distro.Release{}
-	if changed := e.pin.Source != e.asked; changed || e.upgrade {
-		var err error
-		if chosen, err = e.relock(ctx, changed); err != nil {
-			return nil, err
-		}
-		if chosen.Snapshot {
-			return e.unlocked(ctx, installed)
-		}
-		e.pin = pinOf(e.asked, chosen.Origin)
+	old := *e.pin
+	release, err := e.fromPin(ctx, installed)
+	if err == nil || errors.Is(err, errRolledBack) {
+		return release, err
 	}
-	if e.undoesRollback() {
-		return nil, errRolledBack
+	if !e.upgrade && old.Source == e.asked {
+		return nil, e.withMendHint(err)
 	}
-	release, err := e.home.Locked(ctx, e.src, e.locked(), e.resolveOptions(installed, true))
+	e.pin = &old
+	contradiction := e.contradiction(ctx)
+	if contradiction == nil {
+		return nil, err
+	}
+	// Only the signers are kept, so that mending sheds no safeguard but the false one.
+	chosen, err := e.home.Resolve(ctx, e.src, e.resolveOptions(&distro.Origin{Trusted: old.Trusted}, true))
+	if err != nil {
+		return nil, err
+	}
+	chosen.Warnings = append(chosen.Warnings, contradiction.Error()+"; the entry is locked anew")
+	return e.lockTo(ctx, chosen, installed)
+}
+
+// contradiction returns the error of a pin that contradicts itself, or else nil.
+func (e planner) contradiction(ctx context.Context) error {
+	src := e.src
+	_, src.Ref, _ = strings.Cut(e.pin.Source, "#")
+	opts := e.resolveOptions(nil, true)
+	opts.Trust = distro.Trust{AcceptSigner: true}
+	if _, err := e.home.Locked(ctx, src, e.locked(), opts); errors.Is(err, problem.ErrContradiction) {
+		return err
+	}
+	return nil
+}
+
+func (e *entry) withMendHint(err error) error {
+	if !errors.Is(err, problem.ErrContradiction) {
+		return err
+	}
+	return problem.New("%w", err).Hint("restore the lock from version control, or run: hermes-distro lock --upgrade %s", e.name)
+}
+
+// fromPin chooses the locked release, or the one that is to replace it.
+func (e planner) fromPin(ctx context.Context, installed *distro.Origin) (*distro.Release, error) {
+	changed := e.pin.Source != e.asked
+	ofFiles := changed || e.upgrade || filepath.IsAbs(e.src.Location) && e.pin.Ref+e.pin.Tag+e.pin.Branch == ""
+	switch {
+	case e.pin.Follows == string(distro.FollowsDirectory) && ofFiles:
+		return e.unlocked(ctx, installed)
+	case !changed && !e.upgrade:
+		return e.atPin(ctx, installed)
+	}
+	chosen, err := e.relock(ctx, changed)
+	if err != nil {
+		return nil, err
+	}
+	return e.lockTo(ctx, chosen, installed)
+}
+
+// lockTo locks a release that was just chosen.
+func (e planner) lockTo(ctx context.Context, chosen *distro.Release, installed *distro.Origin) (*distro.Release, error) {
+	if chosen.Snapshot {
+		return e.unlocked(ctx, installed)
+	}
+	e.pin, e.chosen = pinOf(e.asked, chosen.Origin), chosen
+	release, err := e.atPin(ctx, installed)
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +185,13 @@ func (e planner) choose(ctx context.Context, installed *distro.Origin) (*distro.
 		}
 	}
 	return release, nil
+}
+
+func (e planner) atPin(ctx context.Context, installed *distro.Origin) (*distro.Release, error) {
+	if e.undoesRollback() {
+		return nil, errRolledBack
+	}
+	return e.home.Locked(ctx, e.src, e.locked(), e.resolveOptions(installed, true))
 }
 
 // relock applies the rules of an update to the lock, so that the result does not

@@ -1,0 +1,61 @@
+package team_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
+	"github.com/hermesdistro/hermes-distro/update/team"
+)
+
+func TestAnEditedLockIsRefusedAndMended(t *testing.T) {
+	t.Parallel()
+	bot, index := newBot(t, "1.0.0"), gittest.New(t)
+	untagged := bot.Commit(gittest.Files{"SOUL.md": "You are untagged.\n"})
+	two := botFiles("2.0.0")
+	two["other/distribution.yaml"] = "name: bot\nversion: 2.0.0\n"
+	bot.Release("v2.0.0", two)
+	list(index, bot, "1.0.0", "2.0.0")
+	one, major := bot.Git("rev-parse", "v1.0.0^{}"), bot.Git("rev-parse", "v2.0.0^{}")
+	toMajor := []string{one, major, "1.0.0", "2.0.0"}
+
+	for name, c := range map[string]struct {
+		source string
+		edits  []string
+	}{
+		"out of the range":     {"#^1", toMajor},
+		"and its ref":          {"#^1", append([]string{"ref: ^1", "ref: ^2"}, toMajor...)},
+		"and what it follows":  {"#^1", append([]string{"follows: range", "follows: pinned"}, toMajor...)},
+		"another pin":          {"#1.0.0", []string{one, major, "version: 1.0.0", "version: 2.0.0", "tag: v1.0.0", "tag: v2.0.0"}},
+		"no tag":               {"#^1", []string{one, untagged, "    tag: v1.0.0\n", ""}},
+		"a tag respelt":        {"#^1", []string{one, untagged, "tag: v1.0.0", "tag: 1.0.0"}},
+		"an invented tag":      {"#^1", []string{"1.0.0", "1.5.0"}},
+		"a version":            {"#^1", []string{"version: 1.0.0", "version: 1.5.0"}},
+		"a pin's version":      {"#v1.0.0", []string{"version: 1.0.0", "version: 1.5.0"}},
+		"a branch's version":   {"#main", []string{"version: 2.0.0", "version: 3.0.0"}},
+		"a branch":             {"#main", []string{"branch: main", "branch: next"}},
+		"a tag as a branch":    {"#v1.0.0", []string{one, untagged, "follows: pinned", "follows: branch", "tag: v1.0.0", "branch: v1.0.0"}},
+		"a directory":          {"#^1", []string{"follows: range", "follows: directory"}},
+		"a name":               {"", []string{"name: bot", "name: other"}},
+		"another folder":       {"", []string{"name: bot", "name: bot\n    path: other"}},
+		"no such folder":       {"#^1", []string{"name: bot", "name: bot\n    path: nowhere"}},
+		"a registry for a URL": {"#^1", []string{"name: bot", "name: bot\n    registry: acme"}},
+		"another registry":     {"acme/bot", []string{"registry: acme", "registry: rival"}},
+		"a listed folder":      {"acme/bot", []string{"name: bot", "name: bot\n    path: other"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if !strings.HasPrefix(c.source, "acme") {
+				c.source = bot.URL() + c.source
+			}
+			m := newMachine(t, "{registries: {acme: %q}, profiles: {a: {source: %q}}}", index.URL(), c.source)
+			m.sync(team.Options{})
+			good := m.lock()
+			gittest.Files{"hermes-team.lock": strings.NewReplacer(c.edits...).Replace(good)}.Write(t, m.dir)
+			m.refuses(team.Options{}, "contradicts itself", "lock --upgrade a")
+			m.another().refuses(timer, "contradicts itself")
+			m.sync(upgrade("a"))
+			same(t, good, m.lock())
+		})
+	}
+}
