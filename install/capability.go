@@ -74,6 +74,11 @@ func (p *Plan) RefuseCapabilities() error {
 // review fills in the capabilities and the instructions.
 func (p *Plan) review(ctx context.Context) error {
 	found, err := review.Comparison(ctx, p.compare, p.result, p.profile.kind)
+	p.setReview(found)
+	return err
+}
+
+func (p *Plan) setReview(found review.Summary) {
 	p.Capabilities, p.Instructions = make([]Capability, len(found.Items)), make([]Instruction, len(found.Instructions))
 	for i, item := range found.Items {
 		p.Capabilities[i] = Capability(item)
@@ -82,5 +87,4 @@ func (p *Plan) review(ctx context.Context) error {
 		p.Instructions[i] = Instruction(instruction)
 	}
 	p.hasCapabilities = found.Widens()
-	return err
 }

@@ -16,8 +16,15 @@ func (p *Plan) Permitted() error {
 		return err
 	}
 	set, err := policy.Load(p.profile.home.Root(), p.teamPolicy())
-	if err != nil || len(set) == 0 || p.result == nil || p.action == ActionUninstall {
+	if err != nil {
 		return err
+	}
+	return p.permittedBy(set)
+}
+
+func (p *Plan) permittedBy(set policy.Set) error {
+	if len(set) == 0 || p.result == nil || p.action == ActionUninstall {
+		return nil
 	}
 	files, contents := review.FilesOf(p.profile.Dir, p.result)
 	inFiles, err := set.Change(files, contents, p.profile.kind, !p.profile.exists || p.profile.vacant())

@@ -85,8 +85,7 @@ func Show(ctx context.Context, home *distro.Home, src distro.Source, opts ShowOp
 	if err != nil {
 		return nil, err
 	}
-	// Nothing makes this folder, so the plan is that of a first install.
-	empty := &Profile{Name: files.Manifest.Name, Dir: home.Hermes().DistroPath("no-profile"), home: home}
+	empty := emptyProfile(home, files.Manifest.Name)
 	plan, err := empty.planRelease(ctx, wanted{action: ActionInstall, release: release, files: files})
 	if err != nil {
 		return nil, err

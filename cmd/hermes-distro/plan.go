@@ -56,11 +56,7 @@ func (a *app) printPlan(p *printer, plan *install.Plan) {
 	a.printOmissions(p, slices.DeleteFunc(slices.Clone(plan.LeftOut), func(o install.Omission) bool {
 		return !a.verbose && (o.Reason == payload.GitFile || !first && o.Reason != payload.Unreadable)
 	}))
-	a.printNotes(p, plan.Notes, plan.To)
-	for _, passed := range plan.PassedNotes {
-		p.line("\n%s", bold("Release notes of "+passed.Version))
-		a.quote(p, passed.Notes, 2*briefly)
-	}
+	a.printAllNotes(p, plan.Notes, plan.PassedNotes, plan.To)
 	if plan.Alias != "" {
 		p.line("\n%s %s", bold("Alias:"), plan.Alias)
 	}
@@ -79,6 +75,15 @@ func (a *app) printNotes(p *printer, notes string, release *distro.Origin) {
 	if notes != "" && (release == nil || notes != release.Tag) {
 		p.line("\n%s", bold("Release notes"))
 		a.quote(p, notes, 2*briefly)
+	}
+}
+
+// printAllNotes adds those of the versions that a step passes over.
+func (a *app) printAllNotes(p *printer, notes string, between []distro.VersionNotes, release *distro.Origin) {
+	a.printNotes(p, notes, release)
+	for _, passed := range between {
+		p.line("\n%s", bold("Release notes of "+passed.Version))
+		a.quote(p, passed.Notes, 2*briefly)
 	}
 }
 

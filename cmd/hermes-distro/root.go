@@ -55,7 +55,7 @@ It merges your edits, and never touches memories, sessions or keys.`,
 	group("authors", "Publish profiles:",
 		a.initCmd(), a.captureCmd(), a.depsCmd(), a.checkCmd(), a.publishCmd(), a.prePushCmd(), a.exportCmd(), a.importCmd())
 	group("teams", "Run a team:",
-		a.registryCmd(), a.searchCmd(), a.syncCmd(), a.bundleCmd(), a.doctorCmd(), a.auditCmd())
+		a.registryCmd(), a.searchCmd(), a.syncCmd(), a.lockCmd(), a.bundleCmd(), a.doctorCmd(), a.auditCmd())
 	group("tooling", "Tooling:",
 		a.schemaCmd(), a.completionCmd(), a.shellInitCmd(), a.versionCmd())
 	root.SetHelpCommandGroupID("tooling")

@@ -38,12 +38,7 @@ FILE is the team file or its folder.`,
   hermes-distro sync --upgrade researcher
   hermes-distro sync --only writer --take model
   hermes-distro sync /etc/agents/hermes-team.yaml --frozen --trust-lock -y --json`,
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			if cmd.Flags().Changed("upgrade") {
-				return a.completer(profileNames)(cmd, args, word)
-			}
-			return nil, cobra.ShellCompDirectiveDefault // the team file
-		},
+		ValidArgsFunction: a.completeTeamArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("only") && len(opts.Only) == 0 { // an unset shell variable must not sync everything
 				return errors.New("--only takes the name of an entry")
@@ -68,13 +63,10 @@ FILE is the team file or its folder.`,
 	flags.BoolVar(&opts.Frozen, "frozen", false, "install exactly the lock, and refuse if the file disagrees with it")
 	flags.BoolVar(&opts.TrustLock, "trust-lock", false, "with --frozen, accept the signers, moved tags and names that the lock records")
 	flags.StringVar(&opts.Bundle, "bundle", "", "with --frozen, take the releases from this `file` of the bundle command, and use no network")
-	flags.BoolFunc("upgrade", "lock the newest versions that the file allows, of all entries or of those named",
-		func(value string) error { return upgrade.set(value, flags.NArg()) })
+	upgrade.register(cmd, &opts)
 	flags.StringSliceVar(&opts.Only, "only", nil, "sync only the entry of this `name`, and keep the rest of the lock; may be repeated")
 	flags.StringSliceVar(&opts.Take, "take", nil, "let the team's value of this `key`, or its soul, replace a local edit once; may be repeated")
 	flags.BoolVar(&describe, "init", false, "write the team file and its lock from what is installed")
-	flags.BoolVar(&opts.AcceptMovedTag, "accept-moved-tag", false, "go on although a tag now names another commit")
-	registerTrust(cmd, &opts.Trust)
 	plan.registerMerge(cmd)
 	cmd.MarkFlagsMutuallyExclusive("init", "frozen")
 	cmd.MarkFlagsMutuallyExclusive("init", "trust-lock")
@@ -86,11 +78,27 @@ FILE is the team file or its folder.`,
 	return cmd
 }
 
+func (a *app) completeTeamArgs(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if cmd.Flags().Changed("upgrade") {
+		return a.completer(profileNames)(cmd, args, word)
+	}
+	return nil, cobra.ShellCompDirectiveDefault // the team file
+}
+
 // upgradeFlag is a switch that also takes a name, as --upgrade=NAME.
 type upgradeFlag struct {
 	on     bool
 	names  []string
 	before int // the number of arguments that stand before the flag
+}
+
+// register adds the flags that choose what is locked.
+func (u *upgradeFlag) register(cmd *cobra.Command, opts *team.Options) {
+	flags := cmd.Flags()
+	flags.BoolFunc("upgrade", "lock the newest versions that the file allows, of all entries or of those named",
+		func(value string) error { return u.set(value, flags.NArg()) })
+	flags.BoolVar(&opts.AcceptMovedTag, "accept-moved-tag", false, "go on although a tag now names another commit")
+	registerTrust(cmd, &opts.Trust)
 }
 
 func (u *upgradeFlag) set(value string, argumentsSoFar int) error {
@@ -114,7 +122,7 @@ func (u *upgradeFlag) split(args []string, opts *team.Options) (file string, err
 		case u.on && i >= u.before && isName:
 			opts.Upgrade = append(opts.Upgrade, strings.Split(arg, ",")...)
 		case file != "":
-			return "", problem.Usage("sync takes one team file").Hint("names of entries go after --upgrade")
+			return "", problem.Usage("only one team file can be given").Hint("names of entries go after --upgrade")
 		default:
 			file = arg
 		}

@@ -57,6 +57,30 @@ func Comparison(ctx context.Context, in reconcile.Input, res *reconcile.Result, 
 	return Summary{Items(texts.Hidden, found), texts.Instructions}, nil
 }
 
+// Between reviews the step from the files that one change leaves to those that another does.
+func Between(ctx context.Context, before, after []File, contents blob.Source, kind target.Kind) (Summary, error) {
+	byPath := map[string]File{}
+	for _, f := range before {
+		byPath[f.Path] = File{Path: f.Path, Old: f.New}
+	}
+	for _, f := range after {
+		byPath[f.Path] = File{Path: f.Path, Old: byPath[f.Path].Old, New: f.New}
+	}
+	var files []File
+	for _, name := range slices.Sorted(maps.Keys(byPath)) {
+		files = append(files, byPath[name])
+	}
+	found, err := Changes(files, contents, kind)
+	if err != nil {
+		return Summary{}, err
+	}
+	texts, err := ReadTexts(ctx, files, contents, kind)
+	if err != nil {
+		return Summary{}, err
+	}
+	return Summary{Items(texts.Hidden, found), texts.Instructions}, nil
+}
+
 // Items words hidden text and capabilities, in that order.
 func Items(hidden []Hidden, found []Capability) (items []Item) {
 	for _, h := range hidden {

@@ -197,17 +197,9 @@ func (e planner) atPin(ctx context.Context, installed *distro.Origin) (*distro.R
 // relock applies the rules of an update to the lock, so that the result does not
 // depend on what this machine happens to hold.
 func (e planner) relock(ctx context.Context, refChanged bool) (*distro.Release, error) {
-	locked := e.locked()
-	if e.src.Name != "" {
-		listing, err := e.sources.registries.Find(ctx, e.src.Registry, "", e.src.Name)
-		if err != nil {
-			return nil, err
-		}
-		src, err := e.home.ListedSource(listing.Source, listing.Path)
-		if err != nil {
-			return nil, err
-		}
-		locked.RegistryURL, locked.Source = listing.URL, src.Location
+	locked, err := e.located(ctx)
+	if err != nil {
+		return nil, err
 	}
 	chosen, err := e.home.Resolve(ctx, e.src, e.resolveOptions(&locked, refChanged))
 	if err != nil || !e.opts.Trust.AcceptSigner || chosen.Commit != locked.Commit {
@@ -215,7 +207,26 @@ func (e planner) relock(ctx context.Context, refChanged bool) (*distro.Release, 
 	}
 	// An update does not read the signature of the commit that it has.
 	chosen.Signer = ""
-	return e.home.Locked(ctx, e.src, chosen.Origin, e.resolveOptions(nil, true))
+	opts := e.resolveOptions(nil, true)
+	opts.TrustLock = false // the signers are to be read anew
+	return e.home.Locked(ctx, e.src, chosen.Origin, opts)
+}
+
+// located returns the locked release, with the location that its registry gives it.
+func (e planner) located(ctx context.Context) (distro.Origin, error) {
+	locked := e.locked()
+	if e.src.Name != "" {
+		listing, err := e.sources.registries.Find(ctx, e.src.Registry, "", e.src.Name)
+		if err != nil {
+			return locked, err
+		}
+		src, err := e.home.ListedSource(listing.Source, listing.Path)
+		if err != nil {
+			return locked, err
+		}
+		locked.RegistryURL, locked.Source = listing.URL, src.Location
+	}
+	return locked, nil
 }
 
 // unlocked chooses for an entry that is new to the lock, or is a directory. A

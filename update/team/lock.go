@@ -1,0 +1,174 @@
+package team
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/spelling"
+	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
+)
+
+// LockPlan is a lock that has not been written yet, with what its reviewer needs.
+type LockPlan struct {
+	// File and Lock are the absolute paths of the team file and its lock.
+	File string `json:"file"`
+	Lock string `json:"lock"`
+	// Changed says that the lock on disk is missing or differs.
+	Changed bool `json:"changed"`
+	// Entries are those whose pins change: libraries, profiles, and then the dropped ones.
+	Entries []LockChange `json:"entries"`
+	// Warnings are about the team file, and about the entries that stay as they are.
+	Warnings []string `json:"warnings"`
+
+	write    *Plan
+	refusals []error
+}
+
+// LockChange is the step of one entry. From is nil for a new one, and To for a dropped one.
+type LockChange struct {
+	Name string `json:"name"`
+	install.Comparison
+	// Down says that To has the lower version.
+	Down bool `json:"down,omitempty"`
+	// Leaves says whether the registry has withdrawn From.
+	Leaves distro.Standing `json:"leaves,omitzero"`
+}
+
+// Lock plans the lock that [Sync] would write in an empty home, and reads no
+// profile. Of opts, only the upgrades, AcceptMovedTag and Trust count.
+func Lock(ctx context.Context, home *distro.Home, file string, opts Options) (*LockPlan, error) {
+	// What an earlier run accepted into the lock needs no flag again.
+	opts = Options{UpgradeAll: opts.UpgradeAll, Upgrade: opts.Upgrade, AcceptMovedTag: opts.AcceptMovedTag, Trust: opts.Trust, TrustLock: true}
+	at, err := locate(home, file)
+	if err != nil {
+		return nil, err
+	}
+	all, warnings, err := readEntries(ctx, home, at)
+	if err != nil {
+		return nil, err
+	}
+	old, err := readLock(at.lock)
+	if err := cmp.Or(err, all.choose(ctx, home, at, opts), all.compare(old, at, opts)); err != nil {
+		return nil, err
+	}
+	plan := &LockPlan{
+		File: at.file, Lock: at.lock, Changed: old == nil, Entries: []LockChange{}, Warnings: append([]string{}, warnings...),
+		write: &Plan{lock: teamfile.NewLock(), writeTo: at.lock},
+	}
+	old = cmp.Or(old, teamfile.NewLock())
+
+	ctx = gitstore.Together(ctx)
+	changes, failures := make([]LockChange, len(all)), make([]error, len(all))
+	err = parallel.Each(ctx, parallel.Network, len(all), func(i int) (err error) {
+		e := planner{entry: all[i], home: home, at: at, opts: opts}
+		if changes[i], err = e.review(ctx, old); err != nil {
+			failures[i] = fmt.Errorf("%s: %w", e.name, explainFlags(e.withPathHint(err)))
+		}
+		return nil
+	})
+	if err := cmp.Or(err, problem.Join(failures...)); err != nil {
+		return nil, err
+	}
+	for i, e := range all {
+		plan.add(e, changes[i], old)
+	}
+	plan.addDropped(old)
+	plan.Changed = plan.Changed || len(plan.Entries) > 0
+	return plan, nil
+}
+
+// review chooses the entry's release as for an empty home, and compares it with the locked one.
+func (e planner) review(ctx context.Context, lock *teamfile.Lock) (change LockChange, err error) {
+	var from *distro.Origin
+	var release *distro.Release
+	if !e.handMade {
+		if release, err = e.choose(ctx, nil); err != nil {
+			return change, err
+		}
+		if pin, ok := lock.Section(e.section)[e.name]; ok {
+			from = e.originOf(ctx, pin, release.Origin)
+		}
+	}
+	if step := e.chosen; step != nil { // it knows the versions in between
+		step.Origin, step.Notes, step.Warnings = release.Origin, release.Notes, release.Warnings
+		release = step
+	}
+	comparison, err := install.Compare(ctx, e.home, e.target, from, release, e.overrides)
+	if err != nil {
+		return change, err
+	}
+	change = LockChange{Name: e.name, Comparison: *comparison}
+	if from != nil && from.Commit != release.Commit {
+		was, now := spelling.Version(from.Version), spelling.Version(release.Version)
+		change.Down, change.Leaves = was != nil && now != nil && now.LessThan(was), release.Replaces
+	}
+	return change, nil
+}
+
+// originOf describes an old pin, which need not be of the source that gave next.
+func (e planner) originOf(ctx context.Context, pin teamfile.Pin, next distro.Origin) *distro.Origin {
+	was := entry{pin: &pin, src: e.src, sources: e.sources}
+	if withoutRef(pin.Source) == withoutRef(e.asked) {
+		o := was.locked()
+		o.Source, o.RegistryURL = next.Source, next.RegistryURL
+		return &o
+	}
+	// A source that cannot be found any more is reported when its commit is not.
+	was.src, _, _ = e.sources.parse(pin.Source)
+	was.src.Registry = cmp.Or(was.src.Registry, pin.Registry)
+	e.entry = &was
+	o, _ := e.located(ctx)
+	o.Source = cmp.Or(o.Source, withoutRef(pin.Source))
+	return &o
+}
+
+func (p *LockPlan) add(e *entry, change LockChange, old *teamfile.Lock) {
+	p.refusals = append(p.refusals, change.Refusal)
+	if e.handMade {
+		return
+	}
+	p.write.lock.Section(e.section)[e.name] = *e.pin
+	if old.Section(e.section)[e.name] != *e.pin {
+		p.Entries = append(p.Entries, change)
+		return
+	}
+	for _, warning := range change.Warnings {
+		p.Warnings = append(p.Warnings, e.name+": "+warning)
+	}
+}
+
+func (p *LockPlan) addDropped(old *teamfile.Lock) {
+	for _, section := range []string{teamfile.Shared, teamfile.Profiles} {
+		for _, name := range slices.Sorted(maps.Keys(old.Section(section))) {
+			if _, kept := p.write.lock.Section(section)[name]; kept {
+				continue
+			}
+			pin := old.Section(section)[name]
+			from := (&entry{pin: &pin, src: distro.Source{Location: withoutRef(pin.Source)}, sources: &sourceReader{}}).locked()
+			p.Entries = append(p.Entries, LockChange{Name: name, Comparison: install.Comparison{
+				From: &from, Capabilities: []install.Capability{}, Instructions: []install.Instruction{}, Warnings: []string{},
+			}})
+		}
+	}
+}
+
+// Permitted returns an error that wraps [distro.ErrRefused] if the team's policy
+// would refuse any entry, changed or not, on a new machine.
+func (p *LockPlan) Permitted() error { return problem.Join(p.refusals...) }
+
+// Apply writes the lock if it has changed and is permitted.
+func (p *LockPlan) Apply(ctx context.Context) error {
+	if err := p.Permitted(); err != nil || !p.Changed {
+		return err
+	}
+	_, err := p.write.Apply(ctx)
+	return err
+}
