@@ -24,12 +24,15 @@ func checkout(ts *testscript.TestScript, neg bool, args []string) {
 	ts.Check(ts.Exec("git", "-C", dir, "checkout", "-q", "--detach", "origin/main"))
 }
 
-// job NAME [FLAG...] runs the shell steps of a job of the example release workflow
+// exampleWorkflows has the file of each job.
+var exampleWorkflows = map[string]string{"check": "workflows/release.yml", "publish": "workflows/release.yml", "upgrade": "deploy/upgrade-lock.yml"}
+
+// job NAME [FLAG...] runs the shell steps of a job of an example workflow
 // without a git identity, and gives the last one the flags. It leaves out the step
 // that downloads this program.
 func workflowJob(ts *testscript.TestScript, neg bool, args []string) {
 	usage(ts, len(args) == 0, "job NAME [FLAG...]")
-	data, err := os.ReadFile("../../examples/workflows/release.yml")
+	data, err := os.ReadFile("../../examples/" + exampleWorkflows[args[0]])
 	ts.Check(err)
 	var workflow struct {
 		Jobs map[string]struct{ Steps []struct{ Name, Run string } }

@@ -40,6 +40,7 @@ func TestSync(t *testing.T) {
 			killWhen(ts, args[3:], func() bool { return strings.Contains(ts.ReadFile(args[1]), args[2]) })
 		},
 		"conforms": conformsToSchema,
+		"job":      workflowJob,
 	})
 }
 

@@ -18,15 +18,22 @@
         mode: preserve # whether a file is executable is part of what is locked
       register: copied
 
-    # A dry run reports what would change, so this task also runs with --check,
-    # unless the team that it would read has yet to be copied.
-    - name: Install exactly the lock
-      ansible.builtin.command:
-        argv: "{{ [hermes_distro | default('hermes-distro'), 'sync', '--frozen', '--yes', '--json']
-          + (['--dry-run'] if ansible_check_mode else []) }}"
-        chdir: "{{ team_dir | default('~/hermes-team') }}"
+    - name: Sync, and audit also if that fails
       environment: "{{ {'HERMES_HOME': hermes_home} if hermes_home is defined else {} }}"
       check_mode: false
-      when: not (ansible_check_mode and copied is changed)
-      register: sync
-      changed_when: (sync.stdout | default('{}', true) | from_json).changed | default(false)
+      block:
+        # A dry run reports what would change, so this task also runs with --check,
+        # unless the team that it would read has yet to be copied.
+        - name: Install exactly the lock
+          ansible.builtin.command:
+            argv: "{{ [hermes_distro | default('hermes-distro'), 'sync', '--frozen', '--trust-lock', '--yes', '--json']
+              + (['--dry-run'] if ansible_check_mode else []) }}"
+            chdir: "{{ team_dir | default('~/hermes-team') }}"
+          when: not (ansible_check_mode and copied is changed)
+          register: sync
+          changed_when: (sync.stdout | default('{}', true) | from_json).changed | default(false)
+      always:
+        - name: Audit what is in force
+          ansible.builtin.command:
+            argv: ["{{ hermes_distro | default('hermes-distro') }}", audit, --json]
+          changed_when: false
