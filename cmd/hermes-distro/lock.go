@@ -80,7 +80,7 @@ func (a *app) lock(ctx context.Context, file string, opts team.Options, flags lo
 			return
 		}
 		for _, c := range plan.Entries {
-			a.out.line("%s", bold(c.Name+" "+lockStep(c)))
+			a.out.line("%s", bold(c.Name+" "+step(c.From, c.To)+lockMarks(c)))
 			for _, part := range a.lockParts(c) {
 				part(a.out)
 			}
@@ -94,11 +94,7 @@ func (a *app) lock(ctx context.Context, file string, opts team.Options, flags lo
 	}))
 }
 
-// lockStep gives "1.1.0 → 1.0.0 (down, revoked)".
-func lockStep(c team.LockChange) string {
-	return step(c.From, c.To) + lockMarks(c)
-}
-
+// lockMarks gives what follows the version step, such as " (down, signers change)".
 func lockMarks(c team.LockChange) string {
 	var marks []string
 	mark := func(is bool, word string) {
@@ -136,7 +132,7 @@ func (a *app) lockParts(c team.LockChange) [partCount]func(*printer) {
 		}), false)
 	}
 	return [partCount]func(*printer){
-		partOrigin: func(p *printer) { a.printLockOrigin(p, c) },
+		partOrigin: func(p *printer) { printLockOrigin(p, c) },
 		partHigh:   func(p *printer) { capabilities(p, true) },
 		partRest: func(p *printer) {
 			capabilities(p, false)
@@ -146,7 +142,7 @@ func (a *app) lockParts(c team.LockChange) [partCount]func(*printer) {
 	}
 }
 
-func (a *app) printLockOrigin(p *printer, c team.LockChange) {
+func printLockOrigin(p *printer, c team.LockChange) {
 	if c.To == nil {
 		p.line("  Machines that have it keep it, until it is uninstalled.")
 		return
@@ -165,10 +161,6 @@ func (a *app) printLockOrigin(p *printer, c team.LockChange) {
 		if from.Tag != "" && from.Tag == c.To.Tag && from.Commit != c.To.Commit {
 			p.line("  %s", yellow("tag "+from.Tag+" names another commit than it did"))
 		}
-	}
-	if c.Leaves.Revoked != "" {
-		p.line("  %s", red(versionOf(c.From)+" is revoked:"))
-		a.quote(p, c.Leaves.Revoked, 2*briefly)
 	}
 	for _, warning := range c.Warnings {
 		p.line("  %s %s", yellow("warning:"), warning)

@@ -46,7 +46,15 @@ func TestTrustLockAcceptsWhatTheLockRecords(t *testing.T) {
 	home.another().refuses(timer, "has moved") // the lock does not record it yet
 	follows("has moved")
 
-	first(bot, "v1.1.0")
+	renamed := botFiles("1.1.1")
+	renamed["distribution.yaml"] = "name: other\nversion: 1.1.1\n"
+	bot.Commit(renamed)
+	second(bot, "v1.1.1")
+	runner.sync(accepting)
+	home.sync(timer)
+	same(t, "other", home.open("a").Receipt.Name)
+
+	first(bot, "v1.1.1")
 	home.another().refuses(timer, "was locked as signed by")
 	publish(bot, "1.2.0")
 	follows("is not signed")

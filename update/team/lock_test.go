@@ -1,0 +1,67 @@
+package team_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
+	"github.com/hermesdistro/hermes-distro/update/team"
+)
+
+// relock writes the lock, and returns its plan.
+func (m *machine) relock(opts team.Options) *team.LockPlan {
+	m.t.Helper()
+	plan, err := team.Lock(m.t.Context(), m.home(), m.dir, opts)
+	check(m.t, err)
+	check(m.t, plan.Apply(m.t.Context()))
+	return plan
+}
+
+func TestLockLeavesARevokedRelease(t *testing.T) {
+	t.Parallel()
+	bot, index := newBot(t), gittest.New(t)
+	for _, version := range []string{"1.0.0", "1.1.0"} {
+		files := botFiles(version)
+		files["scripts/job.sh"] = "echo " + version
+		bot.Release("v"+version, files)
+	}
+	list(index, bot, "1.0.0", "1.1.0")
+	home := newMachine(t, "{registries: {acme: %q}, profiles: {a: {source: acme/bot, ref: ^1}}}", index.URL())
+	home.another().relock(team.Options{})
+	home.sync(timer)
+	revoke := strings.NewReplacer("format: 1", "format: 2", "tag: v1.1.0", "tag: v1.1.0, yanked: true, revoked: it leaks")
+	index.Commit(gittest.Files{"profiles/bot.yaml": revoke.Replace(read(t, index.Dir, "profiles/bot.yaml"))})
+
+	_, err := team.Lock(t.Context(), home.home(), home.dir, team.Options{}) // although this home holds it
+	same(t, true, errors.Is(err, distro.ErrRefused))
+	bySync, err := team.Sync(t.Context(), home.home(), home.dir, upgrade("a"))
+	check(t, err)
+	same(t, "1.0.0", bySync.Members[0].To.Version)
+	check(t, bySync.RefuseCapabilities())
+
+	change := home.another().relock(upgrade("a")).Entries[0]
+	same(t, true, change.Down)
+	same(t, "it leaks", change.Leaves.Revoked)
+	contains(t, fmt.Sprint(change.Warnings), "it leaks")
+	same(t, "scripts/job.sh", change.Capabilities[0].Name)
+	check(t, home.sync(timer).RefuseCapabilities())
+	home.has("a", "1.0.0")
+}
+
+func TestLockReviewsAnotherSourceAndMends(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "profiles: {a: {source: %q}}", newBot(t, "1.0.0").URL())
+	m.relock(team.Options{})
+	m.describe("profiles: {a: {source: %q, ref: ^1}}", newBot(t, "1.1.0").URL())
+	change := m.another().relock(team.Options{}).Entries[0]
+	same(t, []string{}, change.Warnings)
+	same(t, "changed", change.Instructions[0].Change)
+
+	good := m.lock()
+	gittest.Files{"hermes-team.lock": strings.ReplaceAll(good, "1.1.0", "2.0.0")}.Write(t, m.dir)
+	contains(t, fmt.Sprint(m.relock(upgrade("a")).Entries[0].Warnings), "contradicts itself")
+	same(t, good, m.lock())
+}
