@@ -54,22 +54,12 @@ func Bundle(ctx context.Context, home *distro.Home, file string, opts BundleOpti
 	if err != nil {
 		return nil, err
 	}
-	at, err := locate(home, file)
-	if err != nil {
-		return nil, err
-	}
-	all, warnings, err := readEntries(ctx, home, at)
-	if err != nil {
-		return nil, err
-	}
-	lock, err := readLock(at.lock)
-	if err != nil {
-		return nil, err
-	}
 	frozen := Options{Frozen: true, TrustLock: true}
-	if err := all.compare(lock, at, frozen); err != nil {
+	team, err := readTeam(ctx, home, file, frozen)
+	if err != nil {
 		return nil, err
 	}
+	at, all, warnings := team.at, team.entries, team.warnings
 	all = slices.DeleteFunc(all, func(e *entry) bool { return e.handMade })
 	ctx = gitstore.Together(ctx)
 	releases, err := all.verify(ctx, home, at, frozen, permitted)

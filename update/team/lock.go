@@ -47,18 +47,11 @@ type LockChange struct {
 func Lock(ctx context.Context, home *distro.Home, file string, opts Options) (*LockPlan, error) {
 	// What an earlier run accepted into the lock needs no flag again.
 	opts = Options{UpgradeAll: opts.UpgradeAll, Upgrade: opts.Upgrade, AcceptMovedTag: opts.AcceptMovedTag, Trust: opts.Trust, TrustLock: true}
-	at, err := locate(home, file)
+	team, err := readTeam(ctx, home, file, opts)
 	if err != nil {
 		return nil, err
 	}
-	all, warnings, err := readEntries(ctx, home, at)
-	if err != nil {
-		return nil, err
-	}
-	old, err := readLock(at.lock)
-	if err := cmp.Or(err, all.choose(ctx, home, at, opts), all.compare(old, at, opts)); err != nil {
-		return nil, err
-	}
+	at, all, old, warnings := team.at, team.entries, team.lock, team.warnings
 	plan := &LockPlan{
 		File: at.file, Lock: at.lock, Changed: old == nil, Entries: []LockChange{}, Warnings: append([]string{}, warnings...),
 		write: &Plan{lock: teamfile.NewLock(), writeTo: at.lock},

@@ -99,24 +99,11 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 	if opts.Bundle != "" && !opts.Frozen {
 		return nil, problem.Usage("a bundle holds only what is locked, so --bundle needs --frozen")
 	}
-	at, err := locate(home, file)
+	team, err := readTeam(ctx, home, file, opts)
 	if err != nil {
 		return nil, err
 	}
-	entries, warnings, err := readEntries(ctx, home, at)
-	if err != nil {
-		return nil, err
-	}
-	if err := entries.choose(ctx, home, at, opts); err != nil {
-		return nil, err
-	}
-	old, err := readLock(at.lock)
-	if err != nil {
-		return nil, err
-	}
-	if err := entries.compare(old, at, opts); err != nil {
-		return nil, err
-	}
+	at, entries, old, warnings := team.at, team.entries, team.lock, team.warnings
 	plan := &Plan{File: at.file, Lock: at.lock, Warnings: warnings, lock: teamfile.NewLock()}
 	if plan.Unlisted, err = entries.unlisted(ctx, home); err != nil {
 		return nil, err
@@ -230,6 +217,31 @@ func (p *Plan) Apply(ctx context.Context) ([]*install.Result, error) {
 // Formats returns the types from which the schemas of the team file and the
 // lock are generated. It is not API.
 func Formats() (teamfile.Team, teamfile.Lock) { return teamfile.Team{}, teamfile.Lock{} }
+
+// loaded is a team file and its lock, which is nil if there is none.
+type loaded struct {
+	at       paths
+	entries  entries
+	lock     *teamfile.Lock
+	warnings []string
+}
+
+// readTeam reads both files, and gives each entry its pin and what opts ask of it.
+func readTeam(ctx context.Context, home *distro.Home, file string, opts Options) (team loaded, err error) {
+	if team.at, err = locate(home, file); err != nil {
+		return team, err
+	}
+	if team.entries, team.warnings, err = readEntries(ctx, home, team.at); err != nil {
+		return team, err
+	}
+	if err := team.entries.choose(ctx, home, team.at, opts); err != nil {
+		return team, err
+	}
+	if team.lock, err = readLock(team.at.lock); err != nil {
+		return team, err
+	}
+	return team, team.entries.compare(team.lock, team.at, opts)
+}
 
 // paths are the absolute paths of a team file and its lock.
 type paths struct{ file, lock string }
