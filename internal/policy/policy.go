@@ -81,10 +81,15 @@ func unreadable(cause error) error {
 		Hint("nothing is changed until the policy is mended or removed")
 }
 
+var kind = strict.Kind{
+	Format: Format, FormatOptional: true, Noun: "the file",
+	SyntaxHint: `indent with spaces, and quote a pattern that starts with a star, as in "*.example.com"`,
+}
+
 func parse(name string, data []byte) (p *Policy, err error) {
 	var doc Document
 	p = &Policy{}
-	if p.file, err = (strict.Kind{Format: Format, FormatOptional: true, Noun: "the file"}).Decode(name, data, &doc); err != nil {
+	if p.file, err = kind.Decode(name, data, &doc); err != nil {
 		return nil, err
 	}
 	if err := p.refuseBlanks(data); err != nil {
