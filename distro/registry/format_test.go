@@ -69,6 +69,8 @@ func TestFaultsInAnEntryAreNamedWithTheirLine(t *testing.T) {
 		{"tag: v1.0.0", "tag: v11.0.0", ":7: tag \"v11.0.0\" does not name version 1.0.0"},
 		{"commit: 01", "commit: ", ":8: the commit of 1.0.0"},
 		{"true", "maybe", ":9: releases.0.yanked has to be true or false"},
+		{"yanked: true", "revoked: false", `:9: "revoked" has to be the reason`},
+		{"yanked: true", "revoked:", `:9: "revoked" has to be the reason`},
 		{"true\n", "true\n  - {version: 1.0.0+b, tag: 1.0.0+b, commit: " + strings.Repeat("a", 40) + "}", ":10: version 1.0.0 is listed twice"},
 	} {
 		_, err := parseEntry(home, "bot", []byte(strings.Replace(sample, tc[0], tc[1], 1)))
