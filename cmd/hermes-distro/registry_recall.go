@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/hermesdistro/hermes-distro/distro/registry"
 )
@@ -81,6 +83,12 @@ func (a *app) signerCmd(remove bool, cmd *cobra.Command) *cobra.Command {
 		will, did, to, already = "Remove", "Removed", "from", "Nothing to do: the key is not listed."
 	}
 	cmd.Args = takes(2, -1)
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if _, ok := errors.AsType[*pflag.InvalidSyntaxError](err); ok { // it would quote a pasted private key
+			err = errors.New("an argument starts with dashes but is no flag; KEY has to be a public key")
+		}
+		return cmd.Parent().FlagErrorFunc()(cmd, err)
+	})
 	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		if len(args) == 1 {
 			return nil, cobra.ShellCompDirectiveDefault // the key's file

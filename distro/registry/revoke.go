@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/revoked"
@@ -107,4 +108,23 @@ func (s *Set) refresh(ctx context.Context, m member) error {
 	var seen []revoked.Record
 	c.each(func(e *Entry) { seen = append(seen, e.revocations(m)...) })
 	return s.remember(ctx, seen)
+}
+
+// LastSeenYanked reports whether the local copy of a release's registry has it as
+// yanked. It uses no network, and is false if there is no copy that can be read.
+func LastSeenYanked(home *distro.Home, o distro.Origin) bool {
+	if o.Entry == "" {
+		return false
+	}
+	repo := home.Repo(distro.Source{Location: o.RegistryURL})
+	tip, _, ok := repo.LastTip()
+	if !ok {
+		return false
+	}
+	c, err := inCommit(home, repo, tip)
+	if err != nil {
+		return false
+	}
+	e, _ := c.entry(o.Entry)
+	return e != nil && slices.ContainsFunc(e.Releases, func(r Release) bool { return r.Yanked && r.Tag == o.Tag })
 }

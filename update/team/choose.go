@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
+	"github.com/hermesdistro/hermes-distro/distro/registry"
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
@@ -60,6 +61,10 @@ func (e planner) makePlan(ctx context.Context) error {
 		return e.withPathHint(err)
 	}
 
+	if to := e.plan.To; !e.plan.Yanked && e.plan.Empty() && registry.LastSeenYanked(e.home, *to) {
+		e.plan.Yanked = true
+		e.plan.Warnings = append(e.plan.Warnings, "version "+to.Version+" was yanked when registry "+to.Registry+" was last asked")
+	}
 	switch from := e.plan.From; {
 	case from != nil && (from.Source != e.plan.To.Source || from.Path != e.plan.To.Path):
 		e.plan.Warnings = append(e.plan.Warnings, "until now it came from "+distro.Source{Location: from.Source, Dir: from.Path}.String())
