@@ -120,7 +120,9 @@ func Remember(ctx context.Context, root string, seen []Record) error {
 func merged(root string, seen []Record) (all Memory, grown bool, err error) {
 	all, err = Load(root)
 	for _, r := range seen {
-		known := func(k Record) bool { return k.Commit == r.Commit && path.Clean(k.Path) == path.Clean(r.Path) && k.Name == r.Name }
+		known := func(k Record) bool {
+			return k.Commit == r.Commit && path.Clean(k.Path) == path.Clean(r.Path) && k.Name == r.Name
+		}
 		if !slices.ContainsFunc(all, known) {
 			all, grown = append(all, r), true
 		}
