@@ -2,15 +2,11 @@ package gitstore
 
 import (
 	"context"
-	"errors"
-	"fmt"
+
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
 type offlineKey struct{}
-
-// ErrOffline matches the error for anything that would need a remote in the
-// context of Offline.
-var ErrOffline = errors.New("the bundle does not hold what is needed")
 
 // Offline returns a context in which no remote is asked. Each offers the refs
 // given for its location, and only what the store has can be read. The refs are
@@ -32,5 +28,6 @@ func (r *Repo) offered(ctx context.Context) (*Refs, error) {
 }
 
 func (r *Repo) notOffered() error {
-	return fmt.Errorf("cannot read %s: %w", r.location, ErrOffline)
+	return problem.New("cannot read %s: the bundle does not hold what is needed", r.location).
+		Hint("if the store has lost the installed release, first sync with the lock and the bundle of that release")
 }

@@ -54,6 +54,9 @@ func (e planner) makePlan(ctx context.Context) error {
 		if commit := e.rolledBack.Receipt.Commit; commit != e.pin.Commit {
 			refusal = problem.Refused("it was rolled back to commit %.12s, and the lock has %.12s", commit, e.pin.Commit)
 		}
+		if e.opts.Bundle != "" {
+			return refusal.Hint("to end the rollback without a network, find the change before it in the history, and run: hermes-distro rollback %s --to N", e.target)
+		}
 		return refusal.Hint(endRollback, e.name)
 	case errors.Is(err, errRolledBack):
 		return nil
