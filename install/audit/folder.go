@@ -45,6 +45,10 @@ func readFolder(ctx context.Context, dir string, kind target.Kind, shipped blob.
 		dir: dir, kind: kind, private: private,
 		files: blob.Tree{}, byID: map[blob.ID]string{}, bundled: map[string]bool{}, faults: map[string]error{}, visited: map[string]bool{},
 	}
+	if _, err := os.Lstat(f.abs(hermes.ConfigFile)); errors.Is(err, fs.ErrPermission) { // say it once, not for each path
+		f.fail(".", err)
+		return f
+	}
 	skillsDir, starts := ".", []string{"."}
 	if kind == target.Profile {
 		skillsDir, starts = hermes.SkillsDir, slices.Concat(hermes.AgentPaths(), []string{hermes.DesktopPluginsDir}, shipped.Paths())

@@ -70,7 +70,11 @@ func (e *exam) take(p place) {
 		if inPath, ok := errors.AsType[*os.PathError](cause); ok {
 			cause = inPath.Err
 		}
-		add(unreadable.finding(name, "cannot read "+name+": "+cause.Error()))
+		what := name
+		if name == "." {
+			what = "its folder"
+		}
+		add(unreadable.finding(name, "cannot read "+what+": "+cause.Error()))
 	}
 	for _, found := range p.found {
 		if found.Rule == review.Unparsed {
