@@ -85,7 +85,7 @@ func (p *Plan) overruledAt(keys []keyed.Path) (edits []keyed.Edit, err error) {
 			if len(missing) == 0 {
 				continue
 			}
-			edit.Value = append(list, missing...)
+			edit.Value = slices.Concat(list, missing)
 		}
 		if !keyed.Equal(local.At(key...), edit.Value) {
 			p.Overruled, edits = append(p.Overruled, key.String()), append(edits, edit)
