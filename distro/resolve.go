@@ -241,18 +241,18 @@ func (r *resolver) refuseUnsafe(next Origin) error {
 	retagged := next.Tag != "" && next.Version == old.Version && !r.opts.ExplicitRef
 	if old.Tag != "" && next.Commit != old.Commit && (next.Tag == old.Tag || retagged) {
 		if !r.opts.AcceptMovedTag {
-			return problem.Refused("tag %s has moved: it named commit %.12s when it was installed, and now names %.12s", next.Tag, old.Commit, next.Commit).
+			return problem.Refused("tag %s has moved: it named commit %.12s before, and now names %.12s", next.Tag, old.Commit, next.Commit).
 				Hint("ask the author why; to take the new commit, give --accept-moved-tag")
 		}
 		return nil
 	}
 	if isLower(next.Version, old.Version) && !r.opts.ExplicitRef {
-		return problem.Refused("%s now offers version %s, which is lower than the installed %s", next.Source, next.Version, old.Version).
+		return problem.Refused("%s now offers version %s, which is lower than the current %s", next.Source, next.Version, old.Version).
 			FlagHint("to go down to it, give --ref %s", cmp.Or(next.Tag, next.Branch, next.Ref, latest))
 	}
 	if r.refs != nil && old.Tag != "" {
 		if tag := r.refs.Tag(old.Tag); tag.Exists() && tag.Commit.String() != old.Commit {
-			r.warn("tag-moved", "tag %s has moved since it was installed", old.Tag)
+			r.warn("tag-moved", "tag %s has moved since it was taken", old.Tag)
 		}
 	}
 	return nil

@@ -164,7 +164,7 @@ func TestWithoutTags(t *testing.T) {
 
 	repo.Git("reset", "--hard", first)
 	_, err = u.update(installed.Origin, "")
-	u.refused(err, "1.0.0, which is lower than the installed 2.0.0", "--ref main")
+	u.refused(err, "1.0.0, which is lower than the current 2.0.0", "--ref main")
 	u.is(u.must(u.update(installed.Origin, "main")), "branch 1.0.0 main")
 }
 
