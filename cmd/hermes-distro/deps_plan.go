@@ -3,9 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 
+	"github.com/hermesdistro/hermes-distro/distro/publish"
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/deps"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 )
 
@@ -119,6 +123,24 @@ type depsOutcome struct {
 	Warnings     []string              `json:"warnings"`
 }
 
+// faultsAfter returns the errors of check once a base has changed. The author's files may
+// rely on the base's, as an edited job does on its script, and no merge sees that.
+func (a *app) faultsAfter(ctx context.Context, plan *deps.Plan) (faults []string) {
+	if !slices.ContainsFunc(plan.Moves, func(m deps.Move) bool { return m.Base }) {
+		return nil
+	}
+	report, err := publish.Check(ctx, a.home, plan.Dir)
+	if err != nil {
+		return []string{"the result was not checked: " + err.Error()}
+	}
+	for _, f := range report.Findings {
+		if f.Severity == publish.Error {
+			faults = append(faults, fmt.Sprintf("check fails: %v; %s", problem.At(f.Path, f.Line, "%s", f.Message), f.Hint))
+		}
+	}
+	return faults
+}
+
 // applyDeps takes a plan for the author's folder through carryOut.
 func (a *app) applyDeps(ctx context.Context, made *deps.Plan, flags planFlags) error {
 	plan := &depsPlan{made}
@@ -128,6 +150,11 @@ func (a *app) applyDeps(ctx context.Context, made *deps.Plan, flags planFlags) e
 		print: func(p *printer) { plan.print(a, p) },
 		apply: func() error { return plan.Apply(ctx) },
 	})
+	if status == statusApplied {
+		faults := a.faultsAfter(ctx, made)
+		a.warn(faults...)
+		plan.Warnings = append(plan.Warnings, faults...)
+	}
 	result := depsOutcome{
 		Status: status, Dir: plan.Dir, Dependencies: append([]deps.Move{}, plan.Moves...), Capabilities: plan.capabilities(),
 		Instructions: plan.instructions(), Changes: plan.changes(), Warnings: append([]string{}, plan.Warnings...),

@@ -59,6 +59,8 @@ type Pin struct {
 	Executables []string `json:"executables,omitempty"`
 	// Each entry of a base's manifest that was merged into ours, as "DIGEST KEY".
 	Inherited []string `json:"inherited,omitempty"`
+	// The settings and jobs of a base that were not copied because we have our own, by file.
+	Overridden map[string][]string `json:"overridden,omitempty"`
 }
 
 // Skill is one copied skill.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/distro"
@@ -71,6 +72,10 @@ func (p *Project) Add(ctx context.Context, typed string, opts AddOptions) (*Plan
 			return nil, err
 		}
 		want = manifest.Dependency{Source: p.spell(typed, release.Origin), Ref: release.Ref}
+		if filepath.IsAbs(release.Source) && !p.inRepository(release.Source) {
+			c.warnings = append(c.warnings, want.Source+" is a folder on this machine: that path will be published, and "+
+				"another clone can update from it only if it has the same folder")
+		}
 		u, err = p.fetch(ctx, release)
 	}
 	if err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/source"
 	"github.com/hermesdistro/hermes-distro/manifest"
@@ -52,34 +53,34 @@ func (u *upstream) renderBase(ctx context.Context) (*payload.Payload, error) {
 	return base, err
 }
 
-// copyBase selects a base's files, and returns its manifest too.
-func (u *upstream) copyBase(ctx context.Context, want manifest.Dependency) (*copied, *manifest.Manifest, error) {
+// copyBase selects a base's files.
+func (u *upstream) copyBase(ctx context.Context, want manifest.Dependency) (*copied, error) {
 	base, err := u.renderBase(ctx)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", u.at(), err)
+		return nil, fmt.Errorf("%s: %w", u.at(), err)
 	}
-	c := &copied{pin: pinOf(want, u.Origin), files: base.Files, contents: blob.Sources{base}}
+	c := &copied{pin: pinOf(want, u.Origin), files: base.Files, contents: blob.Sources{base}, manifest: base.Manifest}
 	for _, f := range base.Findings {
 		if f.Rule == "lfs-file" || f.Rule == "submodule" || f.Rule == cron.InvalidJob {
 			c.warn("the base %s: %s", u.Name, f)
 		}
 	}
 	if c.pin.License, err = u.license(u.Path, base.Manifest.License); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if err := u.copyLicense(c, u.Path, func(name string) string { return path.Join("licenses", plainName(u.Name), name) }); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 
 	theirs := map[string]deplock.Pin{}
 	data, err := u.text(path.Join(u.Path, hermes.LockFile))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if data != nil {
 		lock, err := deplock.Parse(hermes.LockFile, data)
 		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", u.at(), err)
+			return nil, fmt.Errorf("%s: %w", u.at(), err)
 		}
 		theirs = lock.ByName()
 	}
@@ -89,16 +90,29 @@ func (u *upstream) copyBase(ctx context.Context, want manifest.Dependency) (*cop
 	for _, dir := range skill.Dirs(c.files) {
 		data, err := base.Read(path.Join(dir, hermes.SkillFile))
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		s := deplock.Skill{Name: skill.Name(dir, data), Path: path.Join(u.Path, dir), Folder: dir}
 		if s.License, err = u.license(s.Path, cmp.Or(skill.License(data), base.Manifest.License)); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		c.pin.Skills = append(c.pin.Skills, withFirstOrigin(s, theirs))
 	}
 	slices.SortStableFunc(c.pin.Skills, func(a, b deplock.Skill) int { return cmp.Compare(a.Name, b.Name) })
-	return c, base.Manifest, nil
+	return c, nil
+}
+
+// layBase fits a base under what the author has, and merges its manifest into ours.
+func (c *change) layBase(disk *reconcile.Disk, base *copied, earlier blob.Source) (err error) {
+	c.keepOwnFiles(disk, base)
+	if err := c.keepOwnValues(disk, base, earlier); err != nil {
+		return err
+	}
+	if err := c.dropUnusedParameters(disk, base); err != nil {
+		return err
+	}
+	base.pin.Inherited, err = c.inherit(base.manifest)
+	return err
 }
 
 // withFirstOrigin gives a base's skill the origin and the licence that the base's
@@ -117,12 +131,12 @@ func withFirstOrigin(s deplock.Skill, theirs map[string]deplock.Pin) deplock.Ski
 }
 
 // refuseCycle refuses a base that is this distribution, or is built on it.
-func (c *change) refuseCycle(u *upstream, pin deplock.Pin, base *manifest.Manifest) error {
+func (c *change) refuseCycle(u *upstream, base *copied) error {
 	if c.isSelf(u.Source, u.Path) {
 		return c.selfAsBase()
 	}
-	above, err := c.dir.Home.ParseSource(base.Extends.Source)
-	if err == nil && c.isSelf(above.Location, above.Dir) || slices.Contains(pin.Ancestors, c.Name()) {
+	above, err := c.dir.Home.ParseSource(base.manifest.Extends.Source)
+	if err == nil && c.isSelf(above.Location, above.Dir) || slices.Contains(base.pin.Ancestors, c.Name()) {
 		return problem.New("%s extends %s, so it cannot be its base", u.Name, c.Name()).
 			Hint("move what the two share into a third distribution, or take single skills with --skill")
 	}

@@ -142,15 +142,11 @@ func (c *change) take(ctx context.Context, key string, want manifest.Dependency,
 }
 
 func (c *change) takeBase(ctx context.Context, want manifest.Dependency, u *upstream) (*copied, error) {
-	next, base, err := u.copyBase(ctx, want)
+	next, err := u.copyBase(ctx, want)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.refuseCycle(u, next.pin, base); err != nil {
-		return nil, err
-	}
-	next.pin.Inherited, err = c.inherit(base)
-	return next, err
+	return next, c.refuseCycle(u, next)
 }
 
 func (c *change) drop(key string) (err error) {

@@ -63,7 +63,8 @@ func (c *change) settleClaims(disk *reconcile.Disk) error {
 			continue
 		}
 		for _, s := range next.pin.Skills {
-			i := slices.IndexFunc(taken, func(other deplock.Skill) bool { return rivals(s, other) })
+			adopted := c.adopts(disk, key, next, s)
+			i := slices.IndexFunc(taken, func(other deplock.Skill) bool { return rivals(s, other) && (!adopted || other.Folder != s.Folder) })
 			held := slices.ContainsFunc(c.pins[key].Skills, func(was deplock.Skill) bool { return was.Name == s.Name && was.Folder == s.Folder })
 			switch {
 			case key == baseKey && i >= 0 && (!held || !disk.Look(s.Folder).Folder):
@@ -76,10 +77,23 @@ func (c *change) settleClaims(disk *reconcile.Disk) error {
 			}
 		}
 	}
-	if base := c.incoming[baseKey]; base != nil {
-		c.keepOwnFiles(disk, base)
-	}
 	return disk.Err()
+}
+
+// adopts reports whether the folder of s holds a copy of it that no lock lists, as
+// when the lock was lost or the author copied the skill by hand.
+func (c *change) adopts(disk *reconcile.Disk, key string, next *copied, s deplock.Skill) bool {
+	for other, pin := range c.nextPins() {
+		if other != key && (skillAt(c.pins[other], s.Folder) != nil || other != baseKey && skillAt(pin, s.Folder) != nil) {
+			return false
+		}
+	}
+	for name, f := range next.files {
+		if within(name, s.Folder) && disk.Look(name).Exists() && !disk.Holds(name, f) {
+			return false
+		}
+	}
+	return disk.Look(path.Join(s.Folder, hermes.SkillFile)).Exists()
 }
 
 func (c *change) clash(claimant string, s, other deplock.Skill) error {
@@ -94,6 +108,10 @@ func (c *change) clash(claimant string, s, other deplock.Skill) error {
 			return problem.New("skill %s clashes with %s, which comes from %s", s.Name, other.Folder, key).
 				Hint("to use this one in its place, first run: %s", shell.Line("hermes-distro", "deps", "remove", key, "--skill", owned.Name))
 		}
+	}
+	if other.Folder == s.Folder && slices.ContainsFunc(c.wanted[claimant].Skills, s.SelectedBy) {
+		return problem.New("%s differs from the skill %s of %s, and %s has no record of a copy", s.Folder, s.Name, claimant, hermes.LockFile).
+			Hint("if it is a copy, restore the lock from git; otherwise move that folder away")
 	}
 	return problem.New("skill %s clashes with your own skill in %s", s.Name, other.Folder).
 		Hint("rename yours, in its frontmatter and its folder, or remove it")

@@ -10,7 +10,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
-// editor collects edits of the manifest, each as small as can be, so that the
+// editor collects edits of a YAML file, each as small as can be, so that the
 // comments and the layout around it stay.
 type editor struct {
 	values *keyed.Map // with the edits so far
@@ -19,14 +19,20 @@ type editor struct {
 
 // set puts a value at a path. For nil it deletes the path, and what that leaves empty.
 func (e *editor) set(at keyed.Path, v any) {
-	if keyed.Equal(e.values.At(at...), v) {
-		return
+	switch {
+	case keyed.Equal(e.values.At(at...), v):
+	case v == nil:
+		e.remove(at)
+	default:
+		e.make(keyed.Edit{Path: at, Value: v})
 	}
-	if v == nil && len(at) > 1 && keyed.As[*keyed.Map](e.values, at[:len(at)-1]...).Len() == 1 {
-		e.set(at[:len(at)-1], nil)
-		return
+}
+
+func (e *editor) remove(at keyed.Path) {
+	for len(at) > 1 && keyed.As[*keyed.Map](e.values, at[:len(at)-1]...).Len() == 1 {
+		at = at[:len(at)-1]
 	}
-	e.make(keyed.Edit{Path: at, Value: v, Delete: v == nil})
+	e.make(keyed.Edit{Path: at, Delete: true})
 }
 
 func (e *editor) make(edit keyed.Edit) {

@@ -51,12 +51,16 @@ func mergeJobs(in format.Sides) (format.Merged, error) {
 	if in.Retired && sides[1].Len() == 0 {
 		return format.Merged{Outcome: format.Removed}, nil
 	}
-	var jobs []cron.Job
-	for _, id := range sides[1].Keys() {
-		jobs = append(jobs, cron.Job{Map: keyed.As[*keyed.Map](sides[1], id)})
-	}
-	out.Outcome, out.Data = format.Combined, cron.Encode(jobs, time.Time{})
+	out.Outcome, out.Data = format.Combined, encodeJobs(sides[1])
 	return out, nil
+}
+
+func encodeJobs(byID *keyed.Map) []byte {
+	var jobs []cron.Job
+	for _, id := range byID.Keys() {
+		jobs = append(jobs, cron.Job{Map: keyed.As[*keyed.Map](byID, id)})
+	}
+	return cron.Encode(jobs, time.Time{})
 }
 
 // jobRules are cron.Rules for jobs by id. A job that both sides added is the author's whole.

@@ -82,9 +82,11 @@ func (c *change) inherit(base *manifest.Manifest) (record []string, err error) {
 			keys = append(keys, key)
 		}
 	}
+	// Without its lock, an entry that equals the base's is taken to have come from there.
+	unrecorded := c.wanted[baseKey].Source != "" && c.pins[baseKey].Source == ""
 	for _, key := range keys {
 		was, have, now := before[key], digest(mine.At(key)), digest(theirs.At(key))
-		own := was == "" && have != ""
+		own := was == "" && have != "" && (!unrecorded || have != now)
 		switch {
 		case now == was || now == have:
 		case key == requiresKey && now == "": // the author's files may need it as much

@@ -65,12 +65,24 @@ func (c *change) plan(ctx context.Context) (*Plan, error) {
 	if err := c.settleClaims(disk); err != nil {
 		return nil, err
 	}
+	// The network comes last: most earlier contents are on disk, or in the author's history.
+	earlier := blob.Sources{disk, c.history}
+	for _, move := range c.moves {
+		if move.From != nil {
+			earlier = append(earlier, c.earlier(ctx, move.key))
+		}
+	}
+	if base := c.incoming[baseKey]; base != nil {
+		if err := c.layBase(disk, base, earlier); err != nil {
+			return nil, err
+		}
+	}
 	if err := c.skipIgnored(ctx, disk); err != nil {
 		return nil, err
 	}
 	p := &Plan{Name: c.Name(), Dir: c.dir.Path, Moves: c.moves, Warnings: c.warnings, change: c}
 	in := reconcile.Input{Dir: p.Dir, Base: blob.Tree{}, Incoming: blob.Tree{}, Formats: formats, Replace: c.replace}
-	var near, far blob.Sources
+	var near blob.Sources
 	for i, move := range p.Moves {
 		p.Moves[i].Skills = []deplock.Skill{}
 		if next := c.incoming[move.key]; next != nil {
@@ -83,7 +95,6 @@ func (c *change) plan(ctx context.Context) (*Plan, error) {
 		}
 		if move.From != nil {
 			maps.Copy(in.Base, c.files[move.key])
-			far = append(far, c.earlier(ctx, move.key))
 		}
 	}
 	for name, f := range in.Base {
@@ -96,8 +107,7 @@ func (c *change) plan(ctx context.Context) (*Plan, error) {
 	for name := range in.Incoming {
 		disk.Look(name)
 	}
-	// The network comes last: most earlier contents are on disk, or in the author's history.
-	in.Blobs = blob.Sources{near, disk, c.history, far}
+	in.Blobs = blob.Sources{near, earlier}
 	if err := c.refuseSecrets(ctx, in); err != nil {
 		return nil, err
 	}
@@ -129,15 +139,27 @@ func (p *Plan) compared(ctx context.Context) (_ *Plan, err error) {
 			p.Steps[i].Notes = []string{"conflict settled; your version is saved as " + p.change.savedAs(s)}
 		}
 	}
-	for _, name := range p.change.overridden {
-		if !slices.ContainsFunc(p.Steps, func(s reconcile.Step) bool { return within(s.Path, name) }) {
-			p.Steps = append(p.Steps, reconcile.Step{Path: name, Kind: reconcile.Kept, Notes: []string{"yours overrides the base's; to take that, remove yours and update"}})
-		}
-	}
+	p.noteOverrides()
 	if p.Review, err = review.Comparison(ctx, p.compare, p.result, target.Profile); err != nil {
 		return nil, err
 	}
-	return p, p.record()
+	if err := p.record(); err != nil {
+		return nil, err
+	}
+	return p, p.reviewManifest()
+}
+
+// reviewManifest adds what a base's entries in the manifest ask of recipients.
+func (p *Plan) reviewManifest() error {
+	i := slices.IndexFunc(p.Steps, func(s reconcile.Step) bool { return s.Path == p.change.manifestFile })
+	if i < 0 {
+		return nil
+	}
+	found, err := review.Changes([]review.File{{Path: p.Steps[i].Path, Old: p.Steps[i].Old, New: p.Steps[i].New}}, p.made, target.Profile)
+	for _, c := range found {
+		p.Review.Add(c)
+	}
+	return err
 }
 
 // Empty reports whether there is nothing to do.

@@ -24,6 +24,7 @@ type copied struct {
 	files    blob.Tree
 	contents blob.Sources
 	warnings []string
+	manifest *manifest.Manifest // a base's
 }
 
 func (c *copied) warn(format string, args ...any) {

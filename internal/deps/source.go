@@ -13,10 +13,12 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/deplock"
 	"github.com/hermesdistro/hermes-distro/internal/gitcmd"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/source"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
@@ -39,23 +41,38 @@ func (p *Project) parse(text string) (distro.Source, error) {
 }
 
 // spell returns a source as the manifest is to have it: as it was typed where that
-// says the same from the distribution's folder, and holds no login.
+// says the same from the distribution's folder, and holds no login or home folder.
 func (p *Project) spell(typed string, o distro.Origin) string {
 	typed, _, _ = strings.Cut(strings.TrimSpace(typed), "#")
 	if o.Entry != "" {
 		return path.Join(o.Registry, o.Entry)
 	}
 	full := distro.Source{Location: o.Source, Dir: o.Path}
-	if filepath.IsAbs(o.Source) && !filepath.IsAbs(typed) && !strings.HasPrefix(typed, "~") {
+	relative := !filepath.IsAbs(typed) && !strings.HasPrefix(typed, "~")
+	if filepath.IsAbs(o.Source) && relative || p.inRepository(o.Source) {
 		if rel, err := filepath.Rel(p.dir.Path, o.Source); err == nil {
 			full.Location = "./" + filepath.ToSlash(rel)
 			return strings.Replace(full.String(), "./../", "../", 1)
 		}
 	}
+	if rel, inside := source.RelativeTo(p.dir.Home.Hermes().UserHome, o.Source); inside {
+		full.Location = path.Join("~", filepath.ToSlash(rel))
+		return full.String()
+	}
 	if src, err := p.parse(typed); err == nil && src.Location == o.Source && src.Dir == o.Path && secrets.WithoutLogin(typed) == typed {
 		return typed
 	}
 	return full.String()
+}
+
+// inRepository reports whether a location is a folder that every clone of the author's repository has.
+func (p *Project) inRepository(location string) bool {
+	top := p.dir.Path
+	if p.dir.Repo != nil {
+		top = p.dir.Repo.Top
+	}
+	_, inside := source.RelativeTo(top, location)
+	return inside
 }
 
 // resolve chooses a release of src under the rules of an update from key's pin, if
@@ -117,10 +134,29 @@ func (p *Project) earlier(ctx context.Context, key string) blob.Source {
 		case err != nil:
 			return nil, problem.New("cannot fetch the locked version of %s again: %w", p.label(key), err).Inherit(err)
 		case key == baseKey:
-			return u.renderBase(ctx)
+			return u.copiedBase(ctx, p.pins[key])
 		}
 		return repo, nil
 	}))
+}
+
+// copiedBase gives the contents that a base's pin copied.
+func (u *upstream) copiedBase(ctx context.Context, pin deplock.Pin) (blob.Source, error) {
+	base, err := u.renderBase(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for name, keys := range pin.Overridden {
+		data, err := base.Read(name)
+		if err == nil {
+			data, err = withoutValues(name, data, keys)
+		}
+		if err != nil {
+			return nil, err
+		}
+		base.Rendered.Add(data)
+	}
+	return base, nil
 }
 
 type lazySource func() (blob.Source, error)

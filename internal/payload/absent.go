@@ -26,7 +26,7 @@ func isEssential(name string, library bool) bool {
 		return true
 	}
 	inSkills := library || strings.HasPrefix(name, hermes.SkillsDir+"/")
-	return inSkills && strings.EqualFold(path.Ext(name), ".md") || !library && (slices.Contains(standardPaths, name) || isJobFile(name))
+	return inSkills && strings.EqualFold(path.Ext(name), ".md") || !library && (slices.Contains(standardPaths, name) || IsJobFile(name))
 }
 
 func (p *Payload) omitPointer(name string) {

@@ -17,7 +17,7 @@ import (
 func (p *Payload) convert(ctx context.Context, files []file, overrides Overrides) error {
 	var templates, jobFiles []string
 	for path := range p.Files {
-		if isJobFile(path) {
+		if IsJobFile(path) {
 			jobFiles = append(jobFiles, path)
 		} else if strings.HasPrefix(path, ".") && hermes.IsEnvTemplate(path) {
 			templates = append(templates, path)

@@ -14,7 +14,8 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 
-func isJobFile(p string) bool {
+// IsJobFile reports whether install reads jobs from a path of a release.
+func IsJobFile(p string) bool {
 	dir, name := path.Split(p)
 	return dir == hermes.CronDir+"/" && slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(path.Ext(name)))
 }

@@ -181,7 +181,7 @@ func (p *Payload) findText(t *targets, declared manifest.Parameter, jobs []cron.
 	for _, name := range files {
 		found := false
 		switch {
-		case isJobFile(name):
+		case IsJobFile(name):
 			for _, job := range jobs {
 				if (name == hermes.JobsFile || p.jobOrigins[job.ID()] == name) && strings.Contains(job.Prompt(), declared.Replaces) {
 					t.prompts, found = append(t.prompts, job.ID()), true

@@ -67,12 +67,21 @@ func Comparison(ctx context.Context, in reconcile.Input, res *reconcile.Result, 
 		})
 	}
 	for _, c := range found {
-		s.Items = append(s.Items, Item{
-			Kind: c.Kind, Name: c.Name, Change: c.Change, Details: c.Details(), Rule: c.Rule, Path: c.Path,
-			Level: c.Level, Effect: c.Effect, Title: c.Title, Within: c.Within,
-		})
+		s.Add(c)
 	}
 	return s, nil
+}
+
+// Add puts a capability after the others of its level.
+func (s *Summary) Add(c Capability) {
+	at := len(s.Items)
+	for at > 0 && slices.Index(levelOrder, s.Items[at-1].Level) > slices.Index(levelOrder, c.Level) {
+		at--
+	}
+	s.Items = slices.Insert(s.Items, at, Item{
+		Kind: c.Kind, Name: c.Name, Change: c.Change, Details: c.Details(), Rule: c.Rule, Path: c.Path,
+		Level: c.Level, Effect: c.Effect, Title: c.Title, Within: c.Within,
+	})
 }
 
 // filesOf returns the steps, and then the files that stay: the shipped ones,
