@@ -1,6 +1,7 @@
 package install_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,7 +10,9 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
+	"github.com/hermesdistro/hermes-distro/update"
 )
 
 func TestTheStoreKeepsOnlyWhatHistoryNames(t *testing.T) {
@@ -53,4 +56,27 @@ func TestTheStoreKeepsOnlyWhatHistoryNames(t *testing.T) {
 	w.release("99.0.0", files{"SOUL.md": soul(99)})
 	w.update()
 	w.want("SOUL.md", "mine"+soul(99))
+}
+
+// Each home stands for a process. The faster one prunes the store while the slower
+// one holds a plan, whose release no receipt names yet.
+func TestPruningSparesTheReleaseOfAnOvertakenPlan(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.release("1.0.0", files{"SOUL.md": "1\n"})
+	w.install(w.repo.URL())
+	w.release("2.0.0", files{"SOUL.md": "2\n"})
+	slower, toSecond := w.home(), update.Options{Ref: "v2.0.0"}
+	plan, err := update.Plan(t.Context(), slower, "bot", toSecond)
+	w.check(err)
+
+	w.release("1.1.0", files{"SOUL.md": "1.1\n"})
+	w.apply(update.Plan(t.Context(), w.home(), "bot", update.Options{Ref: "v1.1.0"}))
+	if _, err := plan.Apply(t.Context()); !errors.Is(err, problem.ErrOvertaken) {
+		t.Fatalf("got %v", err)
+	}
+	w.apply(update.Plan(t.Context(), slower, "bot", toSecond))
+	w.want("SOUL.md", "2\n")
+	_, err = blob.Read(w.home().Blobs(t.Context(), w.profile().Receipt.Origin, false), blob.Sum([]byte("2\n")))
+	w.check(err)
 }

@@ -98,11 +98,11 @@ func (r *Repo) repack(ctx context.Context) error {
 	return err
 }
 
-// unneeded lists the kept commits and tags that can go. One that arrived after all
-// the needed ones has its day of grace.
+// unneeded lists the kept commits and tags that can go. One that arrived after any
+// needed one has its day of grace: another process may be planning with it.
 func (r *Repo) unneeded(needed []blob.ID) []blob.ID {
 	arrived := map[blob.ID]time.Time{}
-	cutOff := time.Now().Add(-grace)
+	var neededSince []time.Time
 	refs, _ := os.ReadDir(r.path(keptRefs))
 	marks, _ := os.ReadDir(r.path(partMarks))
 	for _, ref := range append(refs, marks...) {
@@ -111,11 +111,15 @@ func (r *Repo) unneeded(needed []blob.ID) []blob.ID {
 		switch _, used := r.complete.Load(id); {
 		case errID != nil || errInfo != nil:
 		case slices.Contains(needed, id) || slices.Contains(needed, r.peel(id)):
-			if info.ModTime().After(cutOff) {
-				cutOff = info.ModTime()
-			}
+			neededSince = append(neededSince, info.ModTime())
 		case !used:
 			arrived[id] = info.ModTime()
+		}
+	}
+	cutOff := time.Now().Add(-grace)
+	if len(neededSince) > 0 {
+		if first := slices.MinFunc(neededSince, time.Time.Compare); first.After(cutOff) {
+			cutOff = first
 		}
 	}
 	var unneeded []blob.ID

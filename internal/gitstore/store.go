@@ -141,7 +141,7 @@ func (r *Repo) path(name string) string { return filepath.Join(r.dir, filepath.F
 
 // Has reports whether a commit or tag is here with all its files.
 func (r *Repo) Has(id blob.ID) bool {
-	if whole, _ := r.complete.Load(id); whole == true {
+	if whole, _ := r.complete.Load(id); whole == true && r.contains(id) { // another process may have pruned it
 		return true
 	}
 	if !r.isKept(id.String()) {
