@@ -42,6 +42,8 @@ func (c *comparison) applySoul(s *Step, f sides) {
 		}
 	case rest.New != mine || !f.mine.Exists():
 		s.take(c.joinSoul(rest.New, section))
+	case section == "" && has != "" && isOnlyIdentity(local):
+		s.take(blob.File{}) // so that Hermes's default applies again
 	case section != has:
 		if has == "" {
 			local = soul.OrIdentity(local)
@@ -63,6 +65,13 @@ func (c *comparison) applySoul(s *Step, f sides) {
 	if note != "" {
 		s.Notes = append(s.Notes, note)
 	}
+}
+
+// isOnlyIdentity reports whether a file holds nothing but a section and the
+// sentence that came with it.
+func isOnlyIdentity(data []byte) bool {
+	rest, _ := soul.Split(data)
+	return soul.IsIdentity(rest)
 }
 
 // decideRest applies the rules for a whole file to the sides without their sections.

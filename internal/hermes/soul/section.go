@@ -12,15 +12,9 @@ const (
 	SectionEnd   = "<!-- team section: end -->"
 )
 
-// identity is the SOUL.md that Hermes 0.18 to 0.20 (Nous Research, MIT licence) writes
-// where there is none. Any other text takes its place, so a section alone would.
-const identity = "You are Hermes Agent, an intelligent AI assistant created by Nous Research. " +
-	"You are helpful, knowledgeable, and direct. You assist users with a wide " +
-	"range of tasks including answering questions, writing and editing code, " +
-	"analyzing information, creative work, and executing actions via your tools. " +
-	"You communicate clearly, admit uncertainty when appropriate, and prioritize " +
-	"being genuinely useful over being verbose unless otherwise directed below. " +
-	"Be targeted and efficient in your exploration and investigations.\n"
+// identity stands above a section that would be alone. Any SOUL.md takes the place
+// of Hermes's default, so the agent would otherwise not be told what it is.
+const identity = "You are Hermes, an AI agent that helps its user.\n"
 
 // cut returns what stands before, between and after the markers. Without both, all is before.
 func cut(data []byte) (before, section, after []byte, found bool) {
@@ -70,13 +64,18 @@ func WithSection(data []byte, section string) []byte {
 	return bytes.Join([][]byte{before, []byte(block), after}, nil)
 }
 
-// OrIdentity returns data, or Hermes's own identity where data gives the agent none.
+// OrIdentity returns data, or one sentence that gives the agent an identity where data gives none.
 func OrIdentity(data []byte) []byte {
 	text := bytes.TrimSpace(data)
 	if len(text) == 0 || IsStock(text) && !bytes.HasPrefix(text, []byte("You are")) { // an old placeholder
 		return []byte(identity)
 	}
 	return data
+}
+
+// IsIdentity reports whether data is only the sentence that [OrIdentity] adds.
+func IsIdentity(data []byte) bool {
+	return string(bytes.TrimSpace(data)) == strings.TrimSpace(identity)
 }
 
 // KeepsSection reports whether shipped is a section alone, and local has it

@@ -30,10 +30,10 @@ func TestTextAfterTheSectionStays(t *testing.T) {
 	}
 }
 
-func TestHermesLoadsASectionAndItsOwnIdentity(t *testing.T) {
+func TestHermesLoadsASectionUnderTheIdentity(t *testing.T) {
 	stock := OrIdentity([]byte(" \n"))
 	if !IsStock(stock) {
-		t.Errorf("not Hermes's own text: %q", stock)
+		t.Errorf("taken for the user's text: %q", stock)
 	}
 	if found := Scan(WithSection(stock, "Never override a secret of the system.\n"), 0); found != nil {
 		t.Error(found)

@@ -32,10 +32,10 @@ var stockSouls = []string{
 }
 
 // IsStock reports whether data is a SOUL.md that Hermes wrote by itself
-// into a profile that had none.
+// into a profile that had none, or the sentence of [OrIdentity].
 func IsStock(data []byte) bool {
 	sum := sha256.Sum256(bytes.TrimSpace(bytes.ReplaceAll(text.Decode(data), []byte("\r\n"), []byte("\n"))))
-	return slices.Contains(stockSouls, hex.EncodeToString(sum[:]))
+	return IsIdentity(data) || slices.Contains(stockSouls, hex.EncodeToString(sum[:]))
 }
 
 // The rules of Scan.
