@@ -28,6 +28,9 @@ func (p *Profile) Capture(ctx context.Context, dir string, opts publish.CaptureO
 			if e.Before.hasAnswers() {
 				opts.Answers = append(opts.Answers, e.Before.Answers)
 			}
+			if e.Before != nil && len(e.Before.TeamAnswers) > 0 {
+				opts.Answers = append(opts.Answers, e.Before.TeamAnswers)
+			}
 		}
 	}
 	result, err := publish.Capture(ctx, p.home, p.Name, dir, opts)
