@@ -70,6 +70,13 @@ func (e planner) makePlan(ctx context.Context) error {
 func (e planner) planLayer(ctx context.Context, profile *install.Profile) (err error) {
 	undoesRollback := e.rolledBack != nil && !profile.Overrides().Equal(e.overrides)
 	switch {
+	case profile == nil && e.pin != nil:
+		return problem.New("it has no source in the team file, but is locked from %s", e.pin.Source).
+			Hint("add its source; or if it is now made by hand, first run: hermes profile create %s", e.name)
+	case profile == nil && e.opts.Frozen:
+		return problem.Refused("it has no source in the team file, and is not on this machine").
+			Hint("add its source, or make it with: hermes profile create %s", e.name).
+			Hint("to sync other entries, name them with --only")
 	case profile == nil:
 		e.missing = true
 	case undoesRollback && e.opts.Frozen:

@@ -32,7 +32,7 @@ type entry struct {
 	sources       *sourceReader
 	overrides     payload.Overrides
 
-	handMade bool // it has no source, and so no pin
+	handMade bool // it has no source, and so gets no pin
 
 	skipped bool // Options.Only leaves it out
 	missing bool // it is hand-made, and not on this machine
@@ -118,6 +118,7 @@ func (all entries) compare(lock *teamfile.Lock, at paths, opts Options) error {
 		case e.handMade:
 			if ok {
 				differences = append(differences, e.name+" is locked from "+pin.Source+", but the file gives it no source")
+				e.pin = &pin
 			}
 			continue
 		case !ok:

@@ -307,22 +307,54 @@ func TestHandMadeProfileGetsItsFilesBack(t *testing.T) {
 		m.put("mine", gittest.Files{"config.yaml": config, "SOUL.md": "Mine."})
 		same(t, []string{"absent"}, m.sync(plain).Missing)
 		m.describe(layout, fmt.Sprintf(layer, 40))
-		same(t, overruled, len(m.sync(frozen).Members[1].Overruled))
+		same(t, overruled, len(m.sync(plain).Members[1].Overruled))
 		contains(t, m.file("mine", "config.yaml"), "quiet: true", "team/libraries/lib")
 		same(t, "Mine."+section("One.\n"), m.file("mine", "SOUL.md"))
 		same(t, 3, m.format("mine", "receipt.json"))
 		same(t, true, m.open("mine").Receipt == nil)
-		m.idle(frozen)
+		m.idle(team.Options{Frozen: true, Only: []string{"mine"}})
 
 		m.describe(layout, "")
 		m.sync(plain)
 		same(t, config, m.file("mine", "config.yaml"))
 		same(t, "Mine.", m.file("mine", "SOUL.md"))
 		same(t, false, m.open("mine").HasLayerOnly())
-		m.idle(frozen)
+		m.idle(plain)
 		_, err := os.Stat(m.path("profiles/absent"))
 		same(t, true, os.IsNotExist(err))
 	}
+}
+
+func TestTheSentenceAboveALoneSectionGoesWithIt(t *testing.T) {
+	bot := gittest.New(t)
+	bot.Release("v1.0.0", gittest.Files{"distribution.yaml": "name: bot\nversion: 1.0.0\n", "config.yaml": "a: 1\n"})
+	m := newMachine(t, "defaults: {soul: rules.md}\nprofiles: {bot: {source: %q}, mine: {}}", bot.URL())
+	m.put("mine", gittest.Files{"config.yaml": "a: 1\n"})
+	m.rules("One.\n")
+	m.sync(plain)
+	m.rules("")
+	m.sync(plain)
+	for _, name := range []string{"bot", "mine"} {
+		_, err := os.Stat(m.path("profiles/" + name + "/SOUL.md"))
+		same(t, true, os.IsNotExist(err))
+		m.apply(m.open(name).PlanRollback(t.Context(), 0))
+		same(t, string(soul.OrIdentity(nil))+section("One.\n"), m.file(name, "SOUL.md"))
+	}
+}
+
+func TestAnAbsentProfileWithoutASource(t *testing.T) {
+	const layout = "profiles: {bot: {source: %q}, other: {%s}}"
+	bot := newBot(t, "1.0.0")
+	m := newMachine(t, layout, bot.URL(), "")
+	same(t, []string{"other"}, m.sync(plain).Missing)
+	m.refuses(frozen, "other: it has no source", "hermes profile create other")
+	m.idle(team.Options{Frozen: true, Only: []string{"bot"}})
+
+	// A source that is deleted by mistake does not take the pin with it.
+	m.describe(layout, bot.URL(), fmt.Sprintf("source: %q", bot.URL()))
+	m.sync(plain)
+	m.describe(layout, bot.URL(), "")
+	m.another().fails(plain, "other: it has no source", "is locked from")
 }
 
 func TestASavedKeyKeepsTheFormatOfLayers(t *testing.T) {
