@@ -91,6 +91,9 @@ func (a *app) printNext(plan *install.Plan) {
 	case plan.Action == install.ActionUninstall:
 		a.out.line("Your edits, memories, sessions and keys are still in %s.", plan.Dir)
 		next = append(next, row{"undo this", "hermes-distro rollback " + name}, row{"delete the rest", "hermes profile delete " + name})
+	case plan.Action == install.ActionRollback && len(plan.TeamChanges) > 0 && plan.From != nil && plan.To != nil && plan.From.Commit == plan.To.Commit:
+		a.out.line("It is pinned to %s, and sync skips it while the team file would undo this.", versionOf(plan.To))
+		next = append(next, row{"follow the team file again", "hermes-distro sync --upgrade " + name})
 	case plan.Action == install.ActionRollback && plan.To != nil && plan.To.Follows == distro.FollowsPinned:
 		a.out.line("It is pinned to %s, so that an update does not undo this.", versionOf(plan.To))
 		ref := "latest"

@@ -48,6 +48,9 @@ FILE is the team file or its folder.`,
 			if cmd.Flags().Changed("only") && len(opts.Only) == 0 { // an unset shell variable must not sync everything
 				return errors.New("--only takes the name of an entry")
 			}
+			if cmd.Flags().Changed("take") && len(opts.Take) == 0 {
+				return errors.New("--take takes a key of the team file, or soul")
+			}
 			return nil
 		},
 		RunE: a.run(func(ctx context.Context, args []string) error {
