@@ -38,7 +38,7 @@ func findJob(jobs []cron.Job, name string) (string, error) {
 func (p *Plan) resumeOnce(jobs []cron.Job) (faults []error) {
 	var ids []string
 	for _, name := range p.after.Overrides.Resume {
-		if name == allJobs {
+		if strings.EqualFold(name, allJobs) {
 			ids = slices.AppendSeq(ids, maps.Keys(cron.ByID(jobs)))
 			continue
 		}

@@ -105,6 +105,12 @@ type key struct {
 
 func id(path keyed.Path) string { return strings.Join(path, "\x00") }
 
+// Has reports whether the file has the key at path, even with a blank value.
+func (f *File) Has(path keyed.Path) bool {
+	_, has := f.keys[id(path)]
+	return has
+}
+
 // Line returns the line of the value at path, or of its nearest ancestor, or 0.
 func (f *File) Line(path keyed.Path) int {
 	for ; len(path) > 0; path = path[:len(path)-1] {

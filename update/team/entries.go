@@ -86,6 +86,9 @@ func readEntries(ctx context.Context, home *distro.Home, at paths) (all entries,
 			return nil, nil, err
 		}
 		e.overrides = stack(defaults, own)
+		if file.Has(keyed.Path{e.section, name, payload.SoulKey}) { // a blank one withdraws the default
+			e.overrides.Soul = own.Soul
+		}
 		e.overrides.Resume = profile.Resume
 		if e.handMade {
 			e.overrides.DefaultAnswers = nil // it declares no parameter

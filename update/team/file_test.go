@@ -56,6 +56,7 @@ func TestFaultsInTheFile(t *testing.T) {
 		"profiles:\n  - a":                                      ":1: profiles must be a mapping",
 		"profiles:\n  a: ./a":                                   "{source: SOURCE}",
 		"profiles:\n  a:\n    source:\u00a0./a":                 "no-break space",
+		"profiles:\n  a:\n    Source:":                          ":3: the source of a is blank",
 		"profiles:\n  a: {ref: v1}":                             ":2: a has no source",
 		"profiles:\n  a:\n    sorce: x":                         `:3: unknown key "sorce"; did you mean "source"?`,
 		"profiles:\n  a:\n    source: [x]":                      ":3: profiles.a.source must be one value",

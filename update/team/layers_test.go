@@ -156,7 +156,7 @@ func TestResumeLaterAndRollBack(t *testing.T) {
 	bot := askingBot(t)
 	m := newMachine(t, "profiles: {bot: {source: %q}}", bot.URL())
 	m.sync(plain)
-	m.describe("profiles: {bot: {source: %q, resume: [all]}}", bot.URL())
+	m.describe("profiles: {bot: {source: %q, resume: [All]}}", bot.URL())
 	same(t, true, m.sync(plain).RefuseCapabilities() != nil)
 	contains(t, m.file("bot", "cron/jobs.json"), `"enabled": true`)
 	m.apply(m.open("bot").PlanRollback(t.Context(), 0))
@@ -339,6 +339,19 @@ func TestTheSentenceAboveALoneSectionGoesWithIt(t *testing.T) {
 		same(t, true, os.IsNotExist(err))
 		m.apply(m.open(name).PlanRollback(t.Context(), 0))
 		same(t, string(soul.OrIdentity(nil))+section("One.\n"), m.file(name, "SOUL.md"))
+	}
+}
+
+func TestAnEntryWithdrawsTheDefaultSection(t *testing.T) {
+	m := newMachine(t, "defaults: {soul: rules.md}\nprofiles: {blank: {soul: ''}, empty: {soul: empty.md}, plain: {}}")
+	gittest.Files{"rules.md": "One.\n", "empty.md": ""}.Write(t, m.dir)
+	souls := map[string]string{"blank": "Mine.", "empty": "Mine.", "plain": "Mine." + section("One.\n")}
+	for name := range souls {
+		m.put(name, gittest.Files{"config.yaml": "a: 1\n", "SOUL.md": "Mine."})
+	}
+	m.sync(plain)
+	for name, want := range souls {
+		same(t, want, m.file(name, "SOUL.md"))
 	}
 }
 

@@ -180,6 +180,10 @@ func (t *Team) checkProfile(file *strict.File, name string) error {
 	if _, err := hermes.NormalName(name); err != nil {
 		return file.At(at, "%w", err)
 	}
+	if profile.Source == "" && file.Has(at.Child("source")) {
+		return file.At(at.Child("source"), "the source of %s is blank", name).
+			Hint("give one, as in: source: github.com/you/%s; or for a hand-made profile, remove the key", name)
+	}
 	if profile.Source == "" && (profile.Ref != "" || len(profile.Parameters)+len(profile.Resume) > 0) {
 		return file.At(at, "%s has no source", name).Hint("add one, as in: source: github.com/you/%s", name).
 			Hint("a hand-made profile has no release, and so takes no ref, parameters or resume")
