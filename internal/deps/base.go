@@ -68,7 +68,7 @@ func (u *upstream) copyBase(ctx context.Context, want manifest.Dependency) (*cop
 	if c.pin.License, err = u.license(u.Path, base.Manifest.License); err != nil {
 		return nil, err
 	}
-	if err := u.copyLicense(c, u.Path, func(name string) string { return path.Join("licenses", plainName(u.Name), name) }); err != nil {
+	if err := u.copyLicense(c, u.Path, func(name string) string { return path.Join(licenseFolder(u.Name), name) }); err != nil {
 		return nil, err
 	}
 
@@ -100,6 +100,25 @@ func (u *upstream) copyBase(ctx context.Context, want manifest.Dependency) (*cop
 	}
 	slices.SortStableFunc(c.pin.Skills, func(a, b deplock.Skill) int { return cmp.Compare(a.Name, b.Name) })
 	return c, nil
+}
+
+// licenseFolder is where the licence files of the base of that name go.
+func licenseFolder(name string) string { return path.Join("licenses", plainName(name)) }
+
+// keepLicense takes the licence of a base that is removed out of the comparison, if a
+// file or skill of the base stays. It reports whether the comparison has changed.
+func (p *Plan) keepLicense() bool {
+	c := p.change
+	next, moves := c.incoming[baseKey]
+	stays := func(s reconcile.Step) bool {
+		return c.files[baseKey][s.Path].Exists() && s.New.Exists() && !formats.Of(s.Path).ByValue()
+	}
+	if !moves || next != nil || !slices.ContainsFunc(p.result.Steps, stays) {
+		return false
+	}
+	before := len(p.compare.Base)
+	maps.DeleteFunc(p.compare.Base, func(name string, _ blob.File) bool { return within(name, licenseFolder(c.pins[baseKey].Name)) })
+	return len(p.compare.Base) < before
 }
 
 // layBase fits a base under what the author has, and merges its manifest into ours.

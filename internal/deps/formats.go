@@ -10,6 +10,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/merge"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
 // formats are the files in which a base's values and the author's are merged. Unlike
@@ -17,8 +18,33 @@ import (
 var formats = func() format.Table {
 	jobs := format.Profile.Of(hermes.JobsFile)
 	jobs.Live, jobs.Merge = false, mergeJobs
-	return format.Table{format.Profile.Of(hermes.ConfigFile), jobs}
+	config := format.Profile.Of(hermes.ConfigFile)
+	config.Merge = mergeConfig
+	return format.Table{config, jobs}
 }()
+
+// mergeConfig merges config.yaml as in a profile, except that a heading with nothing
+// under it, such as "mcp_servers:", does not override a section that is new in the base.
+func mergeConfig(in format.Sides) (format.Merged, error) {
+	before, theirs := valuesOf(hermes.ConfigFile, in.Base), valuesOf(hermes.ConfigFile, in.Theirs)
+	var blank []keyed.Edit
+	keyed.Walk(valuesOf(hermes.ConfigFile, in.Mine), func(at keyed.Path, v any) bool {
+		if v == nil && before.At(at...) == nil && keyed.As[*keyed.Map](theirs, at...).Len() > 0 {
+			blank = append(blank, keyed.Edit{Path: at, Delete: true})
+		}
+		return true
+	})
+	if blank != nil {
+		doc, err := yamldoc.Parse(in.Mine)
+		if err == nil {
+			in.Mine, err = doc.Edit(nil, blank...)
+		}
+		if err != nil {
+			return format.Merged{}, err
+		}
+	}
+	return format.Profile.Of(hermes.ConfigFile).Merge(in)
+}
 
 // mergeJobs merges cron/jobs.json by job id and field.
 func mergeJobs(in format.Sides) (format.Merged, error) {

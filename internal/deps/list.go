@@ -136,7 +136,7 @@ func (p *Project) Trace(ctx context.Context, typed string) (*Trace, error) {
 		}
 	}
 	if _, err := os.Lstat(full); err != nil {
-		return nil, problem.New("%s has no file %s", p.Name(), found.Path).Hint("deps takes a path, or one of add, update and remove")
+		return nil, problem.New("%s has no file %s", p.Name(), found.Path).Hint("deps takes a path, or one of add, update and remove; with nothing after it, it lists the dependencies")
 	}
 	for _, key := range p.keys() {
 		if found.Path == "." || p.holdsCopies(key, found.Path) {

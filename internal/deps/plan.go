@@ -126,6 +126,9 @@ func (p *Plan) compared(ctx context.Context) (_ *Plan, err error) {
 	if p.result, err = reconcile.Compare(ctx, p.compare); err != nil {
 		return nil, err
 	}
+	if p.keepLicense() {
+		return p.compared(ctx)
+	}
 	p.Steps = slices.Clone(p.result.Steps)
 	for i, s := range p.Steps {
 		switch {
