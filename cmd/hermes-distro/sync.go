@@ -46,6 +46,9 @@ FILE is the team file or its folder.`,
 			if cmd.Flags().Changed("bundle") && opts.Bundle == "" { // nor go to the network
 				return errors.New("--bundle takes the name of a file")
 			}
+			if cmd.Flags().Changed("take") && len(opts.Take) == 0 {
+				return errors.New("--take takes a key of the team file, or soul")
+			}
 			return nil
 		},
 		RunE: a.run(func(ctx context.Context, args []string) error {

@@ -94,12 +94,25 @@ func Items(hidden []Hidden, found []Capability) (items []Item) {
 		})
 	}
 	for _, c := range found {
-		items = append(items, Item{
-			Kind: c.Kind, Name: c.Name, Change: c.Change, Details: c.Details(), Rule: c.Rule, Path: c.Path,
-			Level: c.Level, Effect: c.Effect, Title: c.Title, Within: c.Within,
-		})
+		items = append(items, c.item())
 	}
 	return items
+}
+
+func (c Capability) item() Item {
+	return Item{
+		Kind: c.Kind, Name: c.Name, Change: c.Change, Details: c.Details(), Rule: c.Rule, Path: c.Path,
+		Level: c.Level, Effect: c.Effect, Title: c.Title, Within: c.Within,
+	}
+}
+
+// Add puts a capability after the others of its level.
+func (s *Summary) Add(c Capability) {
+	at := len(s.Items)
+	for at > 0 && slices.Index(levelOrder, s.Items[at-1].Level) > slices.Index(levelOrder, c.Level) {
+		at--
+	}
+	s.Items = slices.Insert(s.Items, at, c.item())
 }
 
 // FilesOf returns the steps, and then the files that stay: the shipped ones,

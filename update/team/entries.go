@@ -32,7 +32,7 @@ type entry struct {
 	sources       *sourceReader
 	overrides     payload.Overrides
 
-	handMade bool // it has no source, and so no pin
+	handMade bool // it has no source, and so gets no pin
 
 	skipped bool // Options.Only leaves it out
 	missing bool // it is hand-made, and not on this machine
@@ -87,6 +87,9 @@ func readEntries(ctx context.Context, home *distro.Home, at paths) (all entries,
 			return nil, nil, err
 		}
 		e.overrides = stack(defaults, own)
+		if file.Has(keyed.Path{e.section, name, payload.SoulKey}) { // a blank one withdraws the default
+			e.overrides.Soul = own.Soul
+		}
 		e.overrides.Resume = profile.Resume
 		if e.handMade {
 			e.overrides.DefaultAnswers = nil // it declares no parameter
@@ -126,6 +129,7 @@ func (all entries) compare(lock *teamfile.Lock, at paths, opts Options) error {
 		case e.handMade:
 			if ok {
 				differences = append(differences, e.name+" is locked from "+pin.Source+", but the file gives it no source")
+				e.pin = &pin
 			}
 			continue
 		case !ok:
