@@ -64,6 +64,7 @@ type resolver struct {
 	disputed map[string]error
 
 	revoked revoked.Memory // of any source
+	carried bool           // the listing is a bundle's
 
 	// Where the distribution is and what it is called, once located.
 	dir, name string

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/revoked"
 )
@@ -20,12 +21,13 @@ type Standing struct {
 // loadRevocations remembers those of the listing, whichever Registries made it,
 // and reads all that the home has seen.
 func (r *resolver) loadRevocations(ctx context.Context) (err error) {
+	r.carried = gitstore.IsOffline(ctx)
 	var seen []revoked.Record
 	for _, release := range r.listed() {
 		if release.Revoked != "" {
 			seen = append(seen, revoked.Record{
 				Registry: r.listing.Registry, URL: r.listing.URL, Name: r.src.Name,
-				Version: TagVersionOf(release.Tag), Commit: release.Commit, Path: r.src.Dir, Reason: release.Revoked,
+				Version: TagVersionOf(release.Tag), Commit: release.Commit, Path: r.src.Dir, Reason: release.Revoked, Carried: r.carried,
 			})
 		}
 	}
@@ -64,9 +66,9 @@ func (r *resolver) listsRevoked(commit string) bool {
 }
 
 // dropped reports whether the registry was asked, and does not list a revocation
-// that the home remembers.
+// that the home remembers. A bundle may just be older than the revocation.
 func (r *resolver) dropped(record *revoked.Record) bool {
-	return r.listing != nil && !r.listsRevoked(record.Commit)
+	return r.listing != nil && !r.carried && !r.listsRevoked(record.Commit)
 }
 
 func (r *resolver) droppedNote(record *revoked.Record) string {

@@ -29,6 +29,9 @@ type Record struct {
 	Commit   string `json:"commit"`
 	Path     string `json:"path,omitempty"` // the distribution's folder; "" or "." for the top
 	Reason   string `json:"reason"`
+	// Carried says that a bundle told of it. Nothing shows that the commit is one of
+	// the entry's, so it holds only for what is installed under the entry's name.
+	Carried bool `json:"carried,omitempty"`
 }
 
 // String says what is revoked, and why.
@@ -47,7 +50,7 @@ type Memory []Record
 // only the folder of its highest version.
 func (m Memory) Find(commit, folder, entry string) *Record {
 	for _, r := range m {
-		if r.Commit == commit && (path.Clean(r.Path) == path.Clean(folder) || r.Name == entry) {
+		if r.Commit == commit && (r.Name == entry || !r.Carried && path.Clean(r.Path) == path.Clean(folder)) {
 			return &r
 		}
 	}
@@ -121,7 +124,7 @@ func merged(root string, seen []Record) (all Memory, grown bool, err error) {
 	all, err = Load(root)
 	for _, r := range seen {
 		known := func(k Record) bool {
-			return k.Commit == r.Commit && path.Clean(k.Path) == path.Clean(r.Path) && k.Name == r.Name
+			return k.Commit == r.Commit && path.Clean(k.Path) == path.Clean(r.Path) && k.Name == r.Name && (!k.Carried || r.Carried)
 		}
 		if !slices.ContainsFunc(all, known) {
 			all, grown = append(all, r), true

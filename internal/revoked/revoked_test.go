@@ -49,6 +49,21 @@ func TestARevocationIsOfOneDistribution(t *testing.T) {
 	}
 }
 
+func TestARegistryWidensWhatABundleCarried(t *testing.T) {
+	root, carried := t.TempDir(), record(0)
+	carried.Carried = true
+	for i, seen := range []Record{carried, record(0), carried} {
+		if err := Remember(t.Context(), root, []Record{seen}); err != nil {
+			t.Fatal(err)
+		}
+		known, err := Load(root)
+		byName, byFolder := known.Find(seen.Commit, "", "bot") != nil, known.Find(seen.Commit, seen.Path, "") != nil
+		if err != nil || !byName || byFolder != (i > 0) {
+			t.Errorf("step %d: got %v by name, %v by folder, and %v", i, byName, byFolder, err)
+		}
+	}
+}
+
 func TestADamagedMemoryIsRefusedAndKept(t *testing.T) {
 	root := t.TempDir()
 	if err := os.MkdirAll(filepath.Dir(File(root)), 0o700); err != nil {

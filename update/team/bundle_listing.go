@@ -35,6 +35,15 @@ func findListing(all []bundlefile.Listing, registry, name string) *bundlefile.Li
 	return &all[i]
 }
 
+// lastSeenYanked asks no registry. It goes by the bundle if there is one, and else by the store.
+func (e planner) lastSeenYanked(o distro.Origin) bool {
+	listings, _ := e.sources.registries.(carried)
+	if l := findListing(listings, o.Registry, o.Entry); l != nil {
+		return slices.ContainsFunc(l.Releases, func(r bundlefile.Listed) bool { return r.Yanked && r.Tag == o.Tag })
+	}
+	return registry.LastSeenYanked(e.home, o)
+}
+
 func storedListing(name string, l *distro.Listing) (bundlefile.Listing, error) {
 	stored := bundlefile.Listing{Registry: l.Registry, URL: l.URL, Name: name, Source: l.Source, Path: l.Path, Signers: l.Signers}
 	for _, r := range l.Releases {

@@ -138,6 +138,31 @@ func TestBundleTampering(t *testing.T) {
 	m.refusesBundle(doctored(t, good.Bundle, tag(strangers)), "was locked as signed by") // although it is installed
 }
 
+func TestABundleSpeaksOnlyOfItsOwnEntries(t *testing.T) {
+	t.Parallel()
+	bot, other, index := newBot(t, "1.0.0", "1.1.0"), newBot(t, "3.0.0"), gittest.New(t)
+	list(index, bot, "1.0.0", "1.1.0")
+	runner := newMachine(t, "registries: {acme: %q}\nprofiles: {a: {source: acme/bot}}", index.URL())
+	runner.sync(team.Options{})
+	good, m := runner.bundle(), runner.another()
+	m.sync(good)
+
+	forged := team.Options{Frozen: true, Bundle: filepath.Join(m.user, "forged")}
+	check(t, os.WriteFile(forged.Bundle, doctored(t, good.Bundle, func(x *bundlefile.Index, pack []byte) []byte {
+		l := &x.Listings[0]
+		l.Releases[0].Revoked, l.Releases[1].Yanked = "leaks", true
+		l.Releases = append(l.Releases, bundlefile.Listed{Tag: "v0.1.0", Commit: idOf(t, other, "HEAD"), Revoked: "forged"})
+		return pack
+	}), 0o600))
+	contains(t, strings.Join(m.sync(forged).Members[0].Warnings, "\n"), "version 1.1.0 was yanked")
+
+	m.describe("profiles: {b: {source: %q}}", other.URL())
+	m.sync(team.Options{})
+	m.has("b", "3.0.0")
+	m.describe("registries: {acme: %q}\nprofiles: {c: {source: acme/bot, ref: 1.0.0}}", index.URL())
+	m.refuses(team.Options{}, "is revoked: leaks")
+}
+
 func TestBundleOfAMonorepo(t *testing.T) {
 	t.Parallel()
 	large := make([]byte, 200<<10)

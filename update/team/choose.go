@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
-	"github.com/hermesdistro/hermes-distro/distro/registry"
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
@@ -64,7 +63,7 @@ func (e planner) makePlan(ctx context.Context) error {
 		return e.withPathHint(err)
 	}
 
-	if to := e.plan.To; !e.plan.Yanked && e.plan.Empty() && registry.LastSeenYanked(e.home, *to) {
+	if to := e.plan.To; !e.plan.Yanked && e.plan.Empty() && e.lastSeenYanked(*to) {
 		e.plan.Yanked = true
 		e.plan.Warnings = append(e.plan.Warnings, "version "+to.Version+" was yanked when registry "+to.Registry+" was last asked")
 	}
