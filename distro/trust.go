@@ -33,7 +33,7 @@ func (o Origin) KeepingTrust(current Origin) Origin {
 	return o
 }
 
-const acceptHint = "ask the author why; to take the release all the same, give --accept-signer to install, update, sync or deps update"
+const acceptHint = "ask the author why; to take the release all the same, give --accept-signer to install, update, sync, lock or deps update"
 
 // verify applies the rules of trust to next and records the outcome in it. What
 // the profile remembers holds whatever the source, or it could be shed by
