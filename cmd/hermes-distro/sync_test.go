@@ -64,17 +64,22 @@ func killWhen(ts *testscript.TestScript, argv []string, ready func() bool) {
 // conforms SCHEMA FILE validates a YAML file.
 func conformsToSchema(ts *testscript.TestScript, neg bool, args []string) {
 	usage(ts, neg || len(args) != 2, "conforms SCHEMA FILE")
+	text, _ := schemas.Get(args[0])
+	ts.Check(validate(ts, text, args[1]))
+}
+
+// validate returns what a JSON Schema finds wrong with a YAML file.
+func validate(ts *testscript.TestScript, text []byte, file string) error {
 	parse := func(data []byte) any {
 		v, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
 		ts.Check(err)
 		return v
 	}
-	text, _ := schemas.Get(args[0])
 	compiler := jsonschema.NewCompiler()
-	ts.Check(compiler.AddResource(args[0], parse(text)))
-	schema, err := compiler.Compile(args[0])
+	ts.Check(compiler.AddResource("schema", parse(text)))
+	schema, err := compiler.Compile("schema")
 	ts.Check(err)
-	v, err := yamldoc.ParseValue([]byte(ts.ReadFile(args[1])))
+	v, err := yamldoc.ParseValue([]byte(ts.ReadFile(file)))
 	ts.Check(err)
-	ts.Check(schema.Validate(parse(keyed.JSON(v))))
+	return schema.Validate(parse(keyed.JSON(v)))
 }
