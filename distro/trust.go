@@ -129,7 +129,7 @@ func (r *resolver) meetDemand(next Origin, sig signature) error {
 		return problem.Refused("%s, and a verified signature is required", describe(next)).
 			FlagHint("choose a signed version with --ref, or ask the author to publish with --sign and an SSH key")
 	case file != "" && !allowed.Permits(sig.key, sig.at):
-		return problem.Refused("%s, which %s does not allow", describe(next), file).
+		return problem.Refused("%s, which %s does not allow", describe(next), file).Detail(allowed.Objections(sig.key, sig.at)...).
 			Hint("if that is the author's key, add it to the file or correct its names, options or dates there")
 	case flaw != nil:
 		r.warn("signers-line", "passed over %v", flaw)

@@ -21,6 +21,7 @@ import (
 type Allowed []grant
 
 type grant struct {
+	line                   int
 	principals, namespaces string // pattern lists
 	key                    ssh.PublicKey
 	authority              bool      // key signs certificates, not tags
@@ -46,9 +47,47 @@ func (a Allowed) Permits(key Key, at time.Time) bool {
 	})
 }
 
+// Objections says, of each line that has key or its authority, why it does not admit
+// a tag of the given time. It is for a key that Permits has refused.
+func (a Allowed) Objections(key Key, at time.Time) (lines []string) {
+	c := key.certificate()
+	for _, g := range a {
+		listed := keyOf(g.key)
+		issuer := c != nil && listed.Fingerprint == keyOf(c.SignatureKey).Fingerprint
+		if listed.Fingerprint != key.Fingerprint && !issuer {
+			continue
+		}
+		var why string
+		switch {
+		case issuer && !g.authority && listed.wire != key.wire:
+			why = "has the authority of the tag's certificate, but lacks the option cert-authority"
+		case g.authority && !issuer:
+			why = "has the key as a cert-authority, which signs certificates and not tags"
+		case !g.authority && listed.wire != key.wire && c != nil:
+			why = "has the key, but the tag was signed with a certificate; git needs that certificate, or its authority with cert-authority"
+		case !g.authority && listed.wire != key.wire:
+			why = "has a certificate, but the tag was signed with the bare key; git needs that key"
+		case !g.current(at):
+			why = "is not valid at the tag's date, " + at.UTC().Format(time.RFC3339)
+		case !g.fits(key, at):
+			why = "has the authority, but the certificate is not a user's that is valid at the tag's date"
+		case !matchesList(g.namespaces, namespace):
+			why = "has namespaces that leave out " + namespace
+		default:
+			why = "has names that do not admit the signer"
+		}
+		lines = append(lines, fmt.Sprintf("line %d %s", g.line, why))
+	}
+	return lines
+}
+
+func (g grant) current(at time.Time) bool {
+	return !at.Before(g.after) && (g.before.IsZero() || !at.After(g.before))
+}
+
 // fits reports whether the line is about key, and both are valid at that time.
 func (g grant) fits(key Key, at time.Time) bool {
-	if at.Before(g.after) || !g.before.IsZero() && at.After(g.before) {
+	if !g.current(at) {
 		return false
 	}
 	if !g.authority {
@@ -112,6 +151,7 @@ func ParseAllowed(file string, data []byte) (allowed Allowed, flaw error) {
 		}
 		g, err := parseGrant(line)
 		if err == nil {
+			g.line = i + 1
 			allowed = append(allowed, g)
 		} else if flaw == nil {
 			flaw = problem.At(file, i+1, "%w", err).Hint(hint)
@@ -152,8 +192,11 @@ func parseGrant(line string) (grant, error) {
 		if err != nil {
 			return grant{}, err
 		}
-		if seen[name] || quoted != `"`+value+`"` {
-			return grant{}, fmt.Errorf("%s is given once, with its value in double quotes", name)
+		if seen[name] {
+			return grant{}, fmt.Errorf("%s is given twice", name)
+		}
+		if quoted != `"`+value+`"` {
+			return grant{}, fmt.Errorf("git needs the value in double quotes, as in %s=%q", name, value)
 		}
 		seen[name] = true
 	}
