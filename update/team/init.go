@@ -192,6 +192,9 @@ func (d drafter) sourceOf(p *install.Profile) (src distro.Source, err error) {
 		d.team.Registries[src.Registry] = url
 	}
 	src.Location = d.relativeToFile(src.Location)
+	if strings.Contains(src.Location, "#") {
+		return src, problem.New(hashInPath, src.Location)
+	}
 	return src, nil
 }
 

@@ -3,6 +3,7 @@ package team
 import (
 	"cmp"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -80,7 +81,11 @@ func (r *sourceReader) read(e *entry, source, ref string) error {
 // parse also gives the source as the lock records it, with a path as it was typed.
 func (r *sourceReader) parse(text string) (src, asked distro.Source, err error) {
 	if strings.HasPrefix(text, ".") || strings.HasPrefix(text, "/") || filepath.IsAbs(text) {
-		text, asked.Ref, _ = strings.Cut(strings.ReplaceAll(text, `\`, "/"), "#")
+		text = strings.ReplaceAll(text, `\`, "/")
+		if err := r.refuseHashInPath(text); err != nil {
+			return src, asked, err
+		}
+		text, asked.Ref, _ = strings.Cut(text, "#")
 		rest, dir, _ := strings.Cut(text[1:], "//")
 		asked.Location, asked.Dir = text[:1]+rest, strings.Trim(dir, "/")
 		src = asked
@@ -99,6 +104,23 @@ func (r *sourceReader) parse(text string) (src, asked distro.Source, err error) 
 	}
 	return src, src, err
 }
+
+// refuseHashInPath tells why a path with "#" in its name would not be found. A lock
+// has to mean the same where the path is absent, so there "#" always starts the ref.
+func (r *sourceReader) refuseHashInPath(text string) error {
+	exists := func(source string) bool {
+		rest, _, _ := strings.Cut(source[1:], "//")
+		_, err := os.Stat(r.absolute(source[:1] + rest))
+		return err == nil
+	}
+	last := strings.LastIndex(text, "#")
+	if last < 0 || exists(withoutRef(text)) || !exists(text) && !exists(text[:last]) {
+		return nil
+	}
+	return problem.New(hashInPath, text).Hint("rename it, or name a link to it")
+}
+
+const hashInPath = "the path %s has a # in it, which in a team file starts the ref"
 
 func (r *sourceReader) absolute(name string) string {
 	if filepath.IsAbs(name) {
