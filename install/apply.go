@@ -79,12 +79,21 @@ func (p *Plan) create(ctx context.Context) (*Result, error) {
 	}
 	err = txn.Create(ctx, p.profile.Dir, seed, c.source)
 	if errors.Is(err, fs.ErrExist) {
+		if current, _ := p.profile.readReceipt(); p.fromTeam && p.isMade(current) {
+			return &Result{}, nil // by another sync
+		}
 		return nil, problem.New("profile %s %w: it was made after this plan", p.profile.Name, ErrExists)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return &Result{Change: 1}, nil
+}
+
+// isMade reports whether a receipt, which may be nil, shows all that the plan would do.
+func (p *Plan) isMade(current *receipt) bool {
+	return p.installsRelease && p.action != ActionSetup && p.after.Overrides.Take == nil &&
+		current != nil && current.Origin == p.after.Origin && current.sameLayers(p.after)
 }
 
 // modify changes an existing profile in one transaction.
@@ -103,7 +112,7 @@ func (p *Plan) modify(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	if current.changeNumber() != p.profile.stored.changeNumber() {
-		if p.installsRelease && p.action != ActionSetup && p.after.Overrides.Take == nil && current != nil && current.Origin == p.after.Origin && current.sameLayers(p.after) {
+		if p.isMade(current) {
 			return &Result{}, nil // another process has just made this update
 		}
 		return nil, p.profile.overtaken()

@@ -406,3 +406,25 @@ func TestEditingAPlanDoesNotDropItsLock(t *testing.T) {
 	check(t, err)
 	contains(t, m.lock(), "v1.0.0")
 }
+
+func TestAFirstSyncMayBeOvertakenByTheSameOne(t *testing.T) {
+	t.Parallel()
+	bot := newBot(t, "1.0.0", "1.1.0")
+	const layout = "{shared: {lib: {source: %[1]q}}, profiles: {a: {source: %[1]q, ref: %s, uses: lib}}}"
+	m := newMachine(t, layout, bot.URL(), "1.0.0")
+	plan := func() *team.Plan {
+		p, err := team.Sync(t.Context(), m.home(), m.dir, team.Options{})
+		check(t, err)
+		return p
+	}
+	first, second := plan(), plan()
+	m.describe(layout, bot.URL(), "1.1.0")
+	different := plan()
+	for _, p := range []*team.Plan{first, second} {
+		_, err := p.Apply(t.Context())
+		check(t, err)
+	}
+	_, err := different.Apply(t.Context())
+	same(t, true, errors.Is(err, install.ErrExists))
+	m.has("a", "1.0.0")
+}
