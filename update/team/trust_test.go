@@ -110,3 +110,28 @@ func TestTrustLockAndARegistrysSigners(t *testing.T) {
 		same(t, runner.open("a").Receipt.Origin, m.open("a").Receipt.Origin)
 	}
 }
+
+func TestASignedLibraryKeepsItsName(t *testing.T) {
+	t.Parallel()
+	lib, sign := newBot(t, "1.0.0"), newSigner(t)
+	sign(lib, "v1.0.0")
+	runner := newMachine(t, "shared: {lib: {source: %q}}", lib.URL())
+	runner.sync(team.Options{})
+	home, far := runner.another(), runner.another()
+	home.sync(frozen)
+	far.sync(runner.bundle())
+
+	lib.Commit(gittest.Files{"distribution.yaml": "name: other\nversion: 1.1.0\n"})
+	sign(lib, "v1.1.0")
+	const refusal = "as a release of other, not of bot"
+	runner.refuses(upgrade("lib"), refusal)
+	runner.another().refuses(upgrade("lib"), refusal) // whose store lacks the locked commit
+	runner.sync(accepting)
+	home.refuses(frozen, refusal)
+	home.sync(timer)
+	carried := runner.bundle()
+	far.refuses(carried, refusal)
+	carried.TrustLock = true
+	far.sync(carried)
+	same(t, "1.1.0", far.open("team/libraries/lib").Receipt.Version)
+}
