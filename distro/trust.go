@@ -139,7 +139,11 @@ func (r *resolver) meetDemand(next Origin, sig signature) error {
 
 // describe says how a release is signed.
 func describe(o Origin) string {
-	what := fmt.Sprintf("%s of %s", cmp.Or(o.Tag, o.Branch, "version "+o.Version), o.Source)
+	unnamed := o.place()
+	if o.Version != "" {
+		unnamed = "version " + o.Version
+	}
+	what := fmt.Sprintf("%s of %s", cmp.Or(o.Tag, o.Branch, unnamed), o.Source)
 	switch {
 	case o.Signer != "":
 		return what + " is signed by " + o.Signer

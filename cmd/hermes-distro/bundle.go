@@ -48,7 +48,7 @@ func (a *app) printBundled(done *team.Bundled) {
 		if r.Release.Signer != "" {
 			signed = ", signed by " + r.Release.Signer
 		}
-		a.out.line("  %s %s (%.12s)%s", r.Profile, cmp.Or(r.Release.Version, r.Release.Branch), r.Release.Commit, signed)
+		a.out.line("  %s %s (%.12s)%s", r.Profile, cmp.Or(r.Release.Version, r.Release.Branch, "pinned"), r.Release.Commit, signed)
 	}
 	a.out.line("SHA-256: %s", done.SHA256)
 }

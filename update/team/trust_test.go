@@ -135,3 +135,12 @@ func TestASignedLibraryKeepsItsName(t *testing.T) {
 	far.sync(carried)
 	same(t, "1.1.0", far.open("team/libraries/lib").Receipt.Version)
 }
+
+func TestAnUnsignedLibraryWithoutAVersionIsNamedByItsCommit(t *testing.T) {
+	t.Parallel()
+	lib := gittest.New(t)
+	lib.Commit(gittest.Files{"notes.md": "Notes.\n"})
+	commit := lib.Git("rev-parse", "HEAD")
+	m := newMachine(t, "shared: {lib: {source: %q, ref: %q}}", lib.URL(), commit)
+	m.refuses(team.Options{Trust: distro.Trust{RequireSigned: true}}, "commit "+commit[:12]+" of ")
+}
