@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hermesdistro/hermes-distro/install/audit"
+	"github.com/hermesdistro/hermes-distro/cmd/internal/audit"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 )
 

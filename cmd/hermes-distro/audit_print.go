@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/cmd/internal/audit"
 	"github.com/hermesdistro/hermes-distro/install"
-	"github.com/hermesdistro/hermes-distro/install/audit"
 )
 
 func (a *app) printAudit(r *audit.Report, everyItem bool) {

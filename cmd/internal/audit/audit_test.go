@@ -201,7 +201,7 @@ func TestRulesAreAsDocumented(t *testing.T) {
 	for _, r := range rules {
 		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", r.id, r.severity, r.finds, r.remedy)
 	}
-	if !strings.Contains(string(must(os.ReadFile("../../docs/audit.md"))), table+"\n") {
+	if !strings.Contains(string(must(os.ReadFile("../../../docs/audit.md"))), table+"\n") {
 		t.Errorf("docs/audit.md lacks this table:\n%s", table)
 	}
 }
