@@ -15,7 +15,8 @@ mcp:
   commands:
     - npx -y @acme/*
 
-deny: [plugins, hooks]
+# unshipped-jobs makes audit fail for a job that was added or edited by hand.
+deny: [plugins, hooks, unshipped-jobs]
 
 settings:
   approvals.mode: [manual, smart]

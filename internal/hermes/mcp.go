@@ -136,3 +136,17 @@ func hermesServer(entry *keyed.Map) *keyed.Map {
 	server.Delete("disabled")
 	return server
 }
+
+// HoldsPluginServers reports whether a profile's file is the mcp.json of a portable
+// plugin, whose servers Hermes starts like those of config.yaml.
+func HoldsPluginServers(path string) bool {
+	names := FoldedNames(path)
+	return (len(names) == 3 || len(names) == 4) && names[0] == "plugins" && names[len(names)-1] == MCPFile
+}
+
+// PluginServers returns such a file as the config.yaml that has the same servers.
+func PluginServers(path string, data []byte) (*keyed.Map, error) {
+	root, err := ParseJSON(path, data)
+	object, _ := root.(*keyed.Map)
+	return keyed.Of(ServersKey, keyed.As[*keyed.Map](object, "mcpServers").Clone()), err
+}

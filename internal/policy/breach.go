@@ -17,6 +17,7 @@ const (
 	DenyHooks      = deny + "." + hooks
 	DenyScripts    = deny + "." + scripts
 	DenyUnreviewed = deny + "." + unreviewed
+	DenyJobs       = deny + "." + unshippedJobs
 	Settings       = "settings"
 )
 
@@ -24,12 +25,13 @@ const (
 var Rules = []struct{ ID, Summary, Help string }{
 	{Sources, "The release comes from a source that the policy does not allow", "Install it from an allowed source, or add its address to the policy's sources."},
 	{Signers, "The release is not signed by a key that the policy allows", "Install a release whose tag an allowed key has signed, or add the key to the policy's signers."},
-	{Hosts, "An MCP server is at a host that the policy does not allow", "Remove the server from config.yaml, or add its host to the policy's mcp.hosts."},
-	{Commands, "An MCP server runs a command that the policy does not allow", "Remove the server from config.yaml, or add its command line to the policy's mcp.commands."},
+	{Hosts, "An MCP server is at a host that the policy does not allow", "Remove the server, or add its host to the policy's mcp.hosts."},
+	{Commands, "An MCP server runs a command that the policy does not allow", "Remove the server, or add its command line to the policy's mcp.commands."},
 	{DenyPlugins, "The policy denies plugins", "Remove the plugin's files, and its name from plugins.enabled in config.yaml."},
 	{DenyHooks, "The policy denies hooks", "Remove the hook's folder, or the hook from config.yaml."},
 	{DenyScripts, "The policy denies scripts", "Remove the script, and the job or skill command that runs it."},
 	{DenyUnreviewed, "The policy denies what is not known to be harmless or harmful", "Remove the file or setting, or mend it if it does not parse."},
+	{DenyJobs, "The policy denies jobs that no release shipped", "Remove the job with hermes cron remove, or undo the edit to it, or ship it in a release."},
 	{Settings, "A setting has a value that the policy does not allow", "Give the key one of the allowed values in config.yaml, or in the team file's defaults."},
 }
 

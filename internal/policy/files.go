@@ -16,14 +16,15 @@ import (
 
 // The key deny, and its words.
 const (
-	deny       = "deny"
-	plugins    = "plugins"
-	hooks      = "hooks"
-	scripts    = "scripts"
-	unreviewed = "unreviewed"
+	deny          = "deny"
+	plugins       = "plugins"
+	hooks         = "hooks"
+	scripts       = "scripts"
+	unreviewed    = "unreviewed"
+	unshippedJobs = "unshipped-jobs"
 )
 
-var words = []string{plugins, hooks, scripts, unreviewed}
+var words = []string{plugins, hooks, scripts, unreviewed, unshippedJobs}
 
 // Files judges what a change brings, from the arguments of review.Changes. If no
 // file has an Old, that is all that is in force, Hermes's defaults included.
@@ -55,7 +56,11 @@ func (s Set) Change(files []review.File, contents blob.Source, in target.Kind, i
 		}
 		found = append(found, p.denied(capabilities, configs)...)
 	}
-	return found, nil
+	if in != target.Profile {
+		return found, nil
+	}
+	inPlugins, err := s.pluginServers(files, contents)
+	return append(found, inPlugins...), err
 }
 
 // config is config.yaml before and after a change, with its real values.
@@ -102,6 +107,11 @@ func (p *Policy) configRules() (rules []string) {
 	return rules
 }
 
+// unparsed is the breach of a file whose values one of configRules needs.
+func (p *Policy) unparsed(path string) Breach {
+	return p.breach(p.configRules()[0], path, path, "%s does not parse, so it cannot be checked", path)
+}
+
 func (p *Policy) inConfig(config config, capabilities []review.Capability, isNew bool) (found []Breach) {
 	servers := hermes.Servers(config.after)
 	for _, c := range capabilities {
@@ -109,7 +119,7 @@ func (p *Policy) inConfig(config config, capabilities []review.Capability, isNew
 		switch {
 		case c.Path != config.path:
 		case c.Rule == review.Unparsed && p.configRules() != nil:
-			return []Breach{p.breach(p.configRules()[0], c.Path, c.Path, "%s does not parse, so it cannot be checked", c.Path)}
+			return []Breach{p.unparsed(c.Path)}
 		case c.Rule == review.ControlsHermes && p.settings != nil:
 			found = append(found, p.breach(Settings, c.Name, c.Path, "%s becomes a variable that controls Hermes, and can overrule a setting", c.Name))
 		case c.Kind == review.MCPServer && i >= 0:
@@ -127,8 +137,7 @@ func (p *Policy) denied(capabilities []review.Capability, configs []config) (fou
 		if word == plugins || word == hooks {
 			item = cmp.Or(c.Within, item)
 		}
-		i := slices.Index(p.deny, word)
-		if i < 0 || seen[[2]string{word, item}] || onlyDropsHooks(c, configs) {
+		if !slices.Contains(p.deny, word) || seen[[2]string{word, item}] || onlyDropsHooks(c, configs) {
 			continue
 		}
 		seen[[2]string{word, item}] = true
@@ -136,11 +145,26 @@ func (p *Policy) denied(capabilities []review.Capability, configs []config) (fou
 		if c.Rule == review.Unparsed {
 			noun = ""
 		}
-		b := p.breach(deny+"."+word, item, c.Path, "%s%s is denied (%s)", noun, item, c.Effect)
-		b.Line = p.file.Line(keyed.Path{deny, strconv.Itoa(i)})
-		found = append(found, b)
+		found = append(found, p.denial(word, noun, item, c.Path, c.Effect))
 	}
 	return found
+}
+
+// UnshippedJob judges a job that is not known to be as a release shipped it. why says what is known.
+func (s Set) UnshippedJob(id, why string) (found []Breach) {
+	for _, p := range s {
+		if slices.Contains(p.deny, unshippedJobs) {
+			found = append(found, p.denial(unshippedJobs, "the job ", id, hermes.JobsFile, why))
+		}
+	}
+	return found
+}
+
+// denial makes a breach at the line of one of deny's words.
+func (p *Policy) denial(word, noun, item, path, why string) Breach {
+	b := p.breach(deny+"."+word, item, path, "%s%s is denied (%s)", noun, item, why)
+	b.Line = p.file.Line(keyed.Path{deny, strconv.Itoa(slices.Index(p.deny, word))})
+	return b
 }
 
 // wordFor returns the word of deny that covers a capability, or "".

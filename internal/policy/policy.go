@@ -34,8 +34,9 @@ type Document struct {
 	Signers []string `json:"signers,omitempty"`
 	// The MCP servers that may be configured.
 	MCP Servers `json:"mcp,omitzero"`
-	// What no change may bring.
-	Deny []string `json:"deny,omitempty" jsonschema:"enum=plugins,enum=hooks,enum=scripts,enum=unreviewed"`
+	// What no change may bring. Only an audit finds "unshipped-jobs", the jobs that were
+	// added or edited by hand.
+	Deny []string `json:"deny,omitempty" jsonschema:"enum=plugins,enum=hooks,enum=scripts,enum=unreviewed,enum=unshipped-jobs"`
 	// Dotted keys of config.yaml, each with the list of values that it may have.
 	Settings *keyed.Map `json:"settings,omitempty"`
 }

@@ -6,19 +6,59 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
+	"github.com/hermesdistro/hermes-distro/internal/review"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 )
+
+// pluginServers judges the servers that are new or changed in the mcp.json of a plugin.
+func (s Set) pluginServers(files []review.File, contents blob.Source) (found []Breach, err error) {
+	for _, f := range files {
+		if !hermes.HoldsPluginServers(f.Path) || !f.New.Exists() || f.New.ID == f.Old.ID {
+			continue
+		}
+		var before *keyed.Map
+		if f.Old.Exists() {
+			data, err := blob.Read(contents, f.Old.ID)
+			if err != nil {
+				return nil, err
+			}
+			before, _ = hermes.PluginServers(f.Path, data) // if it did not parse, all are new
+		}
+		data, err := blob.Read(contents, f.New.ID)
+		if err != nil {
+			return nil, err
+		}
+		after, unparsed := hermes.PluginServers(f.Path, data)
+		changed := slices.DeleteFunc(hermes.Servers(after), func(server hermes.Server) bool {
+			return keyed.Equal(before.At(hermes.ServersKey, server.Name), server.Raw)
+		})
+		for _, p := range s {
+			if unparsed != nil && (p.hosts != nil || p.commands != nil) {
+				found = append(found, p.unparsed(f.Path))
+			}
+			for _, server := range changed {
+				found = append(found, p.server(server, f.Path)...)
+			}
+		}
+	}
+	return found, nil
+}
 
 // server judges one as a whole. If it has a url and a command, both must pass.
 func (p *Policy) server(s hermes.Server, path string) (found []Breach) {
 	masked := secrets.Mask(nil, keyed.Of(hermes.ServersKey, keyed.Of(s.Name, s.Raw))).(*keyed.Map)
 	shown := hermes.Servers(masked)[0]
+	label := shown.Name
+	if hermes.HoldsPluginServers(path) {
+		label += " of " + path
+	}
 	add := func(rule, format string, value string) {
-		found = append(found, p.breach(rule, shown.Name, path, "the server %s "+format, shown.Name, value))
+		found = append(found, p.breach(rule, shown.Name, path, "the server %s "+format, label, value))
 	}
 	if s.Raw.At("url") != nil && p.hosts != nil {
 		switch h, _, plain := splitURL(strings.TrimSpace(s.URL)); {

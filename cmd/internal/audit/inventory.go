@@ -84,6 +84,9 @@ func (e *exam) take(p place) {
 			e.takeItem(p, found)
 		}
 	}
+	if p.kind == target.Profile {
+		e.takePluginServers(p)
+	}
 	for _, s := range p.skills {
 		skill := Skill{Name: e.redact(s.Name), Path: e.redact(p.path(s.Dir)), By: ByHermes}
 		if !p.bundled[s.Dir] {
@@ -106,11 +109,14 @@ func (e *exam) take(p place) {
 func (e *exam) takeItem(p place, found review.Item) {
 	item := Item{Kind: found.Kind, Name: found.Name, Path: p.path(found.Path), Rule: found.Rule, Level: found.Level, Effect: found.Effect}
 	switch {
+	case found.Kind == review.MCPServer && found.Path != hermes.ConfigFile:
+		item.By = p.by(found.Path)
 	case found.Kind == review.MCPServer:
 		item.By = p.owner.ofSetting(keyed.Path{hermes.ServersKey, found.Name}.String())
 		item.Off = slices.ContainsFunc(hermes.Servers(e.config), func(s hermes.Server) bool { return s.Name == found.Name && !s.Enabled })
 	case found.Kind == review.CronJob:
 		item.By, item.Off = p.owner.ofJob(found.Name), e.isPaused(p, found)
+		e.judgeJob(found.Name, item.By)
 	case found.Kind == review.Config && found.Path == hermes.ConfigFile && found.Rule != review.Unparsed:
 		item.By = p.owner.ofSetting(found.Name)
 	case found.Kind == review.Config:
@@ -127,6 +133,41 @@ func (e *exam) takeItem(p place, found review.Item) {
 	}
 	item.Name, item.Path, item.Title, item.Details = e.redact(item.Name), e.redact(item.Path), e.redact(found.Title), e.redactAll(found.Details)
 	e.Items = append(e.Items, item)
+}
+
+// takePluginServers lists the servers of portable plugins as it would those of config.yaml.
+func (e *exam) takePluginServers(p place) {
+	for _, name := range p.under("plugins") {
+		if !hermes.HoldsPluginServers(name) {
+			continue
+		}
+		data, _ := blob.Read(p, p.files[name].ID) // the folder has reported a failure
+		config, errParse := hermes.PluginServers(name, data)
+		made := blob.Memory{}
+		found, err := review.Changes([]review.File{{Path: hermes.ConfigFile, New: made.Add(keyed.JSON(config))}}, made, target.Profile)
+		if err := cmp.Or(errParse, err); err != nil {
+			e.add(unreadable.failure(name, err))
+		}
+		for _, server := range review.Items(nil, found) {
+			if server.Kind == review.MCPServer {
+				server.Path = name
+				e.takeItem(p, server)
+			}
+		}
+	}
+}
+
+func (e *exam) judgeJob(id, by string) {
+	why := "was added or edited by hand"
+	switch by {
+	case ByRelease:
+		return
+	case ByUnknown:
+		why = "no record shows that a release shipped it"
+	}
+	for _, b := range e.policies.UnshippedJob(id, why) {
+		e.add(breachOf(b))
+	}
 }
 
 func (e *exam) isPaused(p place, found review.Item) bool {
