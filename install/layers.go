@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -123,10 +122,7 @@ func parseConfig(data []byte) (*keyed.Map, error) {
 
 // readLocal reads a file as Hermes does, through a link. It is nil if there is none.
 func (p *Profile) readLocal(name string) ([]byte, error) {
-	if info, err := os.Stat(p.path(name)); err == nil && !info.Mode().IsRegular() { // a pipe would never answer
-		return nil, &fs.PathError{Op: "read", Path: p.path(name), Err: errors.New("it is not a file")}
-	}
-	data, err := os.ReadFile(p.path(name))
+	data, err := blob.ReadPath(p.path(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

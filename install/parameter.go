@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -40,7 +39,7 @@ func (p *Profile) Parameters() []Parameter {
 	}
 	// A file that cannot be read has no value in force.
 	config, _ := p.localConfig()
-	jobsText, _ := os.ReadFile(p.path(hermes.JobsFile))
+	jobsText, _ := blob.ReadPath(p.path(hermes.JobsFile))
 	jobs, _ := cron.Parse(jobsText)
 	answers := p.state.usedAnswers()
 	for _, name := range slices.Sorted(maps.Keys(p.Manifest.Parameters)) {

@@ -41,7 +41,7 @@ func (p *Profile) wholeRecord(name string, data []byte) ([]byte, error) {
 	if !head.Private {
 		return data, nil
 	}
-	whole, err := os.ReadFile(p.path(stateDir + "/" + private(name)))
+	whole, err := blob.ReadPath(p.path(stateDir + "/" + private(name)))
 	if errors.Is(err, fs.ErrNotExist) {
 		return data, nil
 	}
@@ -122,7 +122,7 @@ func (p *Profile) hideKeys(ctx context.Context, dir *txn.Dir) error {
 }
 
 func (p *Profile) isWritten(r txn.Record) bool {
-	data, err := os.ReadFile(p.path(stateDir + "/" + r.Name))
+	data, err := blob.ReadPath(p.path(stateDir + "/" + r.Name))
 	return err == nil && bytes.Equal(data, r.Data)
 }
 

@@ -108,7 +108,7 @@ func open(ctx context.Context, home *distro.Home, name string) (*Profile, error)
 
 // load reads the manifest and the receipt.
 func (p *Profile) load() (err error) {
-	if data, err := os.ReadFile(p.path(hermes.ManifestFile)); err == nil && !p.IsLibrary() {
+	if data, err := blob.ReadPath(p.path(hermes.ManifestFile)); err == nil && !p.IsLibrary() {
 		p.Manifest, _ = manifest.Parse(data) // like Hermes, take a broken manifest for none
 	} else if errors.Is(err, fs.ErrPermission) {
 		return err // it would pass for a profile without a distribution

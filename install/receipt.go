@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
@@ -132,7 +131,7 @@ func (p *Profile) readReceipt() (*receipt, error) {
 
 func (p *Profile) readState(name string, v any) error {
 	file := p.path(stateDir + "/" + name)
-	data, err := os.ReadFile(file)
+	data, err := blob.ReadPath(file)
 	if err == nil {
 		data, err = p.wholeRecord(name, data)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -60,13 +61,7 @@ func (p *profile) path(name string) string { return filepath.Join(p.Dir, filepat
 
 // read returns a file, if there is one and it can be read.
 func (p *profile) read(name string, r *report) (data []byte, ok bool) {
-	info, err := os.Stat(p.path(name))
-	if err == nil && !info.Mode().IsRegular() {
-		err = errors.New("it is not a file")
-	}
-	if err == nil {
-		data, err = os.ReadFile(p.path(name))
-	}
+	data, err := blob.ReadPath(p.path(name))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.add(p.unreadable(name, p.path(name), err))
 	}

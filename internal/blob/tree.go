@@ -1,6 +1,7 @@
 package blob
 
 import (
+	"errors"
 	"io"
 	"maps"
 	"os"
@@ -52,6 +53,15 @@ func DescribePath(name string) (File, error) {
 	}
 	defer f.Close()
 	return Describe(f)
+}
+
+// ReadPath is os.ReadFile for a path where anything may lie. It fails for what is
+// not a file, since a pipe would never answer.
+func ReadPath(name string) ([]byte, error) {
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return nil, &os.PathError{Op: "read", Path: name, Err: errors.New("it is not a file")}
+	}
+	return os.ReadFile(name)
 }
 
 // Tree maps clean, relative, slash-separated paths to files.

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 
@@ -69,7 +68,7 @@ func File(root string) string { return hermes.Home{Root: root}.DistroPath("revok
 // wraps [problem.ErrRefused].
 func Load(root string) (Memory, error) {
 	name := File(root)
-	data, err := os.ReadFile(name)
+	data, err := blob.ReadPath(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {

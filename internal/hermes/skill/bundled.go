@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/text"
 )
@@ -26,7 +27,7 @@ type Bundled struct {
 // that every skill counts as the user's.
 func ReadBundled(profileDir string) Bundled {
 	b := Bundled{profileDir, map[string]string{}}
-	data, _ := os.ReadFile(filepath.Join(profileDir, hermes.SkillsDir, ".bundled_manifest"))
+	data, _ := blob.ReadPath(filepath.Join(profileDir, hermes.SkillsDir, ".bundled_manifest"))
 	for line := range strings.Lines(string(text.Decode(data))) {
 		if name, hash, ok := strings.Cut(line, ":"); ok {
 			b.hashes[strings.TrimSpace(name)] = strings.TrimSpace(hash)
