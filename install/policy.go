@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/hermesdistro/hermes-distro/internal/policy"
+	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 	"github.com/hermesdistro/hermes-distro/internal/review"
 )
 
@@ -15,6 +16,9 @@ func (p *Plan) Permitted() error {
 	if err := p.refuseRevoked(); err != nil {
 		return err
 	}
+	if p.action == ActionUninstall { // it can break no policy, not even one that cannot be read
+		return nil
+	}
 	set, err := policy.Load(p.profile.home.Root(), p.teamPolicy())
 	if err != nil {
 		return err
@@ -23,7 +27,7 @@ func (p *Plan) Permitted() error {
 }
 
 func (p *Plan) permittedBy(set policy.Set) error {
-	if len(set) == 0 || p.result == nil || p.action == ActionUninstall {
+	if len(set) == 0 || p.result == nil {
 		return nil
 	}
 	files, contents := review.FilesOf(p.profile.Dir, p.result)
@@ -83,4 +87,17 @@ func (r *receipt) under(team policy.Stored) *receipt {
 		bound.Format = bound.format() // so that older programs open it again
 	}
 	return &bound
+}
+
+// policyRequest asks for a change of the team's policy alone, which needs none of the release's files.
+func (p *Profile) policyRequest(team policy.Stored) request {
+	return request{profile: p, after: p.state.under(team), fromTeam: true, compare: reconcile.Input{Blobs: p.blobs(p.state)}}
+}
+
+// changesOnlyPolicy reports whether a rollback would find nothing to undo in the change.
+func (e *entry) changesOnlyPolicy() bool {
+	before, after := cmp.Or(e.Before, &receipt{HandMade: true}), cmp.Or(e.After, &receipt{HandMade: true})
+	return !e.Created && len(e.Files) == 0 && before.Overrides.Policy.Text != after.Overrides.Policy.Text &&
+		before.HandMade == after.HandMade && before.Origin == after.Origin && before.RolledBack == after.RolledBack &&
+		before.under(after.Overrides.Policy).sameLayers(after)
 }

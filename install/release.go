@@ -55,8 +55,7 @@ func (p *Profile) planIfNew(ctx context.Context, want wanted) (*Plan, error) {
 	case r.Overrides.Equal(want.overrides):
 		return want.plan(request{profile: p, after: r}), nil
 	}
-	// Only the team's policy changes, which needs none of the release's files.
-	return want.plan(request{profile: p, after: r.under(want.overrides.Policy), compare: reconcile.Input{Blobs: p.blobs(r)}}).compared(ctx)
+	return want.plan(p.policyRequest(want.overrides.Policy)).compared(ctx)
 }
 
 func (want wanted) plan(req request) *Plan {

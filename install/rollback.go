@@ -15,9 +15,9 @@ import (
 )
 
 // PlanRollback plans the return to the state that history entry to left, or
-// with 0 to the state before the last change. Edits made since are merged as
-// in an update. It needs no network. A restored version is pinned, so that an
-// unattended update does not undo the rollback.
+// with 0 to the state before the last change to more than the team's policy. Edits
+// made since are merged as in an update. It needs no network. A restored version is
+// pinned, so that an unattended update does not undo the rollback.
 func (p *Profile) PlanRollback(ctx context.Context, to int) (*Plan, error) {
 	undone, err := p.entriesAfter(to)
 	if err != nil {
@@ -70,14 +70,21 @@ func (p *Profile) entriesAfter(to int) ([]*entry, error) {
 			Hint("to go back all the same, run: hermes-distro update %s --ref VERSION", p.Name))
 	}
 	if to == 0 {
-		if last.Created {
+		i := len(entries) - 1
+		for i > 0 && entries[i].changesOnlyPolicy() && entries[i-1].Number == entries[i].Number-1 {
+			i--
+		}
+		if entries[i].changesOnlyPolicy() {
+			return nil, problem.New("%s has no change to roll back but of the team's policy, which only a sync changes", p.Name)
+		}
+		if entries[i].Created {
 			err := problem.New("%s has not changed since it was made", p.Name)
 			if p.state != nil {
 				err = err.Hint("to remove what was installed, run: hermes-distro uninstall %s", p.Name)
 			}
 			return nil, err
 		}
-		return entries[len(entries)-1:], nil
+		return entries[i:], nil
 	}
 	if to == last.Number {
 		return nil, nil

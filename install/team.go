@@ -19,7 +19,8 @@ func (p *Profile) IsLibrary() bool { return p.kind == target.Library }
 // installation, an adoption from src, or an update. choose picks the release,
 // given the one that is installed, if any. The overrides are stored, and apply
 // to every later update too. With a nil choose the profile is a hand-made one, and
-// gets the overrides alone. It is not API.
+// gets the overrides alone. If choose returns no release and no error, the profile
+// stays as it is and gets only their policy. It is not API.
 func Converge(ctx context.Context, home *distro.Home, name string, src distro.Source, overrides payload.Overrides,
 	choose func(installed *distro.Origin) (*distro.Release, error),
 ) (*Plan, error) {
@@ -61,6 +62,9 @@ func (p *Profile) converge(ctx context.Context, src distro.Source, overrides pay
 	release, err := choose(replaced)
 	if err != nil {
 		return nil, err
+	}
+	if release == nil {
+		return newPlan(ActionUpdate, p.policyRequest(overrides.Policy)).compared(ctx)
 	}
 	if p.contains(release.Source) {
 		return nil, problem.New("cannot install %s from its own folder", p.Name)

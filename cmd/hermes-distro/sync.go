@@ -173,6 +173,9 @@ func (a *app) sync(ctx context.Context, file string, opts team.Options, flags pl
 		}
 		out.Profiles = append(out.Profiles, o)
 	}
+	for _, m := range plan.Refused {
+		out.Profiles = append(out.Profiles, &outcome{Profile: m.Profile, Plan: m, Status: statusFailed, Error: failureOf(m.Permitted())})
+	}
 	if results != nil {
 		a.printSynced(out, err == nil)
 	}
@@ -195,6 +198,9 @@ func (a *app) applyTeam(ctx context.Context, plan *team.Plan, flags planFlags) (
 	for _, name := range plan.RolledBack {
 		a.warn(name + " was rolled back, and is skipped; to end that, run: hermes-distro sync --upgrade " + name)
 	}
+	for _, m := range plan.Refused {
+		a.warn(m.Profile + " is refused, and is skipped so that others can leave a revoked release")
+	}
 	done, err := a.carryOut(ctx, flags, proposal{
 		empty: plan.Empty(),
 		print: func(p *printer) { a.printTeamPlan(p, plan) },
@@ -208,6 +214,9 @@ func (a *app) applyTeam(ctx context.Context, plan *team.Plan, flags planFlags) (
 	if done == statusUnchanged && !a.json {
 		a.printTeamPlan(a.out, plan)
 		a.out.line("\nNothing to do.")
+	}
+	if done == statusPlanned {
+		err = plan.Refusal()
 	}
 	return results, err
 }

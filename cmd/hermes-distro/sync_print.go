@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/update/team"
 )
 
@@ -35,7 +37,12 @@ func (a *app) printTeamPlan(p *printer, plan *team.Plan) {
 		rows = append(rows, row{m.Profile, cmp.Or(strings.TrimSpace(versionStep(m)), madeByHand), state, dim(note)})
 	}
 	for _, name := range plan.RolledBack {
-		rows = append(rows, row{name, "", yellow("rolled back"), dim("skipped")})
+		if !slices.ContainsFunc(plan.Members, func(m *install.Plan) bool { return m.Profile == name }) {
+			rows = append(rows, row{name, "", yellow("rolled back"), dim("skipped")})
+		}
+	}
+	for _, m := range plan.Refused {
+		rows = append(rows, row{m.Profile, versionStep(m), red("refused"), dim("skipped")})
 	}
 	for _, name := range plan.Missing {
 		rows = append(rows, row{name, madeByHand, yellow("not on this machine"), dim("skipped")})

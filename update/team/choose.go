@@ -58,11 +58,15 @@ func (e planner) makePlan(ctx context.Context) error {
 		}
 		return refusal.Hint(endRollback, e.name)
 	case errors.Is(err, errRolledBack):
-		return nil
+		return e.planPolicy(ctx)
 	case err != nil:
 		return e.withPathHint(err)
 	}
 
+	if profile != nil {
+		reason, _ := profile.Revoked() // the plan's Permitted reports a failure
+		e.holdsRevoked = reason != ""
+	}
 	if to := e.plan.To; !e.plan.Yanked && e.plan.Empty() && e.lastSeenYanked(*to) {
 		e.plan.Yanked = true
 		e.plan.Warnings = append(e.plan.Warnings, "version "+to.Version+" was yanked when registry "+to.Registry+" was last asked")
@@ -104,7 +108,9 @@ func (e planner) planLayer(ctx context.Context, profile *install.Profile) (err e
 		e.missing = true
 	case undoesRollback && e.opts.Frozen:
 		return problem.Refused("%s", otherLayers).Hint(endRollback, e.name)
-	case !undoesRollback:
+	case undoesRollback:
+		return e.planPolicy(ctx)
+	default:
 		e.plan, err = install.Converge(ctx, e.home, e.target, e.src, e.overrides, nil)
 	}
 	return err

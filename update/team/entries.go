@@ -41,9 +41,11 @@ type entry struct {
 
 	// pin is from the lock, and nil if that has none of this source. Planning
 	// replaces it by the one to write.
-	pin    *teamfile.Pin
-	chosen *distro.Release // the step from the old pin to a new one, if there is one
-	plan   *install.Plan   // stays nil if a rollback is in force, or it is skipped or missing
+	pin          *teamfile.Pin
+	chosen       *distro.Release // the step from the old pin to a new one, if there is one
+	plan         *install.Plan   // stays nil if it is skipped or missing, or is held and keeps its policy
+	held         bool            // a rollback is in force, so that only its policy can change
+	holdsRevoked bool            // its installed release is revoked
 }
 
 // entries has the libraries first, so that each is installed before a profile that uses it.

@@ -1,15 +1,19 @@
 package team
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/policy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
 )
 
 // Permitted joins what [install.Plan.Permitted] says of each member. A policy
@@ -24,6 +28,37 @@ func (p *Plan) Permitted() error {
 		refusals = append(refusals, err)
 	}
 	return problem.Join(refusals...)
+}
+
+// Refusal returns what [Plan.Permitted] would say of the plans in Refused.
+func (p *Plan) Refusal() error { return (&Plan{Members: p.Refused}).Permitted() }
+
+// setAsideRefused moves the members that are refused to Refused, if they would keep
+// another on a revoked release. Their pins stay as in old, which may be nil.
+func (p *Plan) setAsideRefused(all []*entry, old *teamfile.Lock) {
+	if !slices.ContainsFunc(all, func(e *entry) bool { return e.holdsRevoked && e.plan.Permitted() == nil }) {
+		return
+	}
+	for _, e := range all {
+		if e.plan == nil || e.plan.Permitted() == nil {
+			continue
+		}
+		p.Members = slices.DeleteFunc(p.Members, func(m *install.Plan) bool { return m == e.plan })
+		p.Refused = append(p.Refused, e.plan)
+		delete(p.lock.Section(e.section), e.name)
+		if pin, ok := cmp.Or(old, teamfile.NewLock()).Section(e.section)[e.name]; ok {
+			p.lock.Section(e.section)[e.name] = pin
+		}
+	}
+}
+
+// planPolicy gives a rolled-back profile the team's policy, and nothing else.
+func (e planner) planPolicy(ctx context.Context) (err error) {
+	e.held = true
+	if e.rolledBack.Overrides().Policy.Text != e.overrides.Policy.Text {
+		e.plan, err = install.Converge(ctx, e.home, e.target, e.src, e.overrides, func(*distro.Origin) (*distro.Release, error) { return nil, nil })
+	}
+	return err
 }
 
 // readPolicy returns the policy that the team file names, if any.

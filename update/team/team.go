@@ -70,7 +70,11 @@ type Plan struct {
 	// Members has a plan for each library and then each profile, by name. Replace
 	// one that has conflicts by the result of its Resolve.
 	Members []*install.Plan
-	// RolledBack names the entries that have no plan, because it would undo a rollback.
+	// Refused has the plans that are not permitted, if they would otherwise keep a member
+	// on a revoked release. Apply carries out Members, and then returns [Plan.Refusal].
+	Refused []*install.Plan
+	// RolledBack names the entries that stay as they are, so as not to undo a rollback.
+	// Such an entry has a plan only for a change of the team's policy.
 	RolledBack []string
 	// Unlisted names what is installed from a source but is not in the file. It
 	// is left alone.
@@ -137,6 +141,7 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 	for _, e := range entries {
 		plan.add(e)
 	}
+	plan.setAsideRefused(entries, old)
 	plan.LockChanges = old == nil || !plan.lock.Equal(old)
 	if plan.LockChanges {
 		plan.writeTo = at.lock
@@ -151,12 +156,13 @@ func (p *Plan) add(e *entry) {
 	} else {
 		p.lock.Section(e.section)[e.name] = *e.pin
 	}
-	switch {
-	case e.missing:
+	if e.missing {
 		p.Missing = append(p.Missing, e.target)
-	case e.plan == nil:
+	}
+	if e.held {
 		p.RolledBack = append(p.RolledBack, e.target)
-	default:
+	}
+	if e.plan != nil {
 		p.Members = append(p.Members, e.plan)
 	}
 }
@@ -211,7 +217,7 @@ func (p *Plan) Apply(ctx context.Context) ([]*install.Result, error) {
 		}
 		results = append(results, result)
 	}
-	return results, nil
+	return results, p.Refusal()
 }
 
 // Formats returns the types from which the schemas of the team file and the
