@@ -50,32 +50,48 @@ func (a *app) printAudit(r *audit.Report, everyItem bool) {
 	}
 }
 
-// auditColumns are the kinds of item that the table counts. The last column counts the other kinds.
-var auditColumns = []string{install.CapabilityMCPServer, install.CapabilityCronJob, install.CapabilityPlugin, install.CapabilityHook, install.CapabilityConfig}
+// auditColumns are the kinds of item that the table counts. Others are left to the list of every item.
+var auditColumns = []string{install.CapabilityMCPServer, install.CapabilityCronJob, install.CapabilityPlugin, install.CapabilityHook}
 
+// printAuditTable gives each profile a row. In a large home, those that are alike share one.
 func (a *app) printAuditTable(r *audit.Report) {
+	const large = 20
 	gravest := map[string]string{}
 	for _, f := range slices.Backward(r.Findings) {
 		gravest[f.Profile] = f.Severity
 	}
-	rows := []row{heading("PROFILE", "VERSION", "SIGNED", "SERVERS", "JOBS", "PLUGINS", "HOOKS", "SETTINGS", "OTHER", "SKILLS", "DRIFT", "RESULT")}
+	type summary struct {
+		own, distribution, version, signed, severity string
+		counts                                       [4]int // by auditColumns
+		drift                                        int
+	}
+	var lines sharedLines[summary]
 	for _, p := range r.Profiles {
-		cells := row{p.Name, dim("-"), dim("-")}
-		if p.Release != nil {
-			cells = row{p.Name, versionOf(p.Release), map[bool]string{true: "yes", false: "no"}[p.Release.Signer != ""]}
+		s := summary{version: "-", signed: "-", severity: cmp.Or(gravest[""], gravest[p.Name]), drift: len(p.Drift)}
+		if len(r.Profiles) <= large {
+			s.own = p.Name
 		}
-		counts := make([]int, len(auditColumns)+1)
+		if o := p.Release; o != nil {
+			s.distribution, s.version, s.signed = o.Name, versionOf(o), map[bool]string{true: "yes", false: "no"}[o.Signer != ""]
+		}
 		for _, item := range p.Items {
 			if i := slices.Index(auditColumns, item.Kind); i >= 0 {
-				counts[i]++
-			} else {
-				counts[len(auditColumns)]++
+				s.counts[i]++
 			}
 		}
-		for _, n := range append(counts, len(p.Skills), len(p.Drift)) {
+		lines.add(s, p.Name)
+	}
+	rows := []row{heading("PROFILE", "VERSION", "SIGNED", "MCP", "JOBS", "PLUGINS", "HOOKS", "DRIFT", "RESULT")}
+	for _, s := range lines.keys {
+		names := lines.profiles[s]
+		cells := row{names[0], s.version, s.signed}
+		if len(names) > 1 {
+			cells[0] = fmt.Sprintf("%s and %d more", names[0], len(names)-1)
+		}
+		for _, n := range append(s.counts[:], s.drift) {
 			cells = append(cells, strconv.Itoa(n))
 		}
-		rows = append(rows, append(cells, styleSeverity(cmp.Or(gravest[""], gravest[p.Name]))))
+		rows = append(rows, append(cells, styleSeverity(s.severity)))
 	}
 	a.out.table("", rows)
 	a.out.line("")
@@ -125,7 +141,7 @@ func (a *app) printByHand(profiles []audit.Profile) {
 	var lines sharedLines[[2]string]
 	for _, p := range profiles {
 		for _, item := range p.Items {
-			if item.By == audit.ByHand && item.Kind != install.CapabilityConfig && slices.Contains(auditColumns, item.Kind) {
+			if item.By == audit.ByHand && slices.Contains(auditColumns, item.Kind) {
 				lines.add([2]string{item.Kind, itemName(item)}, p.Name)
 			}
 		}
@@ -138,7 +154,7 @@ func (a *app) printByHand(profiles []audit.Profile) {
 	for _, key := range lines.keys {
 		rows = append(rows, row{key[0], key[1], dim("in " + a.someOf(lines.profiles[key]))})
 	}
-	a.out.line("%s (for settings, scripts and skills too, give a NAME or -v)", bold("Added or edited by hand"))
+	a.out.line("%s (-v adds settings, scripts and skills)", bold("Added or edited by hand"))
 	a.out.table("  ", rows)
 	a.out.line("")
 }

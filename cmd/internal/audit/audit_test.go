@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +20,8 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/distro/registry"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/revoked"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
@@ -203,5 +206,63 @@ func TestRulesAreAsDocumented(t *testing.T) {
 	}
 	if !strings.Contains(string(must(os.ReadFile("../../../docs/audit.md"))), table+"\n") {
 		t.Errorf("docs/audit.md lacks this table:\n%s", table)
+	}
+}
+
+func TestFaultsOfARelease(t *testing.T) {
+	remote, index := gittest.New(t), gittest.New(t)
+	remote.Release("v1.0.0", files{"distribution.yaml": "name: bot\nversion: 1.0.0\n", "config.yaml": "timezone: UTC\n"})
+	commit := remote.Git("rev-parse", "HEAD")
+	list := func(commit string) {
+		entry := fmt.Sprintf("format: 1\nname: bot\nsource: %s\nreleases: [{version: 1.0.0, tag: v1.0.0, commit: %s}]\n", remote.URL(), commit)
+		index.Commit(files{"registry.yaml": "format: 1\nname: acme\n", "profiles/bot.yaml": entry})
+	}
+	list(commit)
+	const receipt = "profiles/bot/local/hermes-distro/receipt.json"
+	pipe := func(name string) func(*testing.T, string) {
+		return func(t *testing.T, root string) {
+			_ = os.Remove(filepath.Join(root, name)) // mkfifo fails if it stays
+			if err := exec.CommandContext(t.Context(), "mkfifo", filepath.Join(root, name)).Run(); err != nil || runtime.GOOS == "windows" {
+				t.Skip("there are no pipes")
+			}
+		}
+	}
+	for _, c := range []struct {
+		name, rule string
+		damage     func(t *testing.T, root string)
+	}{
+		{"lost copy", "profile-unreadable", func(t *testing.T, root string) {
+			id := blob.Sum(must(os.ReadFile(filepath.Join(root, "profiles/bot/config.yaml"))))
+			if err := os.Remove(filepath.Join(root, filepath.Dir(receipt), "objects", id.String())); err != nil {
+				t.Fatal(err)
+			}
+			if err := os.RemoveAll(filepath.Join(root, "hermes-distro/store")); err != nil {
+				t.Fatal(err)
+			}
+		}},
+		{"unsettled", "release-partial", func(t *testing.T, root string) {
+			text := string(must(os.ReadFile(filepath.Join(root, receipt))))
+			files{receipt: strings.Replace(text, "{", `{"unsettled": true,`, 1)}.Write(t, root)
+		}},
+		{"revocations cut short", "revocations-unreadable", func(t *testing.T, root string) {
+			files{filepath.Base(revoked.File(root)): "{"}.Write(t, filepath.Dir(revoked.File(root)))
+		}},
+		{"piped manifest", "profile-unreadable", pipe("profiles/bot/distribution.yaml")},
+		{"piped receipt", "profile-unreadable", pipe(receipt)},
+		// It comes last, since it changes the registry.
+		{"another commit", "release-unlisted", func(*testing.T, string) { list(strings.Repeat("a", 40)) }},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			dir := t.TempDir()
+			home := openHome(t, dir)
+			registry.Attach(home, map[string]string{"acme": index.URL()})
+			installAs(t, home, "acme/bot", "bot")
+			_ = home.Close() // so that its store can be removed
+			c.damage(t, home.Root())
+			findings := must(Run(t.Context(), openHome(t, dir), Options{})).Findings
+			if len(findings) == 0 || slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule != c.rule }) {
+				t.Errorf("want %s, got %+v", c.rule, findings)
+			}
+		})
 	}
 }

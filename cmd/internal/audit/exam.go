@@ -96,8 +96,8 @@ func (e *exam) takeRelease() {
 	if l.err != nil {
 		e.add(unreadable.failure("", l.err))
 	}
-	if l.uncached {
-		e.add(releaseUncached.finding(e.releaseFile(), "the store has lost the release, so it is not known who put each setting and job there"))
+	if l.basesLost {
+		e.add(unreadable.finding(e.releaseFile(), "its copy of the shipped settings or jobs is lost, so it is not known who put each setting and job there"))
 	}
 	for _, c := range l.drift {
 		c.Path, c.Within, c.Notes = e.redact(c.Path), e.redact(c.Within), e.redactAll(c.Notes)

@@ -28,7 +28,7 @@ type ledger struct {
 	jobs     map[string]bool
 
 	errSettings, errJobs error
-	uncached             bool // one of those is that the store has lost the release
+	basesLost            bool // one of those is that the copy of a shipped file is gone
 }
 
 func readLedger(ctx context.Context, home *distro.Home, name string) *ledger {
@@ -62,7 +62,7 @@ func (l *ledger) read(ctx context.Context) (err error) {
 	// What is wrong with the profile's own file is reported when that is reviewed.
 	l.settings, l.errSettings = l.Settings()
 	l.jobs, l.errJobs = l.ShippedJobs()
-	l.uncached = errors.Is(errors.Join(l.errSettings, l.errJobs), fs.ErrNotExist)
+	l.basesLost = errors.Is(errors.Join(l.errSettings, l.errJobs), fs.ErrNotExist)
 	return nil
 }
 

@@ -26,10 +26,8 @@ var (
 		"take it over with `hermes-distro update`"}
 	releasePartial = rule{"release-partial", Warning, "a release of which some changes have not arrived",
 		"see which with `hermes-distro update --dry-run`"}
-	releaseUncached = rule{"release-uncached", Warning, "a release that the store has lost, so that it is not known who put each setting and job there",
-		"fetch it again with `hermes-distro diff`"}
 
-	rules = []rule{policyUnreadable, releaseRevoked, memoryUnreadable, unreadable, registryUnasked, releaseYanked, releaseUnlisted, releaseUnproven, releasePartial, releaseUncached}
+	rules = []rule{policyUnreadable, releaseRevoked, memoryUnreadable, unreadable, registryUnasked, releaseYanked, releaseUnlisted, releaseUnproven, releasePartial}
 )
 
 // describe returns the words for one of rules, or of the policy's.
