@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -86,9 +87,11 @@ func (o Origin) place() string {
 
 // checkRefs compares a lock with the refs of the remote. A tag or branch may have
 // been deleted since, but then nothing else may stand in its place.
-func (r *resolver) checkRefs(locked Origin) error {
-	if locked.Follows == FollowsBranch && !r.refs.Branch(locked.Branch).Exists() && r.refs.Tag(locked.Ref).Exists() {
-		return contradicts("it follows branch %s, but that is a tag of %s", locked.Branch, r.label())
+func (r *resolver) checkRefs(ctx context.Context, locked Origin) error {
+	if tag := r.refs.Tag(locked.Ref); locked.Follows == FollowsBranch && !r.refs.Branch(locked.Branch).Exists() && tag.Exists() {
+		if err := r.checkBranchBecameTag(ctx, locked, tag); err != nil {
+			return err
+		}
 	}
 	if locked.Follows == FollowsBranch && locked.Ref == "" && r.refs.Default.Exists() && locked.Branch != r.refs.Default.Name {
 		r.warn("branch-not-default", "it is locked from branch %s, and the default branch is %s", locked.Branch, r.refs.Default.Name)
@@ -103,6 +106,25 @@ func (r *resolver) checkRefs(locked Origin) error {
 		}
 	}
 	return nil
+}
+
+// checkBranchBecameTag passes a release branch that has given way to a tag of its
+// name, if the locked commit led up to that release.
+func (r *resolver) checkBranchBecameTag(ctx context.Context, locked Origin, tag gitstore.Ref) error {
+	if tag.Commit.String() == locked.Commit {
+		return nil
+	}
+	if namesVersion(tag.Name, locked.Name, locked.Version) {
+		history, err := r.repo.History(ctx, tag)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(history, func(c gitstore.Commit) bool { return c.ID.String() == locked.Commit }) {
+			r.warn("branch-gone", "branch %s has become a later tag; its locked commit is used", locked.Branch)
+			return nil
+		}
+	}
+	return contradicts("it follows branch %s, but that is a tag of %s", locked.Branch, r.label())
 }
 
 // checkFolder refuses a locked folder that is not the one asked for, unless the
@@ -150,6 +172,10 @@ func (r *resolver) checkRelease(ctx context.Context, release, locked Origin) err
 	}
 	r.installed, r.dir = Origin{}, locked.Path
 	found, err := r.readRef(ctx, gitstore.At(id), locked.place())
+	tags := slices.DeleteFunc(slices.Clone(r.refs.Tags), func(tag gitstore.Ref) bool { return tag.Commit != id })
+	statesLocked := func(tag gitstore.Ref) bool { return namesVersion(tag.Name, locked.Name, locked.Version) }
+	isRelease := func(tag gitstore.Ref) bool { return VersionOf(tag, locked.Path, locked.Name) != nil }
+	onlyGoneTagStated := release.Tag == "" && namesVersion(locked.Tag, locked.Name, locked.Version)
 	switch {
 	case err != nil:
 		return err
@@ -159,8 +185,15 @@ func (r *resolver) checkRelease(ctx context.Context, release, locked Origin) err
 		return nil
 	case release.Tag != "" && namesVersion(release.Tag, found.name, release.Version):
 		return contradicts("its version is %s, but its tag is %s", locked.Version, release.Tag)
-	case versioned(found.version), r.opts.Library && namesVersion(locked.Tag, "", locked.Version):
-		return nil // a library states no version, so only its deleted tag did
+	case versioned(found.version):
+		return nil
+	case slices.ContainsFunc(tags, statesLocked):
+		return nil // an entry keeps its tag's version when it gets another ref to the same commit
+	case onlyGoneTagStated && r.opts.Library:
+		return nil // a library states no version
+	case onlyGoneTagStated && !slices.ContainsFunc(tags, isRelease):
+		r.warn("tag-version", "only the lock says that commit %.12s is version %s; its manifest says %s", locked.Commit, locked.Version, found.version)
+		return nil
 	}
 	return contradicts("it calls commit %.12s version %s, which neither a tag nor a manifest does", locked.Commit, locked.Version)
 }

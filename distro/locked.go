@@ -22,17 +22,18 @@ import (
 // the release is installed already, Locked uses no network, unless
 // opts demand a signature that has to be read.
 func (h *Home) Locked(ctx context.Context, src Source, locked Origin, opts ResolveOptions) (*Release, error) {
-	if err := locked.checkLocked(src); err != nil {
+	var installed Origin
+	if opts.Installed != nil {
+		installed = *opts.Installed
+	}
+	// A rolled-back directory is pinned to a commit that only this machine has, so no source names it.
+	if err := locked.checkLocked(src); err != nil && (!installed.Snapshot || src.Ref != "" || !installed.holds(locked)) {
 		return nil, err
 	}
 	if err := h.refuseRemembered(ctx, src, locked, opts); err != nil {
 		return nil, err
 	}
 	asked := src
-	var installed Origin
-	if opts.Installed != nil {
-		installed = *opts.Installed
-	}
 	unproven := opts.Trust.AllowedSigners != "" || opts.Trust.RequireSigned && installed.Signer == ""
 	if installed.comesFrom(src, locked.RegistryURL) && installed.holds(locked) && !unproven {
 		if opts.TrustLock {
@@ -59,7 +60,7 @@ func (h *Home) Locked(ctx context.Context, src Source, locked Origin, opts Resol
 	if src.Ref, err = r.lockedRef(ctx, locked); err != nil {
 		return nil, err
 	}
-	if err := r.checkRefs(locked); err != nil {
+	if err := r.checkRefs(ctx, locked); err != nil {
 		return nil, err
 	}
 	release, err := r.resolveLocked(ctx, src, locked)

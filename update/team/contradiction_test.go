@@ -1,6 +1,7 @@
 package team_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -58,4 +59,57 @@ func TestAnEditedLockIsRefusedAndMended(t *testing.T) {
 			same(t, good, m.lock())
 		})
 	}
+}
+
+func TestAnHonestLockIsNoContradiction(t *testing.T) {
+	t.Parallel()
+	const layout = "profiles: {a: {source: %q, ref: %s}}"
+	for name, history := range map[string]func(m *machine, bot *gittest.Repo){
+		"a deleted tag that its manifest disagreed with": func(m *machine, bot *gittest.Repo) {
+			bot.Git("tag", "v2.0.0")
+			m.describe(layout, bot.URL(), "^2")
+			m.sync(team.Options{})
+			bot.Git("tag", "-d", "v2.0.0")
+			contains(m.t, strings.Join(m.another().sync(frozen).Members[0].Warnings, "\n"), "its manifest says 1.0.0")
+		},
+		"from such a tag to its branch": func(m *machine, bot *gittest.Repo) {
+			bot.Git("tag", "v2.0.0")
+			for _, ref := range []string{"^2", "main"} {
+				m.describe(layout, bot.URL(), ref)
+				m.sync(team.Options{})
+			}
+		},
+		"a branch that became a tag": func(m *machine, bot *gittest.Repo) {
+			bot.Git("branch", "v1.0.0")
+			m.describe(layout, bot.URL(), "v1.0.0")
+			m.sync(team.Options{})
+			bot.Git("branch", "-D", "v1.0.0")
+			bot.Release("v1.0.0", gittest.Files{"SOUL.md": "You are final.\n"})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m, bot := newMachine(t, ""), gittest.New(t)
+			bot.Commit(botFiles("1.0.0"))
+			history(m, bot)
+			fresh := m.another()
+			fresh.sync(timer)
+			fresh.has("a", "1.0.0")
+		})
+	}
+}
+
+func TestTheLockOfARolledBackDirectoryHoldsOnItsMachine(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "profiles: {a: {source: ./bot}}")
+	for _, version := range []string{"1.0.0", "1.1.0"} {
+		botFiles(version).Write(t, filepath.Join(m.dir, "bot"))
+		m.sync(team.Options{})
+	}
+	m.apply(m.open("a").PlanRollback(t.Context(), 0))
+	m.dir = t.TempDir()
+	draft, err := team.Init(t.Context(), m.home(), m.dir)
+	check(t, err)
+	check(t, draft.Write())
+	m.idle(frozen)
 }
