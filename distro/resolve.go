@@ -63,7 +63,7 @@ type resolver struct {
 	yanked   map[string]bool
 	disputed map[string]error
 
-	revoked revoked.Memory // of any source
+	revoked revoked.Memory // those that bind the source
 	carried bool           // the listing is a bundle's
 
 	// Where the distribution is and what it is called, once located.

@@ -19,7 +19,7 @@ type Standing struct {
 }
 
 // loadRevocations remembers those of the listing, whichever Registries made it,
-// and reads all that the home has seen.
+// and reads all that bind the source.
 func (r *resolver) loadRevocations(ctx context.Context) (err error) {
 	r.carried = gitstore.IsOffline(ctx)
 	var seen []revoked.Record
@@ -35,6 +35,9 @@ func (r *resolver) loadRevocations(ctx context.Context) (err error) {
 		return err
 	}
 	r.revoked, err = revoked.Load(r.home.Root())
+	if r.listing != nil {
+		r.revoked = r.revoked.Binding(r.listing.Registry, r.listing.URL)
+	}
 	return err
 }
 
@@ -141,6 +144,7 @@ func (r *resolver) refuseLocked(locked Origin) error {
 // refusal is the registry asked, to tell whether it still agrees.
 func (h *Home) refuseRemembered(ctx context.Context, src Source, locked Origin, opts ResolveOptions) error {
 	known, err := revoked.Load(h.Root())
+	known = known.Binding(locked.Registry, locked.RegistryURL)
 	if err != nil || known.Find(locked.Commit, locked.Path, src.Name) == nil {
 		return err
 	}

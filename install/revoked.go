@@ -22,7 +22,7 @@ func (p *Profile) revocation(o *distro.Origin) (*revoked.Record, error) {
 		return nil, nil
 	}
 	known, err := revoked.Load(p.home.Root())
-	return known.Find(o.Commit, o.Path, o.Entry), err
+	return known.Binding(o.Registry, o.RegistryURL).Find(o.Commit, o.Path, o.Entry), err
 }
 
 // refuseRevoked refuses a plan that brings in files of a revoked release. Its

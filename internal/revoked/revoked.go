@@ -44,6 +44,16 @@ func (r Record) Error() string { return r.String() }
 // Memory is every revocation that a home has seen.
 type Memory []Record
 
+// Binding returns the revocations that bind a release which came through the registry
+// of this name and URL: only its own, so that no other can block or move its profiles.
+// Either identifies it, since it may be renamed or moved. With no registry, all bind.
+func (m Memory) Binding(registry, url string) Memory {
+	if registry == "" {
+		return m
+	}
+	return slices.DeleteFunc(slices.Clone(m), func(r Record) bool { return r.Registry != registry && r.URL != url })
+}
+
 // Find returns the revocation of the distribution in a folder of a commit, or nil.
 // entry is its name in a registry, or "". That counts too, because an entry gives
 // only the folder of its highest version.
@@ -123,7 +133,8 @@ func merged(root string, seen []Record) (all Memory, grown bool, err error) {
 	all, err = Load(root)
 	for _, r := range seen {
 		known := func(k Record) bool {
-			return k.Commit == r.Commit && path.Clean(k.Path) == path.Clean(r.Path) && k.Name == r.Name && (!k.Carried || r.Carried)
+			return k.Commit == r.Commit && path.Clean(k.Path) == path.Clean(r.Path) && k.Name == r.Name &&
+				k.Registry == r.Registry && k.URL == r.URL && (!k.Carried || r.Carried)
 		}
 		if !slices.ContainsFunc(all, known) {
 			all, grown = append(all, r), true

@@ -32,8 +32,7 @@ func TestLockLeavesARevokedRelease(t *testing.T) {
 	home := newMachine(t, "{registries: {acme: %q}, profiles: {a: {source: acme/bot, ref: ^1}}}", index.URL())
 	home.another().relock(team.Options{})
 	home.sync(timer)
-	revoke := strings.NewReplacer("format: 1", "format: 2", "tag: v1.1.0", "tag: v1.1.0, yanked: true, revoked: it leaks")
-	index.Commit(gittest.Files{"profiles/bot.yaml": revoke.Replace(read(t, index.Dir, "profiles/bot.yaml"))})
+	withdraw(t, index, "1.1.0", "yanked: true, revoked: it leaks")
 
 	_, err := team.Lock(t.Context(), home.home(), home.dir, team.Options{}) // although this home holds it
 	same(t, true, errors.Is(err, distro.ErrRefused))
@@ -64,4 +63,29 @@ func TestLockReviewsAnotherSourceAndMends(t *testing.T) {
 	gittest.Files{"hermes-team.lock": strings.ReplaceAll(good, "1.1.0", "2.0.0")}.Write(t, m.dir)
 	contains(t, fmt.Sprint(m.relock(upgrade("a")).Entries[0].Warnings), "contradicts itself")
 	same(t, good, m.lock())
+}
+
+// withdraw adds fields to a release that [list] has recorded.
+func withdraw(t *testing.T, index *gittest.Repo, version, fields string) {
+	edit := strings.NewReplacer("format: 1", "format: 2", "tag: v"+version, "tag: v"+version+", "+fields)
+	index.Commit(gittest.Files{"profiles/bot.yaml": edit.Replace(read(t, index.Dir, "profiles/bot.yaml"))})
+}
+
+func TestARegistryRecallsOnlyItsOwnProfiles(t *testing.T) {
+	t.Parallel()
+	bot, index, rival := newBot(t, "1.0.0", "1.1.0"), gittest.New(t), gittest.New(t)
+	list(index, bot, "1.0.0", "1.1.0")
+	list(rival, bot, "1.0.0", "1.1.0")
+	withdraw(t, rival, "1.1.0", "revoked: out of spite")
+	m := newMachine(t, "{registries: {acme: %q, rival: %q}, profiles: {a: {source: acme/bot}, b: {source: rival/bot}}}", index.URL(), rival.URL())
+	m.sync(team.Options{})
+	m.sync(team.Options{UpgradeAll: true})
+	m.has("a", "1.1.0")
+	m.has("b", "1.0.0")
+
+	withdraw(t, index, "1.1.0", "revoked: it leaks")
+	_, err := team.Sync(t.Context(), m.home(), m.dir, upgrade("a")) // only to read the registry
+	check(t, err)
+	list(index, bot, "1.0.0", "1.1.0")
+	m.refuses(timer, "it leaks")
 }
