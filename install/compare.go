@@ -6,6 +6,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
+	"github.com/hermesdistro/hermes-distro/internal/bridge"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/policy"
 	"github.com/hermesdistro/hermes-distro/internal/review"
@@ -27,11 +28,13 @@ type Comparison struct {
 	Refusal error `json:"-"`
 }
 
-// Compare reviews the step between two releases, both under a team's layers, for
+func init() { bridge.Compare = compare }
+
+// compare reviews the step between two releases, both under a team's layers, for
 // the profile or library of a name. It reads no profile, and no policy but the
 // team's. If from is nil or cannot be read, all of to is reviewed. If to is nil,
 // the profile is a hand-made one, and only the policy is applied.
-func Compare(ctx context.Context, home *distro.Home, name string, from *distro.Origin, to *distro.Release, layers payload.Overrides) (*Comparison, error) {
+func compare(ctx context.Context, home *distro.Home, name string, from *distro.Origin, to *distro.Release, layers payload.Overrides) (*Comparison, error) {
 	empty := emptyProfile(home, name)
 	empty.kind = target.KindOf(name)
 	var plan *Plan

@@ -9,12 +9,18 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/bridge"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/parallel"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/spelling"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
 )
+
+var compareReleases = bridge.Compare.(func(
+	ctx context.Context, home *distro.Home, name string, from *distro.Origin, to *distro.Release, layers payload.Overrides,
+) (*install.Comparison, error))
 
 // LockPlan is a lock that has not been written yet, with what its reviewer needs.
 type LockPlan struct {
@@ -94,7 +100,7 @@ func (e planner) review(ctx context.Context, lock *teamfile.Lock) (change LockCh
 		step.Origin, step.Notes, step.Warnings = release.Origin, release.Notes, release.Warnings
 		release = step
 	}
-	comparison, err := install.Compare(ctx, e.home, e.target, from, release, e.overrides)
+	comparison, err := compareReleases(ctx, e.home, e.target, from, release, e.overrides)
 	if err != nil {
 		return change, err
 	}
