@@ -24,8 +24,9 @@ type Comparison struct {
 	Capabilities []Capability          `json:"capabilities"`
 	Instructions []Instruction         `json:"instructions"`
 	Warnings     []string              `json:"warnings"`
-	// Refusal says what the team's policy does not allow in To, or is nil.
-	Refusal error `json:"-"`
+	// Refusal says what the team's policy does not allow in the step, and
+	// FirstRefusal what it does not allow in a first install of To. Either may be nil.
+	Refusal, FirstRefusal error `json:"-"`
 }
 
 func init() { bridge.Compare = compare }
@@ -48,18 +49,28 @@ func compare(ctx context.Context, home *distro.Home, name string, from *distro.O
 		return nil, err
 	}
 	c := &Comparison{From: from, To: plan.To}
+	var set policy.Set
 	if layers.Policy != (policy.Stored{}) {
 		team, err := policy.Parse(layers.Policy.File, []byte(layers.Policy.Text))
 		if err != nil {
 			return nil, err
 		}
-		c.Refusal = plan.permittedBy(policy.Set{team})
+		set = policy.Set{team}
 	}
+	c.FirstRefusal = plan.permittedBy(set)
+	c.Refusal = c.FirstRefusal
 	if from != nil && to != nil {
 		plan.From = from
 		plan.explainStep(ctx, to)
-		if err := plan.reviewSince(ctx, *from, to, layers); err != nil {
+		before, err := plan.planEarlier(ctx, *from, to, layers)
+		if err != nil {
 			return nil, err
+		}
+		if before != nil {
+			if err := plan.reviewSince(ctx, before); err != nil {
+				return nil, err
+			}
+			c.Refusal = plan.permittedSince(before, set)
 		}
 	}
 	scanner, err := empty.differ(blob.Memory{}).Scanner()
@@ -81,27 +92,50 @@ func emptyProfile(home *distro.Home, name string) *Profile {
 	return &Profile{Name: name, Dir: home.Hermes().DistroPath("no-profile"), home: home}
 }
 
-// reviewSince narrows the review of a first install to what differs from an older release.
-func (p *Plan) reviewSince(ctx context.Context, from distro.Origin, to *distro.Release, layers payload.Overrides) error {
-	const whole = "%s, so the new release is reviewed whole"
-	before := p
+// planEarlier plans a first install of from. If that cannot be read, it warns and returns nil.
+func (p *Plan) planEarlier(ctx context.Context, from distro.Origin, to *distro.Release, layers payload.Overrides) (*Plan, error) {
+	const whole = ", so the new release is reviewed whole"
 	switch {
 	case from.Commit == to.Commit && from.Path == to.Path:
+		return p, nil
 	case from.Follows == distro.FollowsDirectory:
-		p.Warnings = append(p.Warnings, fmt.Sprintf(whole, "a lock keeps no copy of a directory's earlier files"))
-		return nil
-	default:
-		old := *to // for its home
-		old.Origin = from
-		var err error
-		if before, err = p.profile.planRelease(ctx, wanted{action: ActionInstall, release: &old, overrides: layers}); err != nil {
-			p.Warnings = append(p.Warnings, fmt.Sprintf(whole, fmt.Sprintf("the old commit %.12s cannot be read (%v)", from.Commit, err)))
-			return ctx.Err()
-		}
+		p.Warnings = append(p.Warnings, "a lock keeps no copy of a directory's earlier files"+whole)
+		return nil, nil
 	}
+	old := *to // for its home
+	old.Origin = from
+	before, err := p.profile.planRelease(ctx, wanted{action: ActionInstall, release: &old, overrides: layers})
+	if err != nil {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("the old commit %.12s cannot be read (%v)"+whole, from.Commit, err))
+		return nil, ctx.Err()
+	}
+	return before, nil
+}
+
+// filesSince returns the change between two first installs.
+func (p *Plan) filesSince(before *Plan) ([]review.File, blob.Source) {
 	oldFiles, oldContents := review.FilesOf(p.Dir, before.result)
 	newFiles, newContents := review.FilesOf(p.Dir, p.result)
-	found, err := review.Between(ctx, oldFiles, newFiles, blob.Sources{newContents, oldContents}, p.profile.kind)
+	return review.Step(oldFiles, newFiles), blob.Sources{newContents, oldContents}
+}
+
+// reviewSince narrows the review of a first install to what differs from an earlier one.
+func (p *Plan) reviewSince(ctx context.Context, before *Plan) error {
+	files, contents := p.filesSince(before)
+	found, err := review.Summarize(ctx, files, contents, p.profile.kind)
 	p.setReview(found)
 	return err
+}
+
+// permittedSince judges a first install as a profile that holds an earlier one would.
+func (p *Plan) permittedSince(before *Plan, set policy.Set) error {
+	files, contents := p.filesSince(before)
+	breaches, err := set.Change(files, contents, p.profile.kind, false)
+	if err != nil {
+		return err
+	}
+	if p.From.Source != p.To.Source || p.From.Path != p.To.Path || p.From.Commit != p.To.Commit {
+		breaches = append(p.releaseBreaches(set), breaches...)
+	}
+	return p.refusal(breaches)
 }

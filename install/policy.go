@@ -35,7 +35,11 @@ func (p *Plan) permittedBy(set policy.Set) error {
 	if err != nil {
 		return err
 	}
-	breaches := append(p.releaseBreaches(set), inFiles...)
+	return p.refusal(append(p.releaseBreaches(set), inFiles...))
+}
+
+// refusal returns nil for no breach.
+func (p *Plan) refusal(breaches []policy.Breach) error {
 	if len(breaches) == 0 {
 		return nil
 	}

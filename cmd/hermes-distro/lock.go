@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermesdistro/hermes-distro/install"
-	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/update/team"
 )
 
@@ -28,7 +27,7 @@ func (a *app) lockCmd() *cobra.Command {
 		Long: `Write hermes-team.lock as sync would in an empty home, and print what changes from the old
 lock to the new: versions, signers, capabilities, instructions and release notes.
 
-It reads no profile and asks nothing. If the team's policy would refuse an entry,
+It reads no profile and asks nothing. If the team's policy refuses what a change brings,
 it writes nothing and exits 4. FILE is the team file or its folder.`,
 		Example: `  hermes-distro lock --upgrade researcher
   hermes-distro lock --upgrade --markdown > pull-request.md
@@ -49,7 +48,7 @@ it writes nothing and exits 4. FILE is the team file or its folder.`,
 		}),
 	}
 	upgrade.register(cmd, &opts)
-	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing, and exit 4 if the lock is stale")
+	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing, and exit 4 if the lock is stale or breaks the policy")
 	cmd.Flags().BoolVar(&flags.markdown, "markdown", false, "print the review as the body of a pull request")
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "print the review and write nothing")
 	return cmd
@@ -64,10 +63,9 @@ func (a *app) lock(ctx context.Context, file string, opts team.Options, flags lo
 	err = plan.Permitted()
 	written := false
 	switch {
-	case err != nil || !plan.Changed:
 	case flags.check:
-		err = problem.Refused("%s is stale", plan.Lock).Hint("run the command without --check, and commit the lock that it writes")
-	case !flags.dryRun:
+		err = plan.Check()
+	case err == nil && plan.Changed && !flags.dryRun:
 		err = plan.Apply(ctx)
 		written = err == nil
 	}

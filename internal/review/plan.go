@@ -57,8 +57,21 @@ func Comparison(ctx context.Context, in reconcile.Input, res *reconcile.Result, 
 	return Summary{Items(texts.Hidden, found), texts.Instructions}, nil
 }
 
-// Between reviews the step from the files that one change leaves to those that another does.
-func Between(ctx context.Context, before, after []File, contents blob.Source, kind target.Kind) (Summary, error) {
+// Summarize reviews a change to files.
+func Summarize(ctx context.Context, files []File, contents blob.Source, kind target.Kind) (Summary, error) {
+	found, err := Changes(files, contents, kind)
+	if err != nil {
+		return Summary{}, err
+	}
+	texts, err := ReadTexts(ctx, files, contents, kind)
+	if err != nil {
+		return Summary{}, err
+	}
+	return Summary{Items(texts.Hidden, found), texts.Instructions}, nil
+}
+
+// Step returns the change from what one set of files leaves to what another does.
+func Step(before, after []File) []File {
 	byPath := map[string]File{}
 	for _, f := range before {
 		byPath[f.Path] = File{Path: f.Path, Old: f.New}
@@ -70,15 +83,7 @@ func Between(ctx context.Context, before, after []File, contents blob.Source, ki
 	for _, name := range slices.Sorted(maps.Keys(byPath)) {
 		files = append(files, byPath[name])
 	}
-	found, err := Changes(files, contents, kind)
-	if err != nil {
-		return Summary{}, err
-	}
-	texts, err := ReadTexts(ctx, files, contents, kind)
-	if err != nil {
-		return Summary{}, err
-	}
-	return Summary{Items(texts.Hidden, found), texts.Instructions}, nil
+	return files
 }
 
 // Items words hidden text and capabilities, in that order.

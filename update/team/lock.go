@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
@@ -35,7 +36,8 @@ type LockPlan struct {
 	Warnings []string `json:"warnings"`
 
 	write    *Plan
-	refusals []error
+	refusals []error // of what the changes bring
+	breaches []error // of what was locked already
 }
 
 // LockChange is the step of one entry. From is nil for a new one, and To for a dropped one.
@@ -130,12 +132,18 @@ func (e planner) originOf(ctx context.Context, pin teamfile.Pin, next distro.Ori
 }
 
 func (p *LockPlan) add(e *entry, change LockChange, old *teamfile.Lock) {
-	p.refusals = append(p.refusals, change.Refusal)
-	if e.handMade {
-		return
+	changed := !e.handMade && old.Section(e.section)[e.name] != *e.pin
+	if changed && change.Refusal != nil {
+		p.refusals = append(p.refusals, change.Refusal)
+	} else if change.FirstRefusal != nil {
+		p.breaches = append(p.breaches, change.FirstRefusal)
+		details, _ := problem.Advice(change.FirstRefusal)
+		change.Warnings = append(change.Warnings, "the policy refuses it on a new machine: "+strings.Join(details, "; "))
 	}
-	p.write.lock.Section(e.section)[e.name] = *e.pin
-	if old.Section(e.section)[e.name] != *e.pin {
+	if !e.handMade {
+		p.write.lock.Section(e.section)[e.name] = *e.pin
+	}
+	if changed {
 		p.Entries = append(p.Entries, change)
 		return
 	}
@@ -160,8 +168,18 @@ func (p *LockPlan) addDropped(old *teamfile.Lock) {
 }
 
 // Permitted returns an error that wraps [distro.ErrRefused] if the team's policy
-// would refuse any entry, changed or not, on a new machine.
+// does not allow what a change of the lock brings. A breach that was locked already
+// is a warning, so that it holds up no recall.
 func (p *LockPlan) Permitted() error { return problem.Join(p.refusals...) }
+
+// Check returns an error that wraps [distro.ErrRefused] if the lock on disk is stale,
+// or if the team's policy would refuse any entry on a new machine.
+func (p *LockPlan) Check() error {
+	if err := problem.Join(slices.Concat(p.refusals, p.breaches)...); err != nil || !p.Changed {
+		return err
+	}
+	return problem.Refused("%s is stale", p.Lock).Hint("run the command without --check, and commit the lock that it writes")
+}
 
 // Apply writes the lock if it has changed and is permitted.
 func (p *LockPlan) Apply(ctx context.Context) error {

@@ -89,3 +89,27 @@ func TestARegistryRecallsOnlyItsOwnProfiles(t *testing.T) {
 	list(index, bot, "1.0.0", "1.1.0")
 	m.refuses(timer, "it leaks")
 }
+
+func TestABreachThatIsLockedAlreadyHoldsUpNoChange(t *testing.T) {
+	t.Parallel()
+	bot := newBot(t)
+	bot.Commit(gittest.Files{"scripts/old.sh": "echo old"})
+	publish(bot, "1.0.0")
+	m := newMachine(t, "{policy: ./policy.yaml, profiles: {a: {source: %[1]q}, b: {source: %[1]q}}}", bot.URL())
+	gittest.Files{"policy.yaml": "format: 1"}.Write(t, m.dir)
+	m.relock(team.Options{})
+	gittest.Files{"policy.yaml": "deny: [scripts]"}.Write(t, m.dir)
+
+	publish(bot, "1.1.0")
+	plan := m.relock(upgrade("a"))
+	contains(t, m.lock(), "version: 1.1.0")
+	contains(t, fmt.Sprint(plan.Entries[0].Warnings), "on a new machine", "old.sh")
+	contains(t, fmt.Sprint(plan.Warnings), "b: the policy refuses")
+	contains(t, explain(m.relock(team.Options{}).Check()), "old.sh")
+
+	bot.Commit(gittest.Files{"scripts/new.sh": "echo new"})
+	publish(bot, "1.2.0")
+	plan, err := team.Lock(t.Context(), m.home(), m.dir, upgrade("a"))
+	check(t, err)
+	contains(t, explain(plan.Apply(t.Context())), "new.sh")
+}
