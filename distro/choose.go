@@ -72,7 +72,7 @@ func (r *resolver) catchesUp(c candidate) bool {
 	if spelling.Same(c.version, r.installed.Version) {
 		return r.isInstalled(c.Commit) || c.Commit == r.refs.Default.Commit
 	}
-	return !isLower(c.version.String(), r.installed.Version)
+	return !spelling.IsLower(c.version.String(), r.installed.Version)
 }
 
 // compareDefaultBranch tells of a version that the author has not tagged. The
@@ -83,7 +83,7 @@ func (r *resolver) compareDefaultBranch(newest Origin) error {
 		return nil
 	}
 	tip, err := r.read(branch.Commit, "")
-	if err == nil && isLower(newest.Version, tip.version) {
+	if err == nil && spelling.IsLower(newest.Version, tip.version) {
 		r.warnOfRef("branch-ahead", branch.Name+" follows the branch",
 			"branch %s declares version %s, but the newest usable tag is %s", branch.Name, tip.version, newest.Tag)
 	}

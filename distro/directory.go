@@ -15,6 +15,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/spelling"
 	"github.com/hermesdistro/hermes-distro/internal/worktree"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
@@ -40,7 +41,7 @@ func (r *resolver) fromDirectory(ctx context.Context) (*Release, error) {
 		version, err := declaredVersion(filepath.Join(location, r.dir))
 		if err != nil && !r.opts.Library {
 			r.warn("source-unreadable", "cannot tell whether %s has a newer version: %v", location, err)
-		} else if isLower(release.Version, version) {
+		} else if spelling.IsLower(release.Version, version) {
 			release.Newer = version
 		}
 		return release, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/revoked"
+	"github.com/hermesdistro/hermes-distro/internal/spelling"
 )
 
 // ResolveOptions adjust the choice of a release.
@@ -268,7 +269,7 @@ func (r *resolver) refuseUnsafe(next Origin) error {
 		}
 		return nil
 	}
-	if isLower(next.Version, old.Version) && !r.opts.ExplicitRef && !r.recalled() {
+	if spelling.IsLower(next.Version, old.Version) && !r.opts.ExplicitRef && !r.recalled() {
 		return problem.Refused("%s now offers version %s, which is lower than the current %s", next.Source, next.Version, old.Version).
 			FlagHint("to go down to it, give --ref %s", cmp.Or(next.Tag, next.Branch, next.Ref, latest))
 	}

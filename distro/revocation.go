@@ -8,6 +8,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/revoked"
+	"github.com/hermesdistro/hermes-distro/internal/spelling"
 )
 
 // Standing says whether a registry has withdrawn a release.
@@ -188,5 +189,5 @@ func (r *resolver) warnOfDropped() {
 // IsReturn reports whether r goes down from an installed release that is yanked
 // or revoked to one that is neither.
 func (r *Release) IsReturn(installed Origin) bool {
-	return r.Replaces.Yanked && !r.Yanked && isLower(r.Version, installed.Version)
+	return r.Replaces.Yanked && !r.Yanked && spelling.IsLower(r.Version, installed.Version)
 }

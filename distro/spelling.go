@@ -15,7 +15,7 @@ func (r *resolver) nameOtherTags(newest, taken string, weighed func(candidate) b
 	known, covered := map[string]bool{}, map[string]bool{taken: true}
 	for _, c := range r.candidates() {
 		known[c.Name] = !c.loose || !c.stable() || weighed(c)
-		if !c.loose && !isLower(newest, c.version.String()) {
+		if !c.loose && !spelling.IsLower(newest, c.version.String()) {
 			covered[c.Commit.String()] = true
 		}
 	}
@@ -49,6 +49,6 @@ func (r *resolver) nameTagsBeyond(release *Release) {
 		newest = ""
 	}
 	r.nameOtherTags(newest, release.Commit, func(c candidate) bool {
-		return r.skipped[c.Name] || !isLower(release.Version, c.version.String())
+		return r.skipped[c.Name] || !spelling.IsLower(release.Version, c.version.String())
 	})
 }

@@ -38,7 +38,7 @@ func (r *resolver) passed(next Origin) []candidate {
 	alike := r.alike(next)
 	between := filter(r.candidates(), func(c candidate) bool {
 		version := c.version.String()
-		return isLower(r.installed.Version, version) && isLower(version, next.Version) &&
+		return spelling.IsLower(r.installed.Version, version) && spelling.IsLower(version, next.Version) &&
 			c.Annotated() && r.disputed[c.Name] == nil && alike(c)
 	})
 	return slices.CompactFunc(between, func(a, b candidate) bool { return a.version.Equal(b.version) })

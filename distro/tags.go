@@ -43,12 +43,6 @@ func parseTag(tag string) (prefix string, version *semver.Version) {
 	return match[1], version
 }
 
-// isLower reports whether a and b are both versions and a is the lower.
-func isLower(a, b string) bool {
-	x, y := spelling.Version(a), spelling.Version(b)
-	return x != nil && y != nil && x.LessThan(y)
-}
-
 // isOwnPrefix reports whether a tag that starts so is one of the distribution
 // in the sub-folder dir. Its folder's name stands in for its own.
 func isOwnPrefix(prefix, dir, name string) bool {
@@ -125,7 +119,7 @@ func (r *resolver) alike(o Origin) func(candidate) bool {
 func (r *resolver) newer(o Origin, wanted func(*semver.Version) bool) string {
 	alike := r.alike(o)
 	for _, c := range r.candidates() {
-		if c.stable() && r.good(c) && alike(c) && wanted(c.version) && isLower(o.Version, c.version.String()) {
+		if c.stable() && r.good(c) && alike(c) && wanted(c.version) && spelling.IsLower(o.Version, c.version.String()) {
 			return c.version.String()
 		}
 	}

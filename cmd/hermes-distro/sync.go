@@ -143,6 +143,7 @@ type syncJSON struct {
 	LockChanged bool       `json:"lock_changed"`
 	Profiles    []*outcome `json:"profiles"`
 	RolledBack  []string   `json:"rolled_back"`
+	Held        []string   `json:"held"`
 	Unlisted    []string   `json:"unlisted"`
 	Missing     []string   `json:"missing"`
 }
@@ -156,7 +157,7 @@ func (a *app) sync(ctx context.Context, file string, opts team.Options, flags pl
 	out := syncJSON{
 		File: plan.File, Lock: plan.Lock, LockChanged: plan.LockChanges && (err == nil || results != nil),
 		RolledBack: append([]string{}, plan.RolledBack...), Unlisted: append([]string{}, plan.Unlisted...),
-		Missing: append([]string{}, plan.Missing...), Profiles: []*outcome{},
+		Missing: append([]string{}, plan.Missing...), Held: append([]string{}, plan.Held...), Profiles: []*outcome{},
 	}
 	out.Changed = out.LockChanged
 	for i, m := range plan.Members {
@@ -200,6 +201,9 @@ func (a *app) applyTeam(ctx context.Context, plan *team.Plan, flags planFlags) (
 	}
 	for _, m := range plan.Refused {
 		a.warn(m.Profile + " is refused, and is skipped so that others can leave a revoked release")
+	}
+	for _, name := range plan.Held {
+		a.warn(name + " is skipped, because its locked version is yanked; lock another, or to install that one, leave out --trust-lock")
 	}
 	done, err := a.carryOut(ctx, flags, proposal{
 		empty: plan.Empty(),

@@ -42,7 +42,8 @@ spec:
         - name: team
           configMap: {name: hermes-team}
   # Memories and sessions live here. With nothing to do, sync needs no network,
-  # so a pod restarts even while the git server is down.
+  # so a pod restarts even while the git server is down. Nor does it hear of a
+  # revocation then: to recall a release, store the new lock and restart the pod.
   volumeClaimTemplates:
     - metadata:
         name: home

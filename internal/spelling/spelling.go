@@ -104,3 +104,9 @@ func Same(v *semver.Version, text string) bool {
 	other := Version(text)
 	return other != nil && other.Equal(v)
 }
+
+// IsLower reports whether a and b are both versions and a is the lower.
+func IsLower(a, b string) bool {
+	x, y := Version(a), Version(b)
+	return x != nil && y != nil && x.LessThan(y)
+}

@@ -11,11 +11,15 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/spelling"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
 )
 
 // errRolledBack ends the planning of an entry that is to stay as it is.
 var errRolledBack = errors.New("rolled back")
+
+// errYanked ends the planning of an entry that would be upgraded to a yanked release.
+var errYanked = errors.New("yanked")
 
 const endRollback = "to end the rollback, run: hermes-distro sync --upgrade %s"
 
@@ -45,7 +49,11 @@ func (e planner) makePlan(ctx context.Context) error {
 		return e.planLayer(ctx, profile)
 	}
 	e.plan, err = install.Converge(ctx, e.home, e.target, e.src, e.overrides, func(installed *distro.Origin) (*distro.Release, error) {
-		return e.choose(ctx, installed)
+		release, err := e.choose(ctx, installed)
+		if err == nil && e.opts.TrustLock && profile != nil && upgradesToYanked(installed, release) {
+			return nil, errYanked
+		}
+		return release, err
 	})
 	switch {
 	case errors.Is(err, errRolledBack) && e.opts.Frozen:
@@ -58,7 +66,11 @@ func (e planner) makePlan(ctx context.Context) error {
 		}
 		return refusal.Hint(endRollback, e.name)
 	case errors.Is(err, errRolledBack):
-		return e.planPolicy(ctx)
+		e.held = true
+		return e.planPolicy(ctx, e.rolledBack)
+	case errors.Is(err, errYanked):
+		e.spared = true
+		return e.planPolicy(ctx, profile)
 	case err != nil:
 		return e.withPathHint(err)
 	}
@@ -78,6 +90,12 @@ func (e planner) makePlan(ctx context.Context) error {
 		e.plan.Warnings = append(e.plan.Warnings, "its folder exists already; the release joins the files that are there")
 	}
 	return nil
+}
+
+// upgradesToYanked reports whether a good release would give way to a higher, yanked one of the same entry.
+func upgradesToYanked(installed *distro.Origin, next *distro.Release) bool {
+	return installed != nil && installed.RegistryURL == next.RegistryURL && installed.Entry == next.Entry &&
+		next.Yanked && !next.Replaces.Yanked && spelling.IsLower(installed.Version, next.Version)
 }
 
 // unlessRevoked returns a rolled-back profile, or nil if its release is revoked,
@@ -109,7 +127,8 @@ func (e planner) planLayer(ctx context.Context, profile *install.Profile) (err e
 	case undoesRollback && e.opts.Frozen:
 		return problem.Refused("%s", otherLayers).Hint(endRollback, e.name)
 	case undoesRollback:
-		return e.planPolicy(ctx)
+		e.held = true
+		return e.planPolicy(ctx, e.rolledBack)
 	default:
 		e.plan, err = install.Converge(ctx, e.home, e.target, e.src, e.overrides, nil)
 	}

@@ -43,9 +43,10 @@ type entry struct {
 	// replaces it by the one to write.
 	pin          *teamfile.Pin
 	chosen       *distro.Release // the step from the old pin to a new one, if there is one
-	plan         *install.Plan   // stays nil if it is skipped or missing, or is held and keeps its policy
+	plan         *install.Plan   // stays nil if it is skipped or missing, or is held or spared and keeps its policy
 	held         bool            // a rollback is in force, so that only its policy can change
 	holdsRevoked bool            // its installed release is revoked
+	spared       bool            // it stays at its release, because the locked one is yanked
 }
 
 // entries has the libraries first, so that each is installed before a profile that uses it.

@@ -108,8 +108,7 @@ func (e planner) review(ctx context.Context, lock *teamfile.Lock) (change LockCh
 	}
 	change = LockChange{Name: e.name, Comparison: *comparison}
 	if from != nil && from.Commit != release.Commit {
-		was, now := spelling.Version(from.Version), spelling.Version(release.Version)
-		change.Down, change.Leaves = was != nil && now != nil && now.LessThan(was), release.Replaces
+		change.Down, change.Leaves = spelling.IsLower(release.Version, from.Version), release.Replaces
 	}
 	return change, nil
 }

@@ -113,3 +113,31 @@ func TestABreachThatIsLockedAlreadyHoldsUpNoChange(t *testing.T) {
 	check(t, err)
 	contains(t, explain(plan.Apply(t.Context())), "new.sh")
 }
+
+func TestATimerUpgradesNoProfileToAYankedRelease(t *testing.T) {
+	t.Parallel()
+	bot, index := newBot(t, "1.0.0", "1.1.0"), gittest.New(t)
+	list(index, bot, "1.0.0")
+	m := newMachine(t, "{registries: {acme: %q}, profiles: {a: {source: acme/bot}}}", index.URL())
+	m.sync(team.Options{})
+	byHand, recalled := m.another(), m.another()
+	byHand.sync(timer)
+	recalled.sync(timer)
+	list(index, bot, "1.0.0", "1.1.0")
+	m.another().relock(upgrade("a"))
+	withdraw(t, index, "1.1.0", "yanked: true")
+	gittest.Files{"policy.yaml": "deny: [hooks]"}.Write(t, m.dir)
+	m.describe("{policy: ./policy.yaml, registries: {acme: %q}, profiles: {a: {source: acme/bot}}}", index.URL())
+
+	same(t, []string{"a"}, m.sync(timer).Held)
+	same(t, "deny: [hooks]", m.open("a").Overrides().Policy.Text)
+	m.has("a", "1.0.0")
+	byHand.sync(frozen)
+	byHand.has("a", "1.1.0")
+	fresh := m.another()
+	fresh.sync(timer)
+	fresh.has("a", "1.1.0")
+	withdraw(t, index, "1.0.0", "revoked: it leaks")
+	recalled.sync(timer)
+	recalled.has("a", "1.1.0")
+}

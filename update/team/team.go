@@ -41,6 +41,7 @@ type Options struct {
 	Bundle string
 	// TrustLock, which needs Frozen, takes the lock as reviewed: the signers, moved
 	// tags and changed names that it records need no accepting on this machine.
+	// An entry is not upgraded to a release that has been yanked; see [Plan.Held].
 	TrustLock bool
 	// UpgradeAll chooses every version anew, but leaves a rollback in force.
 	UpgradeAll bool
@@ -76,6 +77,9 @@ type Plan struct {
 	// RolledBack names the entries that stay as they are, so as not to undo a rollback.
 	// Such an entry has a plan only for a change of the team's policy.
 	RolledBack []string
+	// Held names the entries that stay likewise, because TrustLock takes none from a
+	// good release up to a yanked one.
+	Held []string
 	// Unlisted names what is installed from a source but is not in the file. It
 	// is left alone.
 	Unlisted []string
@@ -158,6 +162,9 @@ func (p *Plan) add(e *entry) {
 	}
 	if e.missing {
 		p.Missing = append(p.Missing, e.target)
+	}
+	if e.spared {
+		p.Held = append(p.Held, e.target)
 	}
 	if e.held {
 		p.RolledBack = append(p.RolledBack, e.target)
