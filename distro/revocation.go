@@ -37,9 +37,16 @@ func (r *resolver) loadRevocations(ctx context.Context) (err error) {
 	}
 	r.revoked, err = revoked.Load(r.home.Root())
 	if r.listing != nil {
-		r.revoked = r.revoked.Binding(r.listing.Registry, r.listing.URL)
+		r.revoked = r.revoked.Binding(r.listing.Registry, r.listing.URL, r.opts.heldCommit())
 	}
 	return err
+}
+
+func (o ResolveOptions) heldCommit() string {
+	if o.Installed == nil {
+		return ""
+	}
+	return o.Installed.Commit
 }
 
 func (r *resolver) listed() []ListedRelease {
@@ -76,6 +83,10 @@ func (r *resolver) dropped(record *revoked.Record) bool {
 }
 
 func (r *resolver) droppedNote(record *revoked.Record) string {
+	if !record.IsFrom(r.listing.Registry, r.listing.URL) {
+		return fmt.Sprintf("registry %s does not list the revocation of %s %s, which %s remembers from %s",
+			r.src.Registry, record.Name, record.Version, revoked.File(r.home.Root()), record.URL)
+	}
 	return fmt.Sprintf("registry %s no longer lists the revocation of %s %s, and may have been rewound", r.src.Registry, record.Name, record.Version)
 }
 
@@ -145,7 +156,7 @@ func (r *resolver) refuseLocked(locked Origin) error {
 // refusal is the registry asked, to tell whether it still agrees.
 func (h *Home) refuseRemembered(ctx context.Context, src Source, locked Origin, opts ResolveOptions) error {
 	known, err := revoked.Load(h.Root())
-	known = known.Binding(locked.Registry, locked.RegistryURL)
+	known = known.Binding(locked.Registry, locked.RegistryURL, opts.heldCommit())
 	if err != nil || known.Find(locked.Commit, locked.Path, src.Name) == nil {
 		return err
 	}

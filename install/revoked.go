@@ -1,6 +1,8 @@
 package install
 
 import (
+	"cmp"
+
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/revoked"
@@ -22,7 +24,8 @@ func (p *Profile) revocation(o *distro.Origin) (*revoked.Record, error) {
 		return nil, nil
 	}
 	known, err := revoked.Load(p.home.Root())
-	return known.Binding(o.Registry, o.RegistryURL).Find(o.Commit, o.Path, o.Entry), err
+	held := cmp.Or(p.state.origin(), &distro.Origin{}).Commit
+	return known.Binding(o.Registry, o.RegistryURL, held).Find(o.Commit, o.Path, o.Entry), err
 }
 
 // refuseRevoked refuses a plan that brings in files of a revoked release. Its

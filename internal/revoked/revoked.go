@@ -44,14 +44,18 @@ func (r Record) Error() string { return r.String() }
 // Memory is every revocation that a home has seen.
 type Memory []Record
 
-// Binding returns the revocations that bind a release which came through the registry
-// of this name and URL: only its own, so that no other can block or move its profiles.
-// Either identifies it, since it may be renamed or moved. With no registry, all bind.
-func (m Memory) Binding(registry, url string) Memory {
+// IsFrom reports whether the registry of this name and URL made r. Either
+// identifies it, since it may be renamed or moved.
+func (r Record) IsFrom(registry, url string) bool { return r.Registry == registry || r.URL == url }
+
+// Binding returns the revocations that bind a profile which follows a registry, or
+// none if that is "", and holds a commit. Another registry can keep a commit out,
+// since this one may be its rewound copy, but cannot recall the one that is held.
+func (m Memory) Binding(registry, url, held string) Memory {
 	if registry == "" {
 		return m
 	}
-	return slices.DeleteFunc(slices.Clone(m), func(r Record) bool { return r.Registry != registry && r.URL != url })
+	return slices.DeleteFunc(slices.Clone(m), func(r Record) bool { return r.Commit == held && !r.IsFrom(registry, url) })
 }
 
 // Find returns the revocation of the distribution in a folder of a commit, or nil.

@@ -78,6 +78,7 @@ func TestARegistryRecallsOnlyItsOwnProfiles(t *testing.T) {
 	list(rival, bot, "1.0.0", "1.1.0")
 	withdraw(t, rival, "1.1.0", "revoked: out of spite")
 	m := newMachine(t, "{registries: {acme: %q, rival: %q}, profiles: {a: {source: acme/bot}, b: {source: rival/bot}}}", index.URL(), rival.URL())
+	m.sync(team.Options{Only: []string{"a"}})
 	m.sync(team.Options{})
 	m.sync(team.Options{UpgradeAll: true})
 	m.has("a", "1.1.0")

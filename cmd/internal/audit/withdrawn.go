@@ -62,7 +62,7 @@ func (a *auditor) checkRevoked(exams []*exam) []Finding {
 		return []Finding{memoryUnreadable.failure("", err)}
 	}
 	for _, e := range exams {
-		record := memory.Binding(e.origin.Registry, e.origin.RegistryURL).Find(e.origin.Commit, e.origin.Path, e.origin.Entry)
+		record := memory.Binding(e.origin.Registry, e.origin.RegistryURL, e.origin.Commit).Find(e.origin.Commit, e.origin.Path, e.origin.Entry)
 		if record != nil && !slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Rule == releaseRevoked.id }) {
 			e.add(releaseRevoked.finding(e.releaseFile(), record.String()))
 		}
