@@ -149,7 +149,7 @@ func (r *resolver) refuseLocked(locked Origin) error {
 	if record == nil {
 		return nil
 	}
-	return r.refusal(record).Hint("the lock names it; to lock a good release, give --upgrade NAME")
+	return r.refusal(record).Hint("the lock names it; to lock a good release, run: hermes-distro lock --upgrade NAME")
 }
 
 // refuseRemembered is refuseLocked before any use of the network. Only for a

@@ -52,7 +52,7 @@ func (p *Plan) setAsideRefused(all []*entry, old *teamfile.Lock) {
 	}
 }
 
-// planPolicy gives a rolled-back profile the team's policy, and nothing else.
+// planPolicy gives a profile that stays at its release the team's policy, and nothing else.
 func (e planner) planPolicy(ctx context.Context, staying *install.Profile) (err error) {
 	if staying.Overrides().Policy.Text != e.overrides.Policy.Text {
 		e.plan, err = install.Converge(ctx, e.home, e.target, e.src, e.overrides, func(*distro.Origin) (*distro.Release, error) { return nil, nil })

@@ -14,7 +14,7 @@ type rule struct{ id, severity, finds, remedy string }
 var (
 	policyUnreadable = rule{"policy-unreadable", Breach, "a policy file that cannot be read", "correct the file, or its permissions"}
 	releaseRevoked   = rule{"release-revoked", Breach, "a release that a registry has revoked, now or when it was last asked",
-		"leave it with `hermes-distro update`, or sync to a lock that has"}
+		"leave it with `hermes-distro update`, or sync to a lock that names another"}
 	memoryUnreadable = rule{"revocations-unreadable", Breach, "a list of remembered revocations that cannot be read", "restore the file"}
 	unreadable       = rule{"profile-unreadable", Error, "a file or record that cannot be read or parsed, or a change that was interrupted",
 		"run `hermes-distro doctor`, and mend what it finds"}
