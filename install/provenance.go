@@ -1,8 +1,17 @@
 package install
 
 import (
+	"cmp"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/deplock"
+	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // Provenance is where distribution.lock says that a release's base and borrowed
@@ -41,23 +50,75 @@ type SkillClaim struct {
 
 // Provenance reads the profile's distribution.lock. It is nil if there is none.
 func (p *Profile) Provenance() *Provenance {
-	return provenanceOf(deplock.InFolder(p.Dir), secrets.WithoutLogins)
+	lock, err := deplock.ReadFolder(p.Dir)
+	return provenanceOf(lock, err, func(folder string) blob.Tree { return filesOnDisk(p.Dir, folder) }, secrets.WithoutLogins)
 }
 
-// provenanceOf passes every text through redact. It is nil if p is.
-func provenanceOf(p *deplock.Provenance, redact func(string) string) *Provenance {
-	if p == nil {
+// provenanceOf compares each skill of a lock with the files that its folder holds
+// now, and passes every text through redact. It is nil if there is no lock.
+func provenanceOf(lock *deplock.Lock, unreadable error, filesUnder func(folder string) blob.Tree, redact func(string) string) *Provenance {
+	if unreadable != nil {
+		return &Provenance{Unknown: redact(secrets.WithoutLogins(unreadable.Error()))}
+	}
+	if lock == nil {
 		return nil
 	}
-	claim := func(c deplock.Claim) Claim {
-		return Claim{redact(c.Source), redact(c.Location), redact(c.Version), redact(c.Commit), redact(c.Signer), redact(c.License)}
+	p, pins := &Provenance{}, lock.ByName()
+	for _, name := range slices.Sorted(maps.Keys(pins)) {
+		pin := pins[name]
+		claim := Claim{pin.Source, pin.Location, pin.Version, pin.Commit, pin.Signer, pin.License}
+		if name == "" {
+			p.Base = new(claim.redacted(redact))
+		}
+		copied, _ := pin.Tree() // a file without an id differs
+		for _, s := range pin.Skills {
+			if !fs.ValidPath(s.Folder) || !strings.HasPrefix(s.Folder, hermes.SkillsDir+"/") {
+				continue
+			}
+			now := filesUnder(s.Folder)
+			if !now[s.Folder+"/"+hermes.SkillFile].Exists() {
+				continue
+			}
+			origin := claim
+			if from := s.From; from.Source != "" {
+				origin = Claim{Source: from.Source, Version: from.Version, Commit: from.Commit, Signer: from.Signer}
+			}
+			origin.License = s.License
+			same := maps.EqualFunc(withoutCaches(copied.Under(s.Folder)), withoutCaches(now), func(a, b blob.File) bool { return a.ID == b.ID })
+			p.Skills = append(p.Skills, SkillClaim{redact(s.Name), redact(s.Folder), redact(name), origin.redacted(redact), !same})
+		}
 	}
-	told := &Provenance{Unknown: redact(p.Unknown)}
-	if p.Base != nil {
-		told.Base = new(claim(*p.Base))
-	}
-	for _, s := range p.Skills {
-		told.Skills = append(told.Skills, SkillClaim{redact(s.Name), redact(s.Path), redact(s.Dependency), claim(s.Claim), s.Differs})
-	}
-	return told
+	slices.SortStableFunc(p.Skills, func(a, b SkillClaim) int { return cmp.Compare(a.Path, b.Path) })
+	return p
+}
+
+func (c Claim) redacted(redact func(string) string) Claim {
+	source, location := secrets.WithoutLogin(c.Source), secrets.WithoutLogin(c.Location)
+	return Claim{redact(source), redact(location), redact(c.Version), redact(c.Commit), redact(c.Signer), redact(c.License)}
+}
+
+// withoutCaches drops what running a skill leaves in its folder.
+func withoutCaches(files blob.Tree) blob.Tree {
+	maps.DeleteFunc(files, func(name string, _ blob.File) bool {
+		return slices.ContainsFunc(strings.Split(name, "/"), hermes.IsCache)
+	})
+	return files
+}
+
+// filesOnDisk describes the files in a folder of dir. One that cannot be read has no id.
+func filesOnDisk(dir, folder string) blob.Tree {
+	files := blob.Tree{}
+	// The function returns no error, so neither does the walk.
+	_ = fs.WalkDir(os.DirFS(dir), folder, func(name string, d fs.DirEntry, err error) error {
+		switch {
+		case err == nil && d.IsDir() && hermes.IsCache(d.Name()):
+			return fs.SkipDir
+		case err == nil && d.Type().IsRegular():
+			files[name], _ = blob.DescribePath(filepath.Join(dir, filepath.FromSlash(name)))
+		case err != nil || !d.IsDir():
+			files[name] = blob.File{}
+		}
+		return nil
+	})
+	return files
 }

@@ -120,7 +120,8 @@ func Show(ctx context.Context, home *distro.Home, src distro.Source, opts ShowOp
 	if preview.Skills, err = r.skills(files.SkillDirs()); err != nil {
 		return nil, err
 	}
-	preview.Provenance = provenanceOf(deplock.InRelease(r.checked.Written.Files, r.checked.Written), redact)
+	lock, err := deplock.Read(r.checked.Written.Files, r.checked.Written)
+	preview.Provenance = provenanceOf(lock, err, r.checked.Written.Files.Under, redact)
 	if preview.Files, err = r.filesUnder(opts.Paths); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/deps"
 )
 
 // printProvenance says where the base and each borrowed skill came from.
@@ -35,7 +36,7 @@ func (a *app) printProvenance(p *install.Provenance) {
 
 func claimRow(what string, c install.Claim) row {
 	license := cmp.Or(c.License, "no licence")
-	if license == "other" {
+	if license == deps.OtherLicense {
 		license = "not a known open licence"
 	}
 	return row{clip(what, lineWidth), clip(c.Source, lineWidth), clip(cmp.Or(c.Version, fmt.Sprintf("commit %.7s", c.Commit)), 30), clip(license, 40)}

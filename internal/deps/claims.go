@@ -125,7 +125,7 @@ func (c *change) takeFromBase(s deplock.Skill) {
 		}
 		rest := &copied{pin: c.pins[baseKey], files: c.files[baseKey]}
 		rest.without(old)
-		c.pins[baseKey] = withFiles(rest.pin, rest.files)
+		c.pins[baseKey] = rest.pin.WithFiles(rest.files)
 	}
 }
 

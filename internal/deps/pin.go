@@ -31,31 +31,16 @@ func filesOf(key string, pin deplock.Pin) (blob.Tree, error) {
 			return nil, fmt.Errorf("%q is not a folder under %s/", s.Folder, hermes.SkillsDir)
 		}
 	}
-	files := blob.Tree{}
-	for _, line := range pin.Files {
-		hex, name, _ := strings.Cut(line, " ")
-		id, err := blob.ParseID(hex)
-		if err != nil {
-			return nil, err
-		}
+	files, err := pin.Tree()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range files.Paths() {
 		if !mayCopy(name) || key != baseKey && skillAt(pin, name) == nil {
 			return nil, fmt.Errorf("%q is outside the folders that it may change", name)
 		}
-		files[name] = blob.File{ID: id, Exec: slices.Contains(pin.Executables, name)}
 	}
 	return files, nil
-}
-
-// withFiles is the inverse of filesOf.
-func withFiles(pin deplock.Pin, files blob.Tree) deplock.Pin {
-	pin.Files, pin.Executables = nil, nil
-	for _, name := range files.Paths() {
-		pin.Files = append(pin.Files, files[name].ID.String()+" "+name)
-		if files[name].Exec {
-			pin.Executables = append(pin.Executables, name)
-		}
-	}
-	return pin
 }
 
 // mayCopy reports whether a path of the author's folder can come from elsewhere.

@@ -54,7 +54,7 @@ func (c *change) nextPins() map[string]deplock.Pin {
 		if next == nil {
 			delete(pins, key)
 		} else {
-			pins[key] = withFiles(next.pin, next.files)
+			pins[key] = next.pin.WithFiles(next.files)
 		}
 	}
 	return pins
@@ -89,7 +89,7 @@ func (c *change) plan(ctx context.Context) (*Plan, error) {
 			p.Moves[i].Skills = append(p.Moves[i].Skills, next.pin.Skills...)
 			maps.Copy(in.Incoming, next.files)
 			near = append(near, next.contents)
-			if !slices.Equal(withFiles(next.pin, next.files).Files, c.pins[move.key].Files) {
+			if !slices.Equal(next.pin.WithFiles(next.files).Files, c.pins[move.key].Files) {
 				p.Warnings = append(p.Warnings, next.warnings...)
 			}
 		}
