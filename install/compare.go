@@ -49,13 +49,9 @@ func compare(ctx context.Context, home *distro.Home, name string, from *distro.O
 		return nil, err
 	}
 	c := &Comparison{From: from, To: plan.To}
-	var set policy.Set
-	if layers.Policy != (policy.Stored{}) {
-		team, err := policy.Parse(layers.Policy.File, []byte(layers.Policy.Text))
-		if err != nil {
-			return nil, err
-		}
-		set = policy.Set{team}
+	set, err := policy.Set{}.With(layers.Policy)
+	if err != nil {
+		return nil, err
 	}
 	c.FirstRefusal = plan.permittedBy(set)
 	c.Refusal = c.FirstRefusal

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
@@ -52,17 +53,25 @@ func Load(root string, team Stored) (set Set, err error) {
 			found = append(found, stored)
 		}
 	}
-	if team != (Stored{}) {
-		found = append(found, team)
-	}
-	for _, stored := range found {
-		p, err := Parse(stored.File, []byte(stored.Text))
-		if err != nil {
+	for _, stored := range append(found, team) {
+		if set, err = set.With(stored); err != nil {
 			return nil, err
 		}
-		set = append(set, p)
 	}
 	return set, nil
+}
+
+// With returns the set and one more policy. If that is none, or does not parse, it
+// returns the set as it is.
+func (s Set) With(stored Stored) (Set, error) {
+	if stored == (Stored{}) {
+		return s, nil
+	}
+	p, err := Parse(stored.File, []byte(stored.Text))
+	if err != nil {
+		return s, err
+	}
+	return append(slices.Clip(s), p), nil
 }
 
 // isAbsent reports whether there is certainly no such file. Behind a dangling

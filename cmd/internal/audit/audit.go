@@ -136,16 +136,13 @@ func (a *auditor) loadPolicies(files []string) (findings []Finding) {
 		findings = append(findings, policyUnreadable.failure("", err))
 	}
 	for _, file := range files {
-		var p *policy.Policy
 		stored, err := policy.Read(file)
 		if err == nil {
-			p, err = policy.Parse(file, []byte(stored.Text))
+			a.policies, err = a.policies.With(stored)
 		}
 		if err != nil {
 			findings = append(findings, policyUnreadable.failure("", err))
-			continue
 		}
-		a.policies = append(a.policies, p)
 	}
 	return findings
 }

@@ -78,13 +78,9 @@ func (e *exam) redactAll(texts []string) (redacted []string) {
 }
 
 func (e *exam) takePolicies(a *auditor) {
-	e.policies = slices.Clone(a.policies)
-	if stored := e.ledger.Overrides().Policy; stored != (policy.Stored{}) {
-		if team, err := policy.Parse(stored.File, []byte(stored.Text)); err != nil {
-			e.add(policyUnreadable.failure("", err))
-		} else {
-			e.policies = append(e.policies, team)
-		}
+	var err error
+	if e.policies, err = a.policies.With(e.ledger.Overrides().Policy); err != nil {
+		e.add(policyUnreadable.failure("", err))
 	}
 	for _, p := range e.policies {
 		e.Policies = append(e.Policies, p.File())
