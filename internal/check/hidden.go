@@ -14,10 +14,7 @@ func (c *checker) checkHidden(ctx context.Context) error {
 	if c.Payload == nil {
 		return nil
 	}
-	var files []review.File
-	for name, f := range c.Written.Files {
-		files = append(files, review.File{Path: name, New: f})
-	}
+	files := review.AsNew(c.Written.Files)
 	if e, ok := c.Entries[hermes.ManifestFile]; ok {
 		files = append(files, review.File{Path: hermes.ManifestFile, New: blob.File{ID: e.ID}})
 	}

@@ -36,38 +36,45 @@ func (s Summary) Widens() bool {
 // Comparison reviews what the steps write against what is on disk. So it reports
 // the result of a merge, not the incoming files as they were shipped. In the
 // texts, as in a diff, a conflict counts as settled for their side.
-func Comparison(ctx context.Context, in reconcile.Input, res *reconcile.Result, kind target.Kind) (s Summary, err error) {
+func Comparison(ctx context.Context, in reconcile.Input, res *reconcile.Result, kind target.Kind) (Summary, error) {
 	files, contents := FilesOf(in.Dir, res)
-	found, err := Changes(files, contents, kind)
-	if err != nil {
-		return s, err
-	}
+	settled := slices.Clone(files)
 	for _, step := range res.Preview(in.Incoming) {
 		if step.Kind != reconcile.Conflicted {
 			continue
 		}
 		if i := slices.IndexFunc(files, func(f File) bool { return f.Path == step.Path }); i >= 0 {
-			files[i].New = step.New
+			settled[i].New = step.New
 		}
 	}
-	texts, err := ReadTexts(ctx, files, contents, kind)
-	if err != nil {
-		return s, err
-	}
-	return Summary{Items(texts.Hidden, found), texts.Instructions}, nil
+	return summarize(ctx, files, settled, contents, kind)
 }
 
 // Summarize reviews a change to files.
 func Summarize(ctx context.Context, files []File, contents blob.Source, kind target.Kind) (Summary, error) {
+	return summarize(ctx, files, files, contents, kind)
+}
+
+// summarize takes the capabilities from files, and the texts from forTexts.
+func summarize(ctx context.Context, files, forTexts []File, contents blob.Source, kind target.Kind) (Summary, error) {
 	found, err := Changes(files, contents, kind)
 	if err != nil {
 		return Summary{}, err
 	}
-	texts, err := ReadTexts(ctx, files, contents, kind)
+	texts, err := ReadTexts(ctx, forTexts, contents, kind)
 	if err != nil {
 		return Summary{}, err
 	}
 	return Summary{Items(texts.Hidden, found), texts.Instructions}, nil
+}
+
+// AsNew returns the change that brings every file of a tree, in order.
+func AsNew(tree blob.Tree) []File {
+	files := make([]File, 0, len(tree))
+	for _, name := range tree.Paths() {
+		files = append(files, File{Path: name, New: tree[name]})
+	}
+	return files
 }
 
 // Step returns the change from what one set of files leaves to what another does.

@@ -72,11 +72,7 @@ func permitted(home *distro.Home, e *entry, o distro.Origin, shipped *payload.Pa
 	if err != nil || len(set) == 0 {
 		return err
 	}
-	var files []review.File
-	for _, name := range shipped.Files.Paths() {
-		files = append(files, review.File{Path: name, New: shipped.Files[name]})
-	}
-	breaches, err := set.Files(files, shipped, target.KindOf(e.target))
+	breaches, err := set.Files(review.AsNew(shipped.Files), shipped, target.KindOf(e.target))
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/hermes/skill"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
-	"github.com/hermesdistro/hermes-distro/internal/review"
 	"github.com/hermesdistro/hermes-distro/internal/target"
 )
 
@@ -154,15 +153,6 @@ func (f *folder) passesOver(name string) bool {
 
 // Open implements blob.Source.
 func (f *folder) Open(id blob.ID) (io.ReadCloser, error) { return os.Open(f.byID[id]) }
-
-// asNew returns the files as a change that brings them all.
-func (f *folder) asNew() []review.File {
-	files := make([]review.File, len(f.paths))
-	for i, name := range f.paths {
-		files[i] = review.File{Path: name, New: f.files[name]}
-	}
-	return files
-}
 
 // under returns the path of a file, or those in a folder.
 func (f *folder) under(name string) []string {

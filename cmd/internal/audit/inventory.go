@@ -26,7 +26,7 @@ type reviewed struct {
 }
 
 func (f *folder) review(ctx context.Context) *reviewed {
-	files := f.asNew()
+	files := review.AsNew(f.files)
 	found, err := review.Changes(files, f, f.kind)
 	texts, errTexts := review.ReadTexts(ctx, files, f, f.kind)
 	if err := cmp.Or(err, errTexts); err != nil {
@@ -97,7 +97,7 @@ func (e *exam) take(p place) {
 		}
 		e.Skills = append(e.Skills, skill)
 	}
-	breaches, err := e.policies.Files(p.asNew(), p, p.kind)
+	breaches, err := e.policies.Files(review.AsNew(p.files), p, p.kind)
 	if err != nil {
 		add(unreadable.failure("", err))
 	}
