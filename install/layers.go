@@ -11,12 +11,12 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
-	"github.com/hermesdistro/hermes-distro/internal/format"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/reconcile"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
@@ -116,10 +116,6 @@ func parameterKey(m *manifest.Manifest, name string) keyed.Path {
 	return strings.Split(m.Parameters[name].Config, ".")
 }
 
-func parseConfig(data []byte) (*keyed.Map, error) {
-	return format.Profile.Of(hermes.ConfigFile).Parse(data)
-}
-
 // readLocal reads a file as Hermes does, through a link. It is nil if there is none.
 func (p *Profile) readLocal(name string) ([]byte, error) {
 	data, err := blob.ReadPath(p.path(name))
@@ -134,7 +130,7 @@ func (p *Profile) localConfig() (*keyed.Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseConfig(data)
+	return yamldoc.ParseMap(data)
 }
 
 // shippedConfig returns the settings as the release and all layers gave them.
@@ -157,7 +153,7 @@ func readConfig(blobs blob.Source, f blob.File) (*keyed.Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, _ := parseConfig(data) // one that does not parse gave no values
+	config, _ := yamldoc.ParseMap(data) // one that does not parse gave no values
 	return config, nil
 }
 

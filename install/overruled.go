@@ -76,7 +76,7 @@ func (p *Plan) overruledAt(keys []keyed.Path) (edits []keyed.Edit, err error) {
 	if err != nil {
 		return nil, err
 	}
-	local, _ := parseConfig(data) // in one that does not parse, no setting is in force
+	local, _ := yamldoc.ParseMap(data) // in one that does not parse, no setting is in force
 	for _, key := range keys {
 		edit := keyed.Edit{Path: key, Value: wanted.At(key...)}
 		if slices.Equal(key, hermes.SkillDirsKey) { // the team's folders join the others

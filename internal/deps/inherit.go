@@ -22,11 +22,10 @@ func heritable(m *manifest.Manifest) (*keyed.Map, error) {
 	if m == nil {
 		return entries, nil
 	}
-	doc, err := yamldoc.Parse(m.Marshal())
+	root, err := yamldoc.ParseMap(m.Marshal())
 	if err != nil {
 		return nil, err
 	}
-	root := doc.Root()
 	for _, key := range []string{requiresKey, "next_steps"} {
 		if v, ok := root.Get(key); ok {
 			entries.Set(key, v)

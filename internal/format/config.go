@@ -11,14 +11,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
-func parseConfig(data []byte) (*keyed.Map, error) {
-	doc, err := yamldoc.Parse(data)
-	if err != nil {
-		return nil, err
-	}
-	return doc.Root(), nil
-}
-
 func compareConfig(base, mine *keyed.Map) (changed []string) {
 	base, _ = hermes.Migrate(base, mine, nil)
 	edits, _ := merge.Keys(base, base, mine, hermes.ConfigRules{})
@@ -55,7 +47,7 @@ func mergeConfig(in Sides) (out Merged, err error) {
 			Message: fmt.Sprintf("your %s, line %d: %s", hermes.ConfigFile, line, yamldoc.NoBreakSpace),
 		}
 	}
-	base, _ := parseConfig(in.Base) // one that does not parse meant nothing to Hermes either
+	base, _ := yamldoc.ParseMap(in.Base) // one that does not parse meant nothing to Hermes either
 	base, incoming := hermes.Migrate(base, mine.Root(), theirs.Root())
 	edits, kept := merge.Keys(base, mine.Root(), incoming, hermes.ConfigRules{})
 	why := "both sides changed"

@@ -53,8 +53,8 @@ type Table []Format
 // Profile is the table of a profile, in the order in which an export reports.
 var Profile = Table{
 	{
-		Path: hermes.ConfigFile, Parse: parseConfig, Compare: compareConfig, Merge: mergeConfig,
-		Mask: maskValues(parseConfig), Export: exportYAML(hermes.ConfigFile, Machine.personalSettings), HoldsKeys: true,
+		Path: hermes.ConfigFile, Parse: yamldoc.ParseMap, Compare: compareConfig, Merge: mergeConfig,
+		Mask: maskValues(yamldoc.ParseMap), Export: exportYAML(hermes.ConfigFile, Machine.personalSettings), HoldsKeys: true,
 	},
 	{Path: hermes.MCPFile, Mask: maskValues(parseMCP), Export: exportMCP, HoldsKeys: true},
 	{Path: hermes.ProfileFile, Export: exportYAML(hermes.ProfileFile, Machine.localKeys), Import: importProfile},

@@ -19,9 +19,9 @@ import (
 func (s *fileSet) inValues(f File) ([]Capability, error) {
 	switch strings.ToLower(s.role(f.Path)) { // some disks ignore case
 	case hermes.ConfigFile:
-		return compare(s, f, parseYAML, s.inConfig)
+		return compare(s, f, yamldoc.ParseMap, s.inConfig)
 	case hermes.ProfileFile:
-		return compare(s, f, parseYAML, s.inProfile)
+		return compare(s, f, yamldoc.ParseMap, s.inProfile)
 	case hermes.JobsFile:
 		return compare(s, f, cron.Parse, s.inJobs)
 	case hermes.ManifestFile:
@@ -64,19 +64,11 @@ func load[T any](s *fileSet, f blob.File, parse func([]byte) (T, error)) (parsed
 // absent or does not parse is empty.
 func Configs(f File, contents blob.Source) (before, after *keyed.Map, err error) {
 	s := &fileSet{contents: contents}
-	if before, _, err = load(s, f.Old, parseYAML); err != nil {
+	if before, _, err = load(s, f.Old, yamldoc.ParseMap); err != nil {
 		return nil, nil, err
 	}
-	after, _, err = load(s, f.New, parseYAML)
+	after, _, err = load(s, f.New, yamldoc.ParseMap)
 	return before, after, err
-}
-
-func parseYAML(data []byte) (*keyed.Map, error) {
-	doc, err := yamldoc.Parse(data)
-	if err != nil {
-		return nil, err
-	}
-	return doc.Root(), nil
 }
 
 func (s *fileSet) inJobs(before, after []cron.Job) (found []Capability) {

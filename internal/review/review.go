@@ -11,6 +11,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes/cron"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/target"
+	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
 // The kinds of capability.
@@ -153,7 +154,7 @@ func newFileSet(files []File, contents blob.Source, in target.Kind) (s *fileSet,
 		s.root = hermes.SkillsDir + "/" // Hermes reads a library as more skills
 		return s, nil
 	}
-	if s.config, _, err = load(s, s.after[hermes.ConfigFile], parseYAML); err != nil {
+	if s.config, _, err = load(s, s.after[hermes.ConfigFile], yamldoc.ParseMap); err != nil {
 		return nil, err
 	}
 	if s.jobs, _, err = load(s, s.after[hermes.JobsFile], cron.Parse); err != nil {

@@ -46,6 +46,15 @@ func Parse(data []byte) (*Doc, error) {
 	return &Doc{data: slices.Clone(data), node: node, root: root}, nil
 }
 
+// ParseMap is [Parse] for a caller that needs only the values.
+func ParseMap(data []byte) (*keyed.Map, error) {
+	doc, err := Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	return doc.Root(), nil
+}
+
 // ParseValue reads a document with any root.
 func ParseValue(data []byte) (any, error) {
 	node, err := Node(data)
