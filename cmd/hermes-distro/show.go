@@ -11,6 +11,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro/publish"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
@@ -74,7 +75,7 @@ characters are spelt out. The exit code is 0 whatever check finds.`,
 
 // loadsInProfile is false for a library's skill outside skills/.
 func loadsInProfile(s install.PreviewSkill) bool {
-	return strings.HasPrefix(s.Path+"/", hermes.SkillsDir+"/")
+	return blob.Within(s.Path, hermes.SkillsDir)
 }
 
 // words returns the flags as they were given.

@@ -11,9 +11,15 @@ import (
 func (t Tree) Under(typed string) Tree {
 	want, found := path.Clean(filepath.ToSlash(typed)), Tree{}
 	for name, f := range t {
-		if want == "." && typed != "" || name == want || strings.HasPrefix(name, want+"/") {
+		if want == "." && typed != "" || Within(name, want) {
 			found[name] = f
 		}
 	}
 	return found
+}
+
+// Within reports whether name is dir or lies in it. Both are clean, and in slash form.
+func Within(name, dir string) bool {
+	rest, ok := strings.CutPrefix(name, dir)
+	return ok && (rest == "" || rest[0] == '/')
 }

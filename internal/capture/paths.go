@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
@@ -18,11 +19,8 @@ import (
 type scope []string
 
 func (s scope) covers(name string) bool {
-	return len(s) == 0 || slices.ContainsFunc(s, func(chosen string) bool { return within(chosen, name) })
+	return len(s) == 0 || slices.ContainsFunc(s, func(chosen string) bool { return blob.Within(name, chosen) })
 }
-
-// within reports whether name is dir, or lies in it.
-func within(dir, name string) bool { return strings.HasPrefix(name+"/", dir+"/") }
 
 // setScope reads paths as a user types them, and refuses those that are private.
 func (c *capturer) setScope(typed []string) error {
@@ -112,7 +110,7 @@ func (c *capturer) nothingAt(name string) error {
 	err := problem.New("%s holds nothing that can be captured", name)
 	var reasons []string
 	for _, o := range c.profile.LeftOut {
-		if within(name, o.Path) || within(o.Path, name) {
+		if blob.Within(o.Path, name) || blob.Within(name, o.Path) {
 			reasons = append(reasons, o.Path+": "+o.Reason)
 		}
 	}

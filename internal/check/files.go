@@ -79,7 +79,7 @@ func (c *checker) checkFiles() {
 // holdsContent reports whether a file or folder is more than a placeholder for git.
 func (c *checker) holdsContent(folder string) bool {
 	for name := range c.Entries {
-		if strings.HasPrefix(name+"/", folder+"/") && !payload.IsPlaceholder(path.Base(name)) {
+		if blob.Within(name, folder) && !payload.IsPlaceholder(path.Base(name)) {
 			return true
 		}
 	}

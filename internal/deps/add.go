@@ -100,7 +100,7 @@ func (p *Project) Add(ctx context.Context, typed string, opts AddOptions) (*Plan
 		// Asking again for a skill whose folder was deleted brings it back.
 		was := lockedSkill(p.pins[key], selector)
 		if _, err := os.Lstat(p.dir.OnDisk(was.Folder)); errors.Is(err, fs.ErrNotExist) {
-			maps.DeleteFunc(p.files[key], func(name string, _ blob.File) bool { return within(name, was.Folder) })
+			maps.DeleteFunc(p.files[key], func(name string, _ blob.File) bool { return below(name, was.Folder) })
 		}
 	}
 	if err := c.take(ctx, key, want, u); err != nil {

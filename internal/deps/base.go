@@ -117,7 +117,7 @@ func (p *Plan) keepLicense() bool {
 		return false
 	}
 	before := len(p.compare.Base)
-	maps.DeleteFunc(p.compare.Base, func(name string, _ blob.File) bool { return within(name, licenseFolder(c.pins[baseKey].Name)) })
+	maps.DeleteFunc(p.compare.Base, func(name string, _ blob.File) bool { return below(name, licenseFolder(c.pins[baseKey].Name)) })
 	return len(p.compare.Base) < before
 }
 

@@ -25,14 +25,14 @@ func (c *copied) without(s deplock.Skill) {
 	if s.Folder == "" {
 		return
 	}
-	c.pin.Skills = slices.DeleteFunc(slices.Clone(c.pin.Skills), func(other deplock.Skill) bool { return within(other.Folder+"/", s.Folder) })
-	maps.DeleteFunc(c.files, func(name string, _ blob.File) bool { return within(name, s.Folder) })
+	c.pin.Skills = slices.DeleteFunc(slices.Clone(c.pin.Skills), func(other deplock.Skill) bool { return blob.Within(other.Folder, s.Folder) })
+	maps.DeleteFunc(c.files, func(name string, _ blob.File) bool { return below(name, s.Folder) })
 }
 
 // rivals reports whether two skills cannot both be in a profile.
 func rivals(a, b deplock.Skill) bool {
 	x, y := strings.ToLower(a.Folder), strings.ToLower(b.Folder)
-	return a.Name == b.Name || within(x+"/", y) || within(y+"/", x)
+	return a.Name == b.Name || blob.Within(x, y) || blob.Within(y, x)
 }
 
 // settleClaims gives each skill's name and folder one owner. The author's own come
@@ -89,7 +89,7 @@ func (c *change) adopts(disk *reconcile.Disk, key string, next *copied, s deploc
 		}
 	}
 	for name, f := range next.files {
-		if within(name, s.Folder) && disk.Look(name).Exists() && !disk.Holds(name, f) {
+		if below(name, s.Folder) && disk.Look(name).Exists() && !disk.Holds(name, f) {
 			return false
 		}
 	}

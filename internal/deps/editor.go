@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
@@ -109,7 +110,7 @@ func (e *editor) own(listed, arriving []string, gone func(entry string) bool) {
 	all := slices.Clone(listed)
 	for _, name := range arriving {
 		covers := func(entry string) bool {
-			return entry == "." || within(strings.ToLower(name)+"/", strings.ToLower(entry))
+			return entry == "." || blob.Within(strings.ToLower(name), strings.ToLower(entry))
 		}
 		if !slices.ContainsFunc(all, covers) {
 			all = append(all, name)

@@ -128,7 +128,7 @@ func (p *Project) Trace(ctx context.Context, typed string) (*Trace, error) {
 			continue
 		}
 		e, err := p.entry(ctx, key)
-		elsewhere := func(name string) bool { return !within(name+"/", found.Path) }
+		elsewhere := func(name string) bool { return !blob.Within(name, found.Path) }
 		e.Edited, e.Deleted = slices.DeleteFunc(e.Edited, elsewhere), slices.DeleteFunc(e.Deleted, elsewhere)
 		if err != nil || p.files[key][found.Path].Exists() || p.holdsCopies(key, found.Path) {
 			found.From, found.Skill = &e, s
@@ -147,5 +147,5 @@ func (p *Project) Trace(ctx context.Context, typed string) (*Trace, error) {
 }
 
 func (p *Project) holdsCopies(key, dir string) bool {
-	return slices.ContainsFunc(p.files[key].Paths(), func(name string) bool { return within(name, dir) })
+	return slices.ContainsFunc(p.files[key].Paths(), func(name string) bool { return below(name, dir) })
 }

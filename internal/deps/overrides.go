@@ -159,7 +159,7 @@ func withoutValues(name string, data []byte, keys []string) ([]byte, error) {
 func (p *Plan) noteOverrides() {
 	const take = "; to take that, remove yours and update"
 	for _, name := range p.change.overridden {
-		if !slices.ContainsFunc(p.Steps, func(s reconcile.Step) bool { return within(s.Path, name) }) {
+		if !slices.ContainsFunc(p.Steps, func(s reconcile.Step) bool { return below(s.Path, name) }) {
 			p.Steps = append(p.Steps, reconcile.Step{Path: name, Kind: reconcile.Kept, Notes: []string{"yours overrides the base's" + take}})
 		}
 	}

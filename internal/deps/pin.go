@@ -27,7 +27,7 @@ func lockOf(pins map[string]deplock.Pin) *deplock.Lock {
 // them, so it refuses any that the pin could not have copied.
 func filesOf(key string, pin deplock.Pin) (blob.Tree, error) {
 	for _, s := range pin.Skills {
-		if !mayCopy(s.Folder) || !within(s.Folder, hermes.SkillsDir) {
+		if !mayCopy(s.Folder) || !below(s.Folder, hermes.SkillsDir) {
 			return nil, fmt.Errorf("%q is not a folder under %s/", s.Folder, hermes.SkillsDir)
 		}
 	}
@@ -53,13 +53,13 @@ func mayCopy(name string) bool {
 		!slices.Contains([]string{hermes.ManifestFile, hermes.LockFile, secrets.WaiverFile, stateDir}, names[0])
 }
 
-// within reports whether name lies below the folder dir, which is "" for the top.
-func within(name, dir string) bool { return dir == "" || strings.HasPrefix(name, dir+"/") }
+// below reports whether name lies below the folder dir, which is "" for the top.
+func below(name, dir string) bool { return dir == "" || strings.HasPrefix(name, dir+"/") }
 
 // skillAt returns the innermost of a pin's skills that is or holds a path, or nil.
 func skillAt(pin deplock.Pin, name string) (found *deplock.Skill) {
 	for i, s := range pin.Skills {
-		if within(name+"/", s.Folder) && (found == nil || len(s.Folder) > len(found.Folder)) {
+		if blob.Within(name, s.Folder) && (found == nil || len(s.Folder) > len(found.Folder)) {
 			found = &pin.Skills[i]
 		}
 	}

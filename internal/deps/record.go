@@ -52,10 +52,10 @@ func (p *Plan) record() error {
 func (p *Plan) empties(entry string) bool {
 	removed := map[string]bool{}
 	for _, s := range p.Steps {
-		if s.New.Exists() && within(s.Path+"/", entry) {
+		if s.New.Exists() && blob.Within(s.Path, entry) {
 			return false
 		}
-		if name := cmp.Or(s.From, s.Path); s.Writes() && within(name+"/", entry) {
+		if name := cmp.Or(s.From, s.Path); s.Writes() && blob.Within(name, entry) {
 			removed[name] = true
 		}
 	}

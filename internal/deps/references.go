@@ -38,7 +38,7 @@ func (u *upstream) warnOfReferences(c *copied, s deplock.Skill) error {
 			for from := path.Join(s.Path, rel); from != "."; {
 				from = path.Dir(from)
 				target := path.Join(from, ref)
-				if _, ok := u.entries[target]; ok && s.Path != "." && !within(target, s.Path) {
+				if _, ok := u.entries[target]; ok && s.Path != "." && !below(target, s.Path) {
 					outside[target] = true
 					break
 				}

@@ -89,7 +89,7 @@ func (u *upstream) text(name string) ([]byte, error) {
 // not a second one.
 func (u *upstream) offers() (offers []Offer, err error) {
 	for _, name := range slices.Sorted(maps.Keys(u.entries)) {
-		if path.Base(name) != hermes.SkillFile || !within(name, u.Path) {
+		if path.Base(name) != hermes.SkillFile || !below(name, u.Path) {
 			continue
 		}
 		data, err := u.text(name)

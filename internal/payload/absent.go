@@ -82,7 +82,7 @@ func (w *walker) warnOfNeeded() error {
 			continue
 		}
 		listed := slices.ContainsFunc(w.Manifest.DistributionOwned, func(owned string) bool {
-			return strings.HasPrefix(fold(owned)+"/", fold(o.Path)+"/")
+			return blob.Within(fold(owned), fold(o.Path))
 		})
 		if !listed && !hermes.IsProgramFolder(o.Path) && !slices.Contains([]string{"workspace", "local", "plans"}, o.Path) {
 			continue // prose speaks of memories/ and logs/ without needing the author's

@@ -216,7 +216,7 @@ func exclusion(path string, credentialsOnly bool) string {
 	if !isASCII(path) {
 		path = fold(path) // macOS takes "ſessions" for "sessions"
 	}
-	ours := strings.HasPrefix(strings.ToLower(path)+"/", hermes.DistroState+"/")
+	ours := blob.Within(strings.ToLower(path), hermes.DistroState)
 	if class := hermes.Classify(path); ours || class == hermes.Credential || class != hermes.Shippable && !credentialsOnly {
 		return class.String()
 	}

@@ -24,7 +24,7 @@ var documents = []string{"README.md", "LICENSE"}
 // IsListed reports whether a file is on the allow-list that every profile has.
 func IsListed(name string) bool {
 	return hermes.IsEnvTemplate(name) || slices.ContainsFunc(slices.Concat(hermes.AgentPaths(), documents), func(listed string) bool {
-		return strings.HasPrefix(name+"/", listed+"/")
+		return blob.Within(name, listed)
 	})
 }
 
@@ -128,7 +128,7 @@ func (w *walker) walk(ctx context.Context, folder place) error {
 // exclusion says why a path stays behind, going by its name, or returns "".
 func (w *walker) exclusion(at place) string {
 	name := path.Base(at.path)
-	isMemory := w.memories && strings.HasPrefix(at.path+"/", hermes.MemoriesDir+"/")
+	isMemory := w.memories && blob.Within(at.path, hermes.MemoriesDir)
 	switch class := hermes.Classify(at.path); {
 	case class != hermes.Shippable && (class != hermes.UserOwned || !isMemory):
 		return class.String()

@@ -84,7 +84,7 @@ func checkOp(op Op, state string) error {
 		return err
 	}
 	p, s := strings.ToLower(op.Path), strings.ToLower(state)
-	if within(p, s) || within(s, p) {
+	if blob.Within(p, s) || blob.Within(s, p) {
 		return fmt.Errorf("path %q is in the way of the state folder", op.Path)
 	}
 	if op.Perm&^fs.ModePerm != 0 {
@@ -99,10 +99,4 @@ func checkPath(p string) error {
 		return fmt.Errorf("path %q is not a plain path inside the directory", p)
 	}
 	return nil
-}
-
-// within reports whether p is dir or lies under it.
-func within(p, dir string) bool {
-	rest, ok := strings.CutPrefix(p, dir)
-	return ok && (rest == "" || rest[0] == '/')
 }

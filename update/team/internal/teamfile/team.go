@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
@@ -114,7 +115,7 @@ func (t *Team) Folder(name string) string {
 
 // Overlap reports whether two folders are the same, or one holds the other.
 func Overlap(a, b string) bool {
-	return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b+"/", a+"/")
+	return blob.Within(a, b) || blob.Within(b, a)
 }
 
 // ParseTeam reads a team file, whose name is only for messages. Names come back in
