@@ -146,7 +146,7 @@ func (p *Profile) adopt(ctx context.Context, src distro.Source, own bool) error 
 	for name := range generated {
 		p.adopted.Set(name, disk.Look(name).File) // Hermes wrote them, so they hold no edit
 	}
-	if m := *p.Manifest; secrets.WithoutLogin(m.Source) != m.Source {
+	if m := *p.Manifest; secrets.HasLogin(m.Source) {
 		m.Source = secrets.WithoutLogin(m.Source)
 		p.scrubbed = m.Marshal()
 		p.adopted[hermes.ManifestFile] = blob.FileOf(p.scrubbed)

@@ -70,15 +70,11 @@ func ownedBefore(before *receipt, layer payload.Overrides, local *keyed.Map) *ke
 		case keyed.IsBlank(value) || keyed.Equal(value, wanted):
 			owned.Apply(keyed.Edit{Path: key, Value: value})
 		case isList && hermes.ConfigRules{}.Set(key):
-			isOther := func(name any) bool { return !holds(wanted, name) }
+			isOther := func(name any) bool { return !keyed.Contains(keyed.List(wanted), name) }
 			owned.Apply(keyed.Edit{Path: key, Value: slices.DeleteFunc(slices.Clone(names), isOther)})
 		}
 	}
 	return owned
-}
-
-func holds(list, item any) bool {
-	return slices.ContainsFunc(keyed.List(list), func(v any) bool { return keyed.Equal(v, item) })
 }
 
 // only returns the part of a config at the given keys, or nil if there is none.

@@ -81,7 +81,7 @@ func (p *Plan) overruledAt(keys []keyed.Path) (edits []keyed.Edit, err error) {
 		edit := keyed.Edit{Path: key, Value: wanted.At(key...)}
 		if slices.Equal(key, hermes.SkillDirsKey) { // the team's folders join the others
 			list := slices.Clone(keyed.List(local.At(key...)))
-			missing := slices.DeleteFunc(keyed.List(p.after.Overrides.Over(nil).At(key...)), func(dir any) bool { return holds(list, dir) })
+			missing := slices.DeleteFunc(keyed.List(p.after.Overrides.Over(nil).At(key...)), func(dir any) bool { return keyed.Contains(list, dir) })
 			if len(missing) == 0 {
 				continue
 			}

@@ -67,9 +67,9 @@ func LockFaults(m *manifest.Manifest, lock *deplock.Lock) (found []problem.Findi
 		}
 		const loginHint = "take it out, revoke it if it was pushed, and let git's credential helper sign in"
 		switch {
-		case hasLogin(want.Source):
+		case secrets.HasLogin(want.Source):
 			add("lock-login", hermes.ManifestFile, "the source of "+what+" holds a login", loginHint)
-		case slices.ContainsFunc(addresses(pin), hasLogin):
+		case slices.ContainsFunc(addresses(pin), secrets.HasLogin):
 			add("lock-login", hermes.LockFile, "the source of "+what+" holds a login", loginHint)
 		case !isWanted:
 			add("lock-mismatch", hermes.LockFile, "has "+what+", which the manifest lacks", "put it back in the manifest, or run: hermes-distro deps remove "+word)
@@ -98,8 +98,6 @@ func refOf(d manifest.Dependency) string {
 	_, inSource, _ := strings.Cut(d.Source, "#")
 	return cmp.Or(d.Ref, inSource)
 }
-
-func hasLogin(source string) bool { return secrets.WithoutLogin(source) != source }
 
 // allows reports whether a ref can have given a pin. Only the source could say
 // what a branch or a tag holds, and either may be named like a range.

@@ -59,7 +59,7 @@ func (p *Project) spell(typed string, o distro.Origin) string {
 		full.Location = path.Join("~", filepath.ToSlash(rel))
 		return full.String()
 	}
-	if src, err := p.parse(typed); err == nil && src.Location == o.Source && src.Dir == o.Path && secrets.WithoutLogin(typed) == typed {
+	if src, err := p.parse(typed); err == nil && src.Location == o.Source && src.Dir == o.Path && !secrets.HasLogin(typed) {
 		return typed
 	}
 	return full.String()
@@ -104,7 +104,7 @@ func (p *Project) next(ctx context.Context, key string, want manifest.Dependency
 	if err != nil {
 		return nil, err
 	}
-	if secrets.WithoutLogin(want.Source) != want.Source {
+	if secrets.HasLogin(want.Source) {
 		return nil, problem.Refused("its source in %s holds a login, which would be published", p.manifestFile).
 			Hint("take it out, and let a git credential helper supply it")
 	}

@@ -2,7 +2,6 @@ package hermes
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
@@ -132,7 +131,7 @@ func applyLike(model, config *keyed.Map, edits []keyed.Edit) {
 // none listed if it has any. Nil stands for an absent key.
 func rewrite(to any, from ...any) func(*keyed.Map, keyed.Path, any) []keyed.Edit {
 	return func(_ *keyed.Map, path keyed.Path, v any) []keyed.Edit {
-		if from == nil && v != nil || slices.ContainsFunc(from, func(old any) bool { return keyed.Equal(old, v) }) {
+		if from == nil && v != nil || keyed.Contains(from, v) {
 			return []keyed.Edit{{Path: path, Value: to, Delete: to == nil}}
 		}
 		return nil

@@ -46,6 +46,11 @@ func IsBlank(v any) bool {
 	return v == nil || v == ""
 }
 
+// Contains reports whether a list has an item that is [Equal] to v.
+func Contains(list []any, v any) bool {
+	return slices.ContainsFunc(list, func(item any) bool { return Equal(item, v) })
+}
+
 // List lets one value stand for a list of one.
 func List(v any) []any {
 	if list, ok := v.([]any); ok || v == nil {

@@ -199,7 +199,7 @@ func onlyDropsHooks(c review.Capability, configs []config) bool {
 	for event, now := range events.All() {
 		was := keyed.List(configs[i].before.At(hooks, event))
 		for _, hook := range keyed.List(now) {
-			if !slices.ContainsFunc(was, func(old any) bool { return keyed.Equal(old, hook) }) {
+			if !keyed.Contains(was, hook) {
 				return false
 			}
 		}

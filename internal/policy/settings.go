@@ -60,7 +60,7 @@ func (p *Policy) settingsIn(c config, whole bool) (found []Breach) {
 	for _, a := range p.settings {
 		was, _ := inForce(c.before, a.key)
 		now, set := inForce(c.after, a.key)
-		if !whole && keyed.Equal(was, now) || slices.ContainsFunc(a.values, func(v any) bool { return keyed.Equal(v, now) }) {
+		if !whole && keyed.Equal(was, now) || keyed.Contains(a.values, now) {
 			continue
 		}
 		state := "is " + review.Inline(secrets.Mask(a.key, now))

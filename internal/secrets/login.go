@@ -36,6 +36,9 @@ func SplitLogin(address string) (string, *url.Userinfo) {
 	return scheme + rest, nil
 }
 
+// HasLogin reports whether [WithoutLogin] would take anything out of a source.
+func HasLogin(source string) bool { return WithoutLogin(source) != source }
+
 // WithoutLogin returns a source without its login, and without its query, which
 // may hold a token.
 func WithoutLogin(source string) string {

@@ -165,7 +165,7 @@ func isVague(item any) bool {
 
 func holdsAll(list, items []any) bool {
 	return !slices.ContainsFunc(items, func(item any) bool {
-		return !slices.ContainsFunc(list, func(v any) bool { return keyed.Equal(v, item) })
+		return !keyed.Contains(list, item)
 	})
 }
 
