@@ -119,9 +119,8 @@ func (p *Project) sameSkill(key, selector string) func(string) bool {
 func (p *Project) keyFor(src distro.Source, opts AddOptions) (string, error) {
 	same := func(key string) bool {
 		have, err := p.parse(p.wanted[key].Source)
-		sameRepository := have.Location == src.Location || hosted(src.Location) != "" && hosted(have.Location) == hosted(src.Location)
 		sameFolder := have.Dir == src.Dir || key == baseKey && src.Dir == ""
-		return err == nil && sameRepository && sameFolder && have.Name == src.Name && (src.Registry == "" || have.Registry == src.Registry)
+		return err == nil && sameRepository(have.Location, src.Location) && sameFolder && have.Name == src.Name && (src.Registry == "" || have.Registry == src.Registry)
 	}
 	if opts.Extends {
 		if base, ok := p.wanted[baseKey]; ok && !same(baseKey) {

@@ -168,6 +168,6 @@ func (c *change) selfAsBase() error {
 
 // isSelf reports whether a folder of a repository is this distribution.
 func (c *change) isSelf(location, folder string) bool {
-	sameRepository := location != "" && (location == c.address || hosted(location) != "" && hosted(location) == hosted(c.address))
-	return sameRepository && folder == c.dir.Folder || filepath.IsAbs(location) && source.SameFile(filepath.Join(location, folder), c.dir.Path)
+	here := location != "" && sameRepository(location, c.address)
+	return here && folder == c.dir.Folder || filepath.IsAbs(location) && source.SameFile(filepath.Join(location, folder), c.dir.Path)
 }

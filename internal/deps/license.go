@@ -191,25 +191,3 @@ func LicenseWarnings(lock *deplock.Lock, address string) (found []problem.Findin
 	}
 	return found
 }
-
-var hostedAddress = lazy.Regexp(`^(?:[a-z+]+://)?(?:[^/@]*@)?(\w[\w.-]+)(?::\d+/|[:/])/?([^/]+/.+)$`)
-
-// hosted returns an address as "host/owner/repository" whatever its scheme, or ""
-// for a path on this machine.
-func hosted(address string) string {
-	m := hostedAddress().FindStringSubmatch(strings.ToLower(address))
-	if m == nil || strings.HasPrefix(address, "file:") {
-		return ""
-	}
-	repository, _, _ := strings.Cut(m[2], "//")
-	return m[1] + "/" + strings.TrimSuffix(strings.TrimRight(repository, "/"), ".git")
-}
-
-// ownerOf returns the "host/owner" of an address, or "".
-func ownerOf(address string) string {
-	parts := strings.SplitN(hosted(address), "/", 3)
-	if len(parts) < 3 {
-		return ""
-	}
-	return parts[0] + "/" + parts[1]
-}

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
@@ -108,13 +107,6 @@ func (u *upstream) offers() (offers []Offer, err error) {
 	}
 	slices.SortStableFunc(offers, func(a, b Offer) int { return cmp.Compare(a.Name, b.Name) })
 	return offers, nil
-}
-
-// repositoryName returns the last name in an address.
-func repositoryName(location string) string {
-	location = strings.TrimSuffix(strings.TrimRight(location, `/\`), ".git")
-	location = strings.TrimRight(location, `/\`)
-	return location[strings.LastIndexAny(location, `/\:`)+1:]
 }
 
 // at names the commit in a message.
