@@ -15,6 +15,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
 )
 
 // signature is the gzip comment by which an export knows its predecessor.
@@ -59,23 +60,19 @@ func comment(file string) string {
 
 // write makes the archive appear whole, with mode 0600, or not at all.
 func write(ctx context.Context, file, profile string, files blob.Tree, src blob.Source) error {
-	draft, err := os.CreateTemp(filepath.Dir(file), ".export-*")
+	draft, err := txn.NewDraft(file, ".export-*")
 	if err != nil {
-		return problem.New("cannot write %s: %w", file, errors.Unwrap(err))
+		return problem.New("cannot write %s: %w", file, err)
 	}
-	defer os.Remove(draft.Name())
-	err = pack(ctx, draft, profile, files, src)
-	if err == nil {
-		err = draft.Sync()
-	}
-	if err := cmp.Or(err, draft.Close(), ctx.Err()); err != nil {
+	defer draft.Discard()
+	if err := pack(ctx, draft, profile, files, src); err != nil {
 		return err
 	}
 	// The scan can take minutes, in which another file may have come.
-	if _, _, err := destination(file, profile); err != nil {
+	return draft.Place(ctx, func() error {
+		_, _, err := destination(file, profile)
 		return err
-	}
-	return os.Rename(draft.Name(), file)
+	})
 }
 
 // pack writes regular files alone, since Hermes imports no archive with a link,

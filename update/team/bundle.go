@@ -1,21 +1,19 @@
 package team
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/txn"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/bundlefile"
 )
 
@@ -149,12 +147,11 @@ func (p *packer) add(ctx context.Context, e *entry, o distro.Origin) error {
 
 // write puts the bundle at done.File, and fills in its size and sum.
 func (p *packer) write(ctx context.Context, done *Bundled) error {
-	draft, err := os.CreateTemp(filepath.Dir(done.File), ".bundle-*")
+	draft, err := txn.NewDraft(done.File, ".bundle-*")
 	if err != nil {
-		return errors.Unwrap(err) // without the draft's name
+		return err
 	}
-	defer os.Remove(draft.Name())
-	defer draft.Close()
+	defer draft.Discard()
 	sum := sha256.New()
 	err = bundlefile.Write(io.MultiWriter(draft, sum), p.index, len(p.repos), func(n int, w io.Writer) error {
 		return p.repos[n].Pack(ctx, w, p.pieces[n])
@@ -163,9 +160,8 @@ func (p *packer) write(ctx context.Context, done *Bundled) error {
 		return err
 	}
 	done.SHA256 = hex.EncodeToString(sum.Sum(nil))
-	done.Size, err = draft.Seek(0, io.SeekCurrent)
-	if err := cmp.Or(err, draft.Sync(), draft.Close(), ctx.Err()); err != nil {
+	if done.Size, err = draft.Seek(0, io.SeekCurrent); err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), done.File)
+	return draft.Place(ctx)
 }
