@@ -65,7 +65,7 @@ func (a *app) printAuditTable(r *audit.Report) {
 		counts                                       [4]int // by auditColumns
 		drift                                        int
 	}
-	var lines sharedLines[summary]
+	var lines groups[summary, audit.Profile]
 	for _, p := range r.Profiles {
 		s := summary{version: "-", signed: "-", severity: cmp.Or(gravest[""], gravest[p.Name]), drift: len(p.Drift)}
 		if len(r.Profiles) <= large {
@@ -79,11 +79,11 @@ func (a *app) printAuditTable(r *audit.Report) {
 				s.counts[i]++
 			}
 		}
-		lines.add(s, p.Name)
+		lines.add(s, p.Name, p)
 	}
 	rows := []row{heading("PROFILE", "VERSION", "SIGNED", "MCP", "JOBS", "PLUGINS", "HOOKS", "DRIFT", "RESULT")}
-	for _, s := range lines.keys {
-		names := lines.profiles[s]
+	for _, g := range lines.all {
+		s, names := g.key, g.names
 		cells := row{names[0], s.version, s.signed}
 		if len(names) > 1 {
 			cells[0] = fmt.Sprintf("%s and %d more", names[0], len(names)-1)
@@ -107,52 +107,26 @@ func styleSeverity(severity string) styled {
 	return red(severity)
 }
 
-// sharedLines gathers the profiles that have a line in common, in order of appearance.
-type sharedLines[K comparable] struct {
-	keys     []K
-	profiles map[K][]string
-}
-
-func (s *sharedLines[K]) add(key K, profile string) {
-	if s.profiles == nil {
-		s.profiles = map[K][]string{}
-	}
-	known := s.profiles[key]
-	if known == nil {
-		s.keys = append(s.keys, key)
-	}
-	if len(known) == 0 || known[len(known)-1] != profile {
-		s.profiles[key] = append(known, profile)
-	}
-}
-
-// someOf names a few profiles, or all with -v.
-func (a *app) someOf(names []string) string {
-	const most = 5
-	if a.verbose || len(names) <= most+1 {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
-
 // printByHand names what neither a release nor a team put there. Settings and skills
 // are many in any profile that is in use, so they are left to the list of every item.
 func (a *app) printByHand(profiles []audit.Profile) {
-	var lines sharedLines[[2]string]
+	var lines groups[[2]string, audit.Item]
 	for _, p := range profiles {
 		for _, item := range p.Items {
 			if item.By == audit.ByHand && slices.Contains(auditColumns, item.Kind) {
-				lines.add([2]string{item.Kind, itemName(item)}, p.Name)
+				lines.add([2]string{item.Kind, itemName(item)}, p.Name, item)
 			}
 		}
 	}
-	if lines.keys == nil {
+	if lines.all == nil {
 		return
 	}
-	slices.SortStableFunc(lines.keys, func(a, b [2]string) int { return slices.Index(auditColumns, a[0]) - slices.Index(auditColumns, b[0]) })
+	slices.SortStableFunc(lines.all, func(a, b *group[[2]string, audit.Item]) int {
+		return slices.Index(auditColumns, a.key[0]) - slices.Index(auditColumns, b.key[0])
+	})
 	var rows []row
-	for _, key := range lines.keys {
-		rows = append(rows, row{key[0], key[1], dim("in " + a.someOf(lines.profiles[key]))})
+	for _, g := range lines.all {
+		rows = append(rows, row{g.key[0], g.key[1], dim("in " + a.someOf(slices.Compact(g.names), 5))})
 	}
 	a.out.line("%s (-v adds settings, scripts and skills)", bold("Added or edited by hand"))
 	a.out.table("  ", rows)
@@ -168,18 +142,19 @@ func itemName(item audit.Item) string {
 
 // printAuditFindings gives each once, with the profiles that have it.
 func (a *app) printAuditFindings(p *printer, findings []audit.Finding) {
-	var lines sharedLines[audit.Finding]
+	var lines groups[audit.Finding, audit.Finding]
 	for _, f := range findings {
-		profile := f.Profile
-		f.Profile = ""
-		lines.add(f, profile)
+		anywhere := f
+		anywhere.Profile = ""
+		lines.add(anywhere, f.Profile, f)
 	}
-	for i, f := range lines.keys {
+	for i, g := range lines.all {
+		f := g.key
 		p.line("%s: %s %s", styleSeverity(f.Severity), f.Message, dim("["+strings.TrimSuffix(f.Rule+", "+f.Policy, ", ")+"]"))
-		if names := a.someOf(lines.profiles[f]); names != "" {
+		if names := a.someOf(slices.Compact(g.names), 5); names != "" {
 			p.line("  in %s", names)
 		}
-		if i == len(lines.keys)-1 || lines.keys[i+1].Hint != f.Hint {
+		if i == len(lines.all)-1 || lines.all[i+1].key.Hint != f.Hint {
 			p.line("  %s %s\n", dim("hint:"), f.Hint)
 		}
 	}

@@ -127,11 +127,7 @@ func (a *app) printDiagnosis(d diagnosis) {
 
 func (a *app) printDoctorFinding(f doctor.Finding) {
 	style := map[doctor.Severity]func(string) styled{doctor.Error: red, doctor.Warning: yellow, doctor.Advice: cyan}[f.Severity]
-	who := strings.Join(f.Profiles, ", ")
-	if len(f.Profiles) > 4 && !a.verbose {
-		who = fmt.Sprintf("%s and %d more", strings.Join(f.Profiles[:3], ", "), len(f.Profiles)-3)
-	}
-	a.out.line("%s %s: %s", style(string(f.Severity)), bold(f.Rule), who)
+	a.out.line("%s %s: %s", style(string(f.Severity)), bold(f.Rule), a.someOf(f.Profiles, 3))
 	if f.Path != "" {
 		f.Message = problem.Where(f.Path, f.Line) + ": " + f.Message
 	}

@@ -172,20 +172,16 @@ func (a *app) printChanges(p *printer, changes []install.Change) {
 }
 
 func (a *app) printOmissions(p *printer, omissions []install.Omission) {
-	var reasons []string
-	paths := map[string][]string{}
+	var byReason groups[string, install.Omission]
 	for _, o := range omissions {
-		if !slices.Contains(reasons, o.Reason) {
-			reasons = append(reasons, o.Reason)
-		}
-		paths[o.Reason] = append(paths[o.Reason], o.Path)
+		byReason.add(o.Reason, o.Path, o)
 	}
-	for _, reason := range reasons {
-		list, rest := paths[reason], ""
+	for _, g := range byReason.all {
+		list, rest := g.names, ""
 		if len(list) > briefly+2 && !a.verbose {
 			list, rest = list[:briefly], fmt.Sprintf(" and %d more", len(list)-briefly)
 		}
-		p.line("  %s %s", dim("left out ("+reason+"):"), strings.Join(list, ", ")+rest)
+		p.line("  %s %s", dim("left out ("+g.key+"):"), strings.Join(list, ", ")+rest)
 	}
 }
 

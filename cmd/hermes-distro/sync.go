@@ -191,7 +191,7 @@ func (a *app) applyTeam(ctx context.Context, plan *team.Plan, flags planFlags) (
 		if !a.verbose {
 			g.names = abridge(g.names)
 		}
-		a.warn(strings.Join(g.names, ", ") + ": " + g.text)
+		a.warn(strings.Join(g.names, ", ") + ": " + g.key)
 	}
 	for _, name := range plan.Missing {
 		a.warn(name + " has no source and is not on this machine, so it is skipped; add its source, or make it with: hermes profile create " + name)

@@ -11,27 +11,18 @@ import (
 
 const madeByHand = "made by hand"
 
-// group is the members of a team that have some text in common.
-type group struct {
-	text    string
-	names   []string
-	members []*install.Plan
-}
+// planGroup is the members of a team that have some text in common.
+type planGroup = group[string, *install.Plan]
 
-// groupBy returns a group for each text that any member has, in the order of first appearance.
-func groupBy(members []*install.Plan, texts func(*install.Plan) []string) (groups []*group) {
-	byText := map[string]*group{}
+// groupBy returns a group for each text that any member has.
+func groupBy(members []*install.Plan, texts func(*install.Plan) []string) []*planGroup {
+	var byText groups[string, *install.Plan]
 	for _, m := range members {
 		for _, text := range texts(m) {
-			g := byText[text]
-			if g == nil {
-				g = &group{text: text}
-				byText[text], groups = g, append(groups, g)
-			}
-			g.names, g.members = append(g.names, m.Profile), append(g.members, m)
+			byText.add(text, m.Profile, m)
 		}
 	}
-	return groups
+	return byText.all
 }
 
 // keyOf gives groupBy one text for a whole list, and none for an empty one.
@@ -76,9 +67,9 @@ func changesOnlyReceipt(m *install.Plan) bool {
 
 // printAlike shows one change to several profiles, and says which of them a part
 // is for unless it is for all.
-func (a *app) printAlike(p *printer, all *group) {
+func (a *app) printAlike(p *printer, all *planGroup) {
 	inPart := false
-	heading := func(g *group) {
+	heading := func(g *planGroup) {
 		if len(g.names) < len(all.names) {
 			p.line("")
 			p.list(bold("In "+count(len(g.names), "profile")+":"), g.names)
@@ -112,7 +103,7 @@ func (a *app) printAlike(p *printer, all *group) {
 		}
 		return slices.Compact(notes)
 	}) {
-		p.line("  %s", g.text)
+		p.line("  %s", g.key)
 		p.list(dim("  in"), g.names)
 	}
 	p.line("")
@@ -139,6 +130,6 @@ func printOverruled(p *printer, members []*install.Plan) {
 	}
 	p.line("\n%s %s", bold("Local edits win over the team file"), dim("(to replace one: hermes-distro sync --take KEY)"))
 	for _, g := range groups {
-		p.list(yellow(g.text+" in"), g.names)
+		p.list(yellow(g.key+" in"), g.names)
 	}
 }
