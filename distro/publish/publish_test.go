@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"testing"
 	"time"
 
@@ -278,16 +276,13 @@ func TestPublishOverHTTPHidesThePassword(t *testing.T) {
 
 func TestPublishSigns(t *testing.T) {
 	a := newAuthor(t)
-	key := filepath.Join(t.TempDir(), "key")
-	if err := exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key).Run(); err != nil {
-		t.Skip(err)
-	}
+	key, public := gittest.NewKey(t)
 	a.Commit(files{"distribution.yaml": manifestText})
 	a.Git("config", "gpg.format", "ssh")
 	a.refused("", publish.Options{Sign: true, Bump: "patch"}, "user.signingKey")
 	a.Git("config", "user.signingKey", key)
 	a.mustPublish("", publish.Options{Sign: true})
-	if err := os.WriteFile(key+".allowed", []byte("* "+strings.TrimSpace(readFile(key+".pub"))), 0o600); err != nil {
+	if err := os.WriteFile(key+".allowed", []byte("* "+public), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	a.onRemote("-c", "gpg.ssh.allowedSignersFile="+key+".allowed", "verify-tag", "v1.0.0")

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -67,9 +66,7 @@ func (w *world) key() (file, public string) {
 	if testing.Short() {
 		w.Skip("slow: signs tags with ssh-keygen")
 	}
-	file = filepath.Join(w.TempDir(), "key")
-	w.ok(exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", file).Run())
-	return file, strings.TrimSpace(w.read(file + ".pub"))
+	return gittest.NewKey(w)
 }
 
 // tag commits and tags a version of bot, signed if there is a key.

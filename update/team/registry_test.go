@@ -3,7 +3,6 @@ package team_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -102,11 +101,7 @@ func newSigner(t *testing.T) func(repo *gittest.Repo, tag string) {
 	if testing.Short() {
 		t.Skip("slow: signs tags with ssh-keygen")
 	}
-	if _, err := exec.LookPath("ssh-keygen"); err != nil {
-		t.Skip("signing needs ssh-keygen")
-	}
-	key := filepath.Join(t.TempDir(), "key")
-	check(t, exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key).Run())
+	key, _ := gittest.NewKey(t)
 	return func(repo *gittest.Repo, tag string) {
 		repo.Git("-c", "gpg.format=ssh", "-c", "user.signingkey="+key, "tag", "-f", "-s", "-m", "Signed", tag)
 	}
