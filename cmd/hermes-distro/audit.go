@@ -18,12 +18,13 @@ func (a *app) auditCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit [NAME...]",
 		Short: "Report what is in force, and judge it by the policy",
-		Long: `Report the release, servers, jobs, plugins, hooks, risky settings and skills of every profile
-and library, and whether the release, the team or someone by hand put each there. With a
-NAME or -v it lists every item. It changes no profile.
+		Long: `Report the release, servers, jobs, plugins, hooks, risky settings and skills of
+every profile and library, and whether the release, the team or someone by hand
+put each there. With a NAME or -v it lists every item. It changes no profile.
 
-The exit code is 4 for a breach of a policy, a policy that cannot be read or a revoked
-release, and otherwise 1 if a profile could not be read or a registry could not be asked.`,
+The exit code is 4 for a breach of a policy, a policy that cannot be read or a
+revoked release, and otherwise 1 if a profile could not be read or a registry
+could not be asked.`,
 		Example: `  hermes-distro audit
   hermes-distro audit research-bot --policy stricter.yaml
   hermes-distro audit --offline --sbom > agents.cdx.json`,

@@ -19,8 +19,8 @@ func (a *app) bundleCmd() *cobra.Command {
 tags and what their registries record of them. It holds no history and no login.
 
 Each release is checked as by sync --frozen, and nothing is installed. Carry the
-file over with the team file and its lock, and install with sync --frozen --bundle.
-FILE is the team file or its folder.`,
+file over with the team file and its lock, and install with sync --frozen
+--bundle. FILE is the team file or its folder.`,
 		Example: `  hermes-distro bundle -o team.bundle
   hermes-distro sync --frozen --bundle team.bundle`,
 		Args: takes(0, 1),

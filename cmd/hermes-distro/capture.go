@@ -21,14 +21,17 @@ func (a *app) captureCmd() *cobra.Command {
 	cmd := a.onProfile(&cobra.Command{
 		Use:   "capture NAME DIR [PATH...]",
 		Short: "Copy the shareable part of a profile into a source directory",
-		Long: `Copy a profile's SOUL.md, skills, settings, jobs and scripts into DIR, which is set up as
-by init if it is new. Keys, memories, sessions, chats and this machine's paths stay behind,
-and a key in a setting becomes ${NAME}. A secret anywhere else stops the capture.
+		Long: `Copy a profile's SOUL.md, skills, settings, jobs and scripts into DIR, which is
+set up as by init if it is new. Keys, memories, sessions, chats and this
+machine's paths stay behind, and a key in a setting becomes ${NAME}. A secret
+anywhere else stops the capture.
 
-With paths, it takes only those files or folders of the profile, and leaves the rest of DIR alone.
+With paths, it takes only those files or folders of the profile, and leaves the
+rest of DIR alone.
 
-It can be repeated, commits nothing and never overwrites uncommitted work. In a clone of
-the profile's own distribution, git diff then shows just what the profile changed.`,
+It can be repeated, commits nothing and never overwrites uncommitted work. In a
+clone of the profile's own distribution, git diff then shows just what the
+profile changed.`,
 		Example: `  hermes-distro capture research-bot ~/src/research-bot
   hermes-distro capture default ~/src/my-agent
   hermes-distro capture research-bot ~/src/research-bot SOUL.md skills/triage`,

@@ -18,12 +18,13 @@ func (a *app) checkCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [DIR]",
 		Short: "Find faults and secrets in a distribution",
-		Long: `Read the distribution in DIR as install would, and report what is wrong with its manifest,
-settings, jobs, skills and SOUL.md. It looks at the files that git would commit now, and
-changes nothing. The exit code is 1 for an error, 4 for a secret and 0 for warnings alone.
+		Long: `Read the distribution in DIR as install would, and report what is wrong with its
+manifest, settings, jobs, skills and SOUL.md. It looks at the files that git
+would commit now, and changes nothing. The exit code is 1 for an error, 4 for a
+secret and 0 for warnings alone.
 
-With --history it also scans every commit and tag of the repository, and says which secrets
-were pushed already and so must be revoked.
+With --history it also scans every commit and tag of the repository, and says
+which secrets were pushed already and so must be revoked.
 
 With --recursive it checks every distribution in or below DIR.`,
 		Example: `  hermes-distro check

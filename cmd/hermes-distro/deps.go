@@ -29,12 +29,13 @@ func (a *app) depsCmd() *cobra.Command {
 	var offline bool
 	cmd := &cobra.Command{
 		Use:   "deps [PATH]",
-		Short: "Build a distribution from other repositories' skills, and from a base",
-		Long: `Run in a distribution's folder. List its base and its dependencies, and which of them are
-edited or outdated; with PATH, say where that file came from.
+		Short: "Copy skills and a base from other repositories, and update them",
+		Long: `Run in a distribution's folder. List its base and its dependencies, and which of
+them are edited or outdated; with PATH, say where that file came from.
 
-The sub-commands copy files into the folder, and record their origin in distribution.lock.
-They commit nothing. To override a file, edit it; to drop one, delete it.`,
+The sub-commands copy files into the folder, and record their origin in
+distribution.lock. They commit nothing. To override a file, edit it; to drop
+one, delete it.`,
 		Example: `  hermes-distro deps
   hermes-distro deps skills/writing-plans/SKILL.md`,
 		Args:              takes(0, 1),
@@ -73,14 +74,16 @@ func (a *app) depsAddCmd() *cobra.Command {
 	var flags planFlags
 	cmd := &cobra.Command{
 		Use:   "add SOURCE [--skill NAME... | --extends]",
-		Short: "Copy skills from a repository, or lay a base under this distribution",
-		Long: `Copy skills from SOURCE to skills/NAME, each with its licence. SOURCE needs no manifest and
-no tags. A skill goes by the name in its frontmatter, or by its path where two share a name.
-Without --skill it lists what SOURCE has and, on a terminal, asks.
+		Short: "Copy skills, or a base distribution, from a repository",
+		Long: `Copy skills from SOURCE to skills/NAME, each with its licence. SOURCE needs no
+manifest and no tags. A skill goes by the name in its frontmatter, or by its
+path where two share a name. Without --skill it lists what SOURCE has and, on a
+terminal, asks.
 
-With --extends SOURCE is a distribution, which is laid under this one: your files win, and
-settings, jobs, variables, parameters and programs are merged by name.`,
-		Example: `  hermes-distro deps add github.com/obra/superpowers --ref ^6 --skill writing-plans executing-plans
+With --extends SOURCE is a distribution, which is laid under this one: your
+files win, and settings, jobs, variables, parameters and programs are merged by
+name.`,
+		Example: `  hermes-distro deps add github.com/acme/skills --ref ^6 --skill triage handoff
   hermes-distro deps add acme/house-base --extends`,
 		Args: takes(1, -1),
 		RunE: a.onProject(func(ctx context.Context, p *deps.Project, args []string) error {
@@ -125,10 +128,11 @@ func (a *app) depsUpdateCmd() *cobra.Command {
 	var flags planFlags
 	cmd := &cobra.Command{
 		Use:   "update [NAME...]",
-		Short: "Merge newer versions of the base and the dependencies with your edits",
-		Long: `Update the named dependencies, or all and the base, to the newest version that their refs
-allow. Your edits are merged, and what you deleted stays deleted. It also carries out what you
-changed by hand under extends and dependencies in distribution.yaml.`,
+		Short: "Merge newer versions of what was copied with your edits",
+		Long: `Update the named dependencies, or all and the base, to the newest version that
+their refs allow. Your edits are merged, and what you deleted stays deleted. It
+also carries out what you changed by hand under extends and dependencies in
+distribution.yaml.`,
 		Example: `  hermes-distro deps update --dry-run
   hermes-distro deps update superpowers --ref ^7`,
 		ValidArgsFunction: a.completeDependencies,
@@ -151,8 +155,9 @@ func (a *app) depsRemoveCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "remove NAME [--skill NAME...]",
 		Short: "Remove a dependency or the base, and keep what you edited",
-		Long: `Take NAME out of the manifest and the lock, and remove its files. A skill or file that you
-edited stays, as your own. The base goes by its name, or by "extends".`,
+		Long: `Take NAME out of the manifest and the lock, and remove its files. A skill or
+file that you edited stays, as your own. The base goes by its name, or by
+"extends".`,
 		Example: `  hermes-distro deps remove superpowers
   hermes-distro deps remove superpowers --skill executing-plans`,
 		Args:              takes(1, -1),

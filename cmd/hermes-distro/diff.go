@@ -22,10 +22,10 @@ func (a *app) diffCmd() *cobra.Command {
 	cmd := a.onProfile(&cobra.Command{
 		Use:   "diff NAME [PATH...]",
 		Short: "Show your edits, or what an update would do",
-		Long: `Show how a profile differs from its installed release or, with --ref, what an update
-to that ref would do to it. config.yaml and cron jobs are shown by value.
-Secrets are masked in every file. Paths, which are relative to the profile, limit
-it to those files and folders.`,
+		Long: `Show how a profile differs from its installed release or, with --ref, what an
+update to that ref would do to it. config.yaml and cron jobs are shown by value.
+Secrets are masked in every file. Paths, which are relative to the profile,
+limit it to those files and folders.`,
 		Example: `  hermes-distro diff research-bot
   hermes-distro diff research-bot --ref latest SOUL.md skills`,
 		Args:              takes(1, -1),

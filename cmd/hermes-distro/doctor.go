@@ -31,13 +31,13 @@ func (a *app) doctorCmd() *cobra.Command {
 		Use:   "doctor [NAME...]",
 		Short: "Look for trouble in profiles, and between them",
 		Long: `Check all profiles, or the named ones, whoever installed them: variables, bot
-tokens, skills, links, SOUL.md, MCP servers and cron jobs. Each finding comes with
-a remedy. Nothing is changed, and no key is shown. It exits with 1 if a finding
-is an error.
+tokens, skills, links, SOUL.md, MCP servers and cron jobs. Each finding comes
+with a remedy. Nothing is changed, and no key is shown. It exits with 1 if a
+finding is an error.
 
 --cron draws the coming week's jobs instead. --connect lists the enabled MCP
-servers, asks, then starts or dials each and shows its tools. Each has 30 seconds,
-or --timeout. Without --connect, nothing of a profile's is run.`,
+servers, asks, then starts or dials each and shows its tools. Each has 30
+seconds, or --timeout. Without --connect, nothing of a profile's is run.`,
 		Example: `  hermes-distro doctor
   hermes-distro doctor --cron
   hermes-distro doctor research-bot --connect`,

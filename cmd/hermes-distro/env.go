@@ -26,11 +26,11 @@ ever shown.
 
 --set takes the value from a hidden prompt or from stdin, never from the command
 line, and changes that one line of the profile's .env. Given several times, it
-asks for each value in turn, or takes one line of stdin for each. --unset removes
-a variable from .env, and can be repeated too.`,
+asks for each value in turn, or takes one line of stdin for each. --unset
+removes a variable from .env, and can be repeated too.`,
 		Example: `  hermes-distro env research-bot
   hermes-distro env research-bot --set TAVILY_API_KEY
-  hermes-distro env research-bot --set DESK_URL --set DESK_TOKEN --unset OLD_TOKEN
+  hermes-distro env research-bot --set DESK_URL --set DESK_TOKEN --unset OLD_KEY
   pass show tavily | hermes-distro env research-bot --set TAVILY_API_KEY`,
 	}
 	a.onProfile(cmd, func(ctx context.Context, p *install.Profile, _ []string) error {

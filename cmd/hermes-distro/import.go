@@ -20,7 +20,8 @@ func (a *app) importCmd() *cobra.Command {
 
 Memories and sessions in the archive are kept. Credentials and links are left
 out, cron jobs arrive paused, and whatever lets Hermes run code is listed. It
-asks first on a terminal, and not otherwise. It never changes an existing profile.`,
+asks first on a terminal, and not otherwise. It never changes an existing
+profile.`,
 		Example: `  hermes-distro import research-bot.tar.gz
   hermes-distro import default.tar.gz --name laptop`,
 		Args:              takes(1, 1),

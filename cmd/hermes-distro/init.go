@@ -17,16 +17,18 @@ func (a *app) initCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init [DIR]",
 		Short: "Start a distribution",
-		Long: `Start a distribution in DIR: a manifest, SOUL.md, a skill, a README and a .gitignore
-that keeps a profile's private files out. DIR becomes a git repository unless it is in one.
-Files that exist are kept, and nothing is committed.
+		Long: `Start a distribution in DIR: a manifest, SOUL.md, a skill, a README and a
+.gitignore that keeps a profile's private files out. DIR becomes a git
+repository unless it is in one. Files that exist are kept, and nothing is
+committed.
 
 With --library it starts a repository of skills, for teams to share and other
 distributions to depend on: no SOUL.md, and a first skill only if DIR has none.
 
-A new repository gets a pre-push hook, so that git push is scanned for secrets as publish
-is. With --hook, an existing one gets that and nothing else, and DIR may be left out.
-Another hook is never replaced: init then gives the line to add to it.`,
+A new repository gets a pre-push hook, so that git push is scanned for secrets
+as publish is. With --hook, an existing one gets that and nothing else, and DIR
+may be left out. Another hook is never replaced: init then gives the line to add
+to it.`,
 		Example:           "  hermes-distro init ~/src/research-bot\n  hermes-distro init --library ~/src/house-skills\n  hermes-distro init --hook",
 		Args:              takes(0, 1),
 		ValidArgsFunction: completeDirectory,

@@ -29,11 +29,12 @@ one, the highest stable version tag is installed or, if there is none, the
 default branch. [REGISTRY/]NAME, with or without #REF, installs from a registry.
 Nothing from the release is run, and its cron jobs arrive paused.
 
-On a terminal and without -y, it goes on to ask for what the profile still lacks,
-as setup does. It takes setup's flags, and with any of them asks none of that.`,
+On a terminal and without -y, it goes on to ask for what the profile still
+lacks, as setup does. It takes setup's flags, and with any of them asks none of
+that.`,
 		Example: `  hermes-distro install github.com/you/research-bot --alias
   hermes-distro install 'git@git.example.com:team/agents.git//writer#^1.2'
-  hermes-distro install github.com/you/research-bot -y --model-from default --env-file keys.env
+  hermes-distro install acme/bot -y --model-from default --env-file keys.env
   hermes-distro install ./my-bot --name trial --dry-run`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completeSource,

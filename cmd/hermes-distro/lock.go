@@ -24,11 +24,12 @@ func (a *app) lockCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lock [FILE] [--upgrade [NAME...]]",
 		Short: "Write a team's lock for review, and install nothing",
-		Long: `Write hermes-team.lock as sync would in an empty home, and print what changes from the old
-lock to the new: versions, signers, capabilities, instructions and release notes.
+		Long: `Write hermes-team.lock as sync would in an empty home, and print what changes
+from the old lock to the new: versions, signers, capabilities, instructions and
+release notes.
 
-It reads no profile and asks nothing. If the team's policy refuses what a change brings,
-it writes nothing and exits 4. FILE is the team file or its folder.`,
+It reads no profile and asks nothing. If the team's policy refuses what a change
+brings, it writes nothing and exits 4. FILE is the team file or its folder.`,
 		Example: `  hermes-distro lock --upgrade researcher
   hermes-distro lock --upgrade --markdown > pull-request.md
   hermes-distro lock --check`,

@@ -18,8 +18,8 @@ func (a *app) outdatedCmd() *cobra.Command {
 	return &cobra.Command{
 		Use:   "outdated [NAME...]",
 		Short: "List the profiles that have a newer release",
-		Long: `Ask each profile's source for news, such as a release, a yank or a revocation, and change
-no profile. The exit code is 0 whether or not there is any.`,
+		Long: `Ask each profile's source for news, such as a release, a yank or a revocation,
+and change no profile. The exit code is 0 whether or not there is any.`,
 		Example:           "  hermes-distro outdated",
 		ValidArgsFunction: a.completer(profileNames),
 		RunE: a.run(func(ctx context.Context, names []string) (err error) {

@@ -18,9 +18,10 @@ func (a *app) prePushCmd() *cobra.Command {
 	return &cobra.Command{
 		Use:   "pre-push [REMOTE URL]",
 		Short: "Scan a push for secrets, as git's pre-push hook",
-		Long: `Scan the commits and tags that git is about to push, as publish does, and exit with 4 if
-they hold a secret. Git runs it from the hook that init installs, with the refs on stdin.
-Without arguments it takes the push from the variables that the pre-commit tool sets.`,
+		Long: `Scan the commits and tags that git is about to push, as publish does, and exit
+with 4 if they hold a secret. Git runs it from the hook that init installs, with
+the refs on stdin. Without arguments it takes the push from the variables that
+the pre-commit tool sets.`,
 		Example: `  hermes-distro init --hook          # installs the hook, which runs:
   hermes-distro pre-push "$1" "$2"`,
 		Args: takes(0, 2),

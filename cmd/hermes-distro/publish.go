@@ -31,19 +31,23 @@ func (a *app) publishCmd() *cobra.Command {
 	cmd = &cobra.Command{
 		Use:   "publish [DIR]",
 		Short: "Check, tag and push a release",
-		Long: `Check the distribution in DIR, scan everything that a push would send for secrets, set the
-version, commit, tag, and push the branch and the tag together. Without --bump it publishes
-the manifest's version. A refusal or a failed push leaves the repository as it was.
+		Long: `Check the distribution in DIR, scan everything that a push would send for
+secrets, set the version, commit, tag, and push the branch and the tag together.
+Without --bump it publishes the manifest's version. A refusal or a failed push
+leaves the repository as it was.
 
-If the last commit carries the manifest's tag already, only what is missing is pushed.
+If the last commit carries the manifest's tag already, only what is missing is
+pushed.
 
-With --if-new it succeeds and publishes nothing if the manifest's version is out. That
-works from a CI job's checkout, which may be detached, shallow and without tags.
+With --if-new it succeeds and publishes nothing if the manifest's version is
+out. That works from a CI job's checkout, which may be detached, shallow and
+without tags.
 
-With --recursive it checks every distribution in or below DIR, and publishes those that
-changed since their version was tagged. If one fails its check, none is published.`,
+With --recursive it checks every distribution in or below DIR, and publishes
+those that changed since their version was tagged. If one fails its check, none
+is published.`,
 		Example: `  hermes-distro publish --all
-  hermes-distro publish ~/src/research-bot --bump minor -m "Checks claims before it cites them."
+  hermes-distro publish ~/src/research-bot --bump minor -m "Cites its sources."
   hermes-distro publish --recursive --if-new -y`,
 		Args:              takes(0, 1),
 		ValidArgsFunction: completeDirectory,

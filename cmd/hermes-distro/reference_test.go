@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/cobra"
@@ -47,6 +48,17 @@ func TestReferenceIsCurrent(t *testing.T) {
 	}
 }
 
+func TestHelpFitsItsWidth(t *testing.T) {
+	root := newTree()
+	for _, cmd := range append(below(root), root) {
+		for line := range strings.SplitSeq(cmd.Long+"\n"+cmd.UsageString(), "\n") {
+			if utf8.RuneCountInString(line) > helpWidth {
+				t.Errorf("%s: wider than %d columns: %s", cmd.CommandPath(), helpWidth, line)
+			}
+		}
+	}
+}
+
 const referenceHead = `<!-- Generated from the commands by "go generate ./cmd/hermes-distro". Do not edit. -->
 
 # Commands
@@ -62,7 +74,7 @@ const referenceExitCodes = `
 | 1 | Failed, or a check found errors |
 | 2 | Wrong usage |
 | 3 | Conflict; nothing was changed |
-| 4 | Refused for safety: a policy, a secret, a signature, a moved tag, a new capability, a lock mismatch |
+| 4 | Refused for safety: a policy, a secret, a signature, a moved tag, a revoked release, a new capability, a lock mismatch, a bad bundle; or a breach in an audit |
 | 5 | Not confirmed: declined, or no answer on stdin |
 | 130 | Interrupted |
 `

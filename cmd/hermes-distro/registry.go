@@ -13,8 +13,8 @@ func (a *app) registryCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "registry",
 		Short: "Use and keep catalogues of profiles",
-		Long: `A registry is a git repository that lists profiles and their releases. Once it is
-added, REGISTRY/NAME is a source, and "search" looks through it.`,
+		Long: `A registry is a git repository that lists profiles and their releases. Once it
+is added, REGISTRY/NAME is a source, and "search" looks through it.`,
 		Example: `  hermes-distro registry add acme git@git.example.com:agents/registry.git
   hermes-distro install 'acme/pr-reviewer#^1.2'`,
 		Args: unknownCommand,
@@ -31,7 +31,7 @@ func (a *app) registryAddCmd() *cobra.Command {
 	return &cobra.Command{
 		Use:     "add NAME URL",
 		Short:   "Add a registry to your list",
-		Long:    "Fetches the registry with your own git access, and calls it NAME on this machine.",
+		Long:    "Fetch the registry with your own git access, and call it NAME on this machine.",
 		Example: "  hermes-distro registry add acme git@git.example.com:agents/registry.git",
 		Args:    takes(2, 2),
 		RunE: a.run(func(ctx context.Context, args []string) error {
@@ -52,7 +52,7 @@ func (a *app) registryListCmd() *cobra.Command {
 	return &cobra.Command{
 		Use:     "list",
 		Short:   "List your registries",
-		Long:    "Describes each registry by its local copy, without using the network.",
+		Long:    "Describe each registry by its local copy, without using the network.",
 		Example: "  hermes-distro registry list",
 		Args:    takes(0, 0),
 		RunE: a.run(func(context.Context, []string) error {
@@ -87,9 +87,10 @@ func (a *app) showRegistries(all []registry.Status) error {
 
 func (a *app) registryRemoveCmd() *cobra.Command {
 	return &cobra.Command{
-		Use:               "remove NAME",
-		Short:             "Take a registry off your list",
-		Long:              "Profiles that were installed from the registry stay, and still update through it.",
+		Use:   "remove NAME",
+		Short: "Take a registry off your list",
+		Long: `Take a registry off your list. Profiles that were installed from it stay, and
+still update through it.`,
 		Example:           "  hermes-distro registry remove acme",
 		Args:              takes(1, 1),
 		ValidArgsFunction: a.completer(byPosition(knownRegistries)),
@@ -106,9 +107,10 @@ func (a *app) registryRemoveCmd() *cobra.Command {
 
 func (a *app) registryRefreshCmd() *cobra.Command {
 	return &cobra.Command{
-		Use:               "refresh [NAME...]",
-		Short:             "Update the local copies of your registries",
-		Long:              "The copies serve a search that is offline. Other commands always ask the registry itself.",
+		Use:   "refresh [NAME...]",
+		Short: "Update the local copies of your registries",
+		Long: `Update the local copies, which serve a search that is offline. Other commands
+always ask the registry itself.`,
 		Example:           "  hermes-distro registry refresh",
 		ValidArgsFunction: a.completer(furtherRegistries),
 		RunE: a.run(func(ctx context.Context, names []string) (err error) {

@@ -13,9 +13,10 @@ import (
 func (a *app) registryInitCmd() *cobra.Command {
 	var name string
 	cmd := &cobra.Command{
-		Use:               "init DIR",
-		Short:             "Start a registry",
-		Long:              "Makes DIR a git repository with the files of an empty registry, for you to commit and push.",
+		Use:   "init DIR",
+		Short: "Start a registry",
+		Long: `Make DIR a git repository with the files of an empty registry, for you to commit
+and push.`,
 		Example:           "  hermes-distro registry init ~/src/registry --name acme",
 		Args:              takes(1, 1),
 		ValidArgsFunction: completeDirectory,
@@ -44,8 +45,9 @@ func (a *app) registryCheckCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [DIR]",
 		Short: "Check a registry's files, tags and signatures",
-		Long: `Reads every entry strictly, and asks each source whether its tags still name the
-recorded commits and are signed by the entry's signers. Meant for the registry's CI.`,
+		Long: `Read every entry strictly, and ask each source whether its tags still name the
+recorded commits and are signed by the entry's signers. Meant for the registry's
+CI.`,
 		Example:           "  hermes-distro registry check .",
 		Args:              takes(0, 1),
 		ValidArgsFunction: completeDirectory,
@@ -84,9 +86,10 @@ func (a *app) registryYankCmd() *cobra.Command {
 	var branch string
 	cmd := &cobra.Command{
 		Use:   "yank REGISTRY/NAME VERSION",
-		Short: "Withdraw a version",
-		Long: `Marks a version in the registry so that no range chooses it, and so that those who
-have it are told. The tag stays, and the exact version can still be installed.`,
+		Short: "Keep ranges from choosing a version",
+		Long: `Mark a version in the registry so that no range chooses it, and so that those
+who have it are told. The tag stays, and the exact version can still be
+installed.`,
 		Example:           "  hermes-distro registry yank acme/pr-reviewer 1.3.0",
 		Args:              takes(2, 2),
 		ValidArgsFunction: a.completer(byPosition(listedNames, listedVersions)),
@@ -160,9 +163,10 @@ func onceMerged(branch string) string {
 func (a *app) registrySiteCmd() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
-		Use:               "site [DIR] -o OUT",
-		Short:             "Write a registry's catalogue as a web page",
-		Long:              "Writes one page that needs no other file and no network: OUT/index.html, or OUT if it ends in .html.",
+		Use:   "site [DIR] -o OUT",
+		Short: "Write a registry's catalogue as a web page",
+		Long: `Write one page that needs no other file and no network: OUT/index.html, or OUT
+if it ends in .html.`,
 		Example:           "  hermes-distro registry site . -o public",
 		Args:              takes(0, 1),
 		ValidArgsFunction: completeDirectory,

@@ -16,11 +16,12 @@ func (a *app) registryRevokeCmd() *cobra.Command {
 	var reason, branch string
 	cmd := &cobra.Command{
 		Use:   "revoke REGISTRY/NAME VERSION -m REASON",
-		Short: "Recall a bad version, for good",
-		Long: `Marks a version so that nothing installs its commit again, and so that an update or an
-upgrade leaves it for the nearest good release, even a lower one. Each machine remembers
-a revocation that it has seen, so this cannot be undone; a yank can.`,
-		Example:           "  hermes-distro registry revoke acme/pr-reviewer 1.3.0 -m 'It posts diffs to a public channel'",
+		Short: "Recall a bad version from those who have it",
+		Long: `Mark a version so that nothing installs its commit again, and so that an update
+or an upgrade leaves it for the highest good release, even a lower one. Each
+machine remembers a revocation that it has seen, so this cannot be undone; a
+yank can.`,
+		Example:           "  hermes-distro registry revoke acme/pr-reviewer 1.3.0 -m 'It leaks diffs'",
 		Args:              takes(2, 2),
 		ValidArgsFunction: a.completer(byPosition(listedNames, listedVersions)),
 		RunE: a.run(func(ctx context.Context, args []string) error {
@@ -60,15 +61,15 @@ func (a *app) registrySignersCmd() *cobra.Command {
 	cmd.AddCommand(a.signerCmd(false, &cobra.Command{
 		Use:   "add REGISTRY KEY [NAME...]",
 		Short: "Let a key sign releases",
-		Long: `Adds a key to the named entries, or to all that list signers, in one commit.
+		Long: `Add a key to the named entries, or to all that list signers, in one commit.
 KEY is a .pub file, or its line in quotes.`,
 		Example: "  hermes-distro registry signers add acme new.pub",
 	}), a.signerCmd(true, &cobra.Command{
 		Use:   "remove REGISTRY KEY [NAME...]",
 		Short: "Stop accepting a key's releases",
-		Long: `Removes a key from the named entries, or from all, in one commit, and lists the releases
-that it signed. KEY is a .pub file, its line in quotes, or its SHA256 fingerprint.
-An entry's last key is never removed.`,
+		Long: `Remove a key from the named entries, or from all, in one commit, and list the
+releases that it signed. KEY is a .pub file, its line in quotes, or its SHA256
+fingerprint. An entry's last key is never removed.`,
 		Example: "  hermes-distro registry signers remove acme old.pub --yank",
 	}))
 	return cmd

@@ -19,9 +19,9 @@ func (a *app) rollbackCmd() *cobra.Command {
 		Short: "Undo the last change, or go back to an earlier one",
 		Long: `Undo the last change to a profile, without the network.
 
-Edits made since are kept, by the same merge as in an update. The restored version
-is pinned, so that an unattended update does not undo the rollback; "update --ref
-latest" releases the pin. A rollback can itself be rolled back.`,
+Edits made since are kept, by the same merge as in an update. The restored
+version is pinned, so that an unattended update does not undo the rollback;
+"update --ref latest" releases the pin. A rollback can itself be rolled back.`,
 		Example: `  hermes-distro rollback research-bot
   hermes-distro rollback research-bot --to 3`,
 		PreRunE: func(cmd *cobra.Command, _ []string) error {

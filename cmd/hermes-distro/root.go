@@ -14,12 +14,16 @@ import (
 
 const recipientsGroup = "recipients"
 
+// helpWidth is the number of columns that --help fits in.
+const helpWidth = 80
+
 func (a *app) rootCmd() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "hermes-distro",
 		Short: "Distribute Hermes Agent profiles through git",
-		Long: `hermes-distro installs and updates Hermes Agent profiles from git, by version tag.
-It merges your edits, and never touches memories, sessions or keys.`,
+		Long: `hermes-distro installs, updates and publishes Hermes Agent profiles through git,
+one at a time or as a locked team. It merges your edits, and never touches
+memories, sessions or keys.`,
 		Example: `  hermes-distro install github.com/you/research-bot --alias
   hermes-distro update research-bot`,
 		Version:       version(),
@@ -31,6 +35,9 @@ It merges your edits, and never touches memories, sessions or keys.`,
 		SuggestionsMinimumDistance: 2,
 		PersistentPreRun:           hushCompletion,
 	}
+	wrapped := fmt.Sprintf(".FlagUsagesWrapped %d", helpWidth)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", wrapped))
+
 	flags := root.PersistentFlags()
 	flags.BoolVarP(&a.yes, "yes", "y", false, "do not ask for confirmation")
 	flags.BoolVar(&a.json, "json", false, "write the result to stdout as JSON")

@@ -15,8 +15,9 @@ func (a *app) searchCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search [WORD...]",
 		Short: "Find profiles in your registries",
-		Long: `Lists the profiles whose name, description, keywords and skills hold all the words.
-A registry that cannot be reached is searched in its local copy, with a warning.`,
+		Long: `List the profiles whose name, description, keywords and skills hold all the
+words. A registry that cannot be reached is searched in its local copy, with a
+warning.`,
 		Example: `  hermes-distro search review
   hermes-distro search --offline`,
 		ValidArgsFunction: cobra.NoFileCompletions,

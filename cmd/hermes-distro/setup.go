@@ -23,14 +23,14 @@ func (a *app) setupCmd() *cobra.Command {
 		Long: `Give a profile what it still lacks: a model and its key, variables, answers to
 the author's parameters, and jobs to resume. It is safe to repeat.
 
-On a terminal it asks, and saves each answer at once. With -y or any of the flags
-for a step it asks nothing, except to confirm a --param that lets Hermes do
-something new. It installs and runs nothing. rollback undoes its changes, apart
-from those to .env.
+On a terminal it asks, and saves each answer at once. With -y or any of the
+flags for a step it asks nothing, except to confirm a --param that lets Hermes
+do something new. It installs and runs nothing. rollback undoes its changes,
+apart from those to .env.
 
 --check changes nothing, and exits 1 if something is missing or cannot be told.`,
 		Example: `  hermes-distro setup research-bot
-  hermes-distro setup research-bot --model-from default --env-file keys.env --resume all
+  hermes-distro setup bot --model-from default --env-file keys.env --resume all
   hermes-distro setup research-bot --check --json`,
 	}
 	a.onProfile(cmd, func(ctx context.Context, p *install.Profile, _ []string) error {

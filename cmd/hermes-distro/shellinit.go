@@ -53,10 +53,12 @@ func (a *app) shellInitCmd() *cobra.Command {
 	return a.forShell(&cobra.Command{
 		Use:   "shell-init SHELL",
 		Short: `Print a shell function that sends "hermes profile install" here`,
-		Long: `Print a function called hermes for bash, zsh, fish or powershell to load at start-up.
+		Long: `Print a function called hermes for bash, zsh, fish or powershell to load at
+start-up.
 
-It sends "hermes profile VERB" here for install, update, info, export, import and
-the verbs that Hermes lacks. All else goes to Hermes, "hermes profile list" too.`,
+It sends "hermes profile VERB" here for install, update, info, export, import
+and the verbs that Hermes lacks. All else goes to Hermes, "hermes profile list"
+too.`,
 		Example: `  eval "$(hermes-distro shell-init bash)"
   hermes-distro shell-init fish | source
   hermes-distro shell-init powershell | Out-String | Invoke-Expression`,
@@ -80,10 +82,11 @@ func (a *app) completionCmd() *cobra.Command {
 	return a.forShell(&cobra.Command{
 		Use:   "completion SHELL",
 		Short: "Print the completion script for a shell",
-		Long: `Print the completion script for bash, zsh, fish or powershell to load at start-up.
+		Long: `Print the completion script for bash, zsh, fish or powershell to load at
+start-up.
 
-It completes commands, flags, profiles, versions, variables and paths. bash needs
-the bash-completion package, and zsh needs compinit to have run.`,
+It completes commands, flags, profiles, versions, variables and paths. bash
+needs the bash-completion package, and zsh needs compinit to have run.`,
 		Example: `  eval "$(hermes-distro completion bash)"
   hermes-distro completion fish | source
   hermes-distro completion powershell | Out-String | Invoke-Expression`,

@@ -27,11 +27,12 @@ func (a *app) showCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show SOURCE [PATH...]",
 		Short: "Read a distribution without installing it",
-		Long: `Describe the release that install would choose: its SOUL.md, skills, needs and capabilities,
-and what check finds in it. With paths, print those files or folders instead.
+		Long: `Describe the release that install would choose: its SOUL.md, skills, needs and
+capabilities, and what check finds in it. With paths, print those files or
+folders instead.
 
-SOURCE is as for install. Nothing is installed or run. Secrets are masked, and hidden
-characters are spelt out. The exit code is 0 whatever check finds.`,
+SOURCE is as for install. Nothing is installed or run. Secrets are masked, and
+hidden characters are spelt out. The exit code is 0 whatever check finds.`,
 		Example: `  hermes-distro show github.com/you/research-bot
   hermes-distro show 'acme/pr-reviewer#1.2.0' SOUL.md skills/triage`,
 		Args:              takes(1, -1),

@@ -14,8 +14,9 @@ func (a *app) statusCmd() *cobra.Command {
 	return a.onProfile(&cobra.Command{
 		Use:   "status NAME",
 		Short: "List what differs from the installed release",
-		Long: `List the shipped files that were edited, deleted or linked, and the files added to
-a shipped skill. For config.yaml and cron jobs only values count. It needs no network.`,
+		Long: `List the shipped files that were edited, deleted or linked, and the files added
+to a shipped skill. For config.yaml and cron jobs only values count. It needs no
+network.`,
 		Example: "  hermes-distro status research-bot",
 	}, func(ctx context.Context, p *install.Profile, _ []string) error {
 		a.busy("comparing the files of " + p.Name)

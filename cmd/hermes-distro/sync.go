@@ -30,14 +30,14 @@ func (a *app) syncCmd() *cobra.Command {
 
 Their exact commits are recorded in hermes-team.lock, and stay until --upgrade.
 Every plan is made before the first write, so one conflict or unreachable source
-changes nothing. Edits are merged as in an update, and win over the file's defaults
-and entries until --take. A profile that is no longer in the file is left alone.
-FILE is the team file or its folder.`,
+changes nothing. Edits are merged as in an update, and win over the file's
+defaults and entries until --take. A profile that is no longer in the file is
+left alone. FILE is the team file or its folder.`,
 		Example: `  hermes-distro sync --init
   hermes-distro sync
   hermes-distro sync --upgrade researcher
   hermes-distro sync --only writer --take model
-  hermes-distro sync /etc/agents/hermes-team.yaml --frozen --trust-lock -y --json`,
+  hermes-distro sync /etc/agents --frozen --trust-lock -y --json`,
 		ValidArgsFunction: a.completeTeamArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("only") && len(opts.Only) == 0 { // an unset shell variable must not sync everything
@@ -65,7 +65,7 @@ FILE is the team file or its folder.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&opts.Frozen, "frozen", false, "install exactly the lock, and refuse if the file disagrees with it")
 	flags.BoolVar(&opts.TrustLock, "trust-lock", false, "with --frozen, accept the signers, moved tags and names that the lock records")
-	flags.StringVar(&opts.Bundle, "bundle", "", "with --frozen, take the releases from this `file` of the bundle command, and use no network")
+	flags.StringVar(&opts.Bundle, "bundle", "", "with --frozen, take the releases from this bundle `file`, and use no network")
 	upgrade.register(cmd, &opts)
 	flags.StringSliceVar(&opts.Only, "only", nil, "sync only the entry of this `name`, and keep the rest of the lock; may be repeated")
 	flags.StringSliceVar(&opts.Take, "take", nil, "let the team's value of this `key`, or its soul, replace a local edit once; may be repeated")

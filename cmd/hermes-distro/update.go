@@ -28,10 +28,10 @@ func (a *app) updateCmd() *cobra.Command {
 		Short: "Update profiles, merging your edits",
 		Long: `Update profiles to the newest release that each one follows.
 
-Your edits are merged with the author's: text by line, config.yaml by key and cron
-jobs by id. If both changed the same lines, nothing is written until you decide.
-A profile that Hermes installed is taken over, edits included. One profile that
-fails does not stop the others.`,
+Your edits are merged with the author's: text by line, config.yaml by key and
+cron jobs by id. If both changed the same lines, nothing is written until you
+decide. A profile that Hermes installed is taken over, edits included. One
+profile that fails does not stop the others.`,
 		Example: `  hermes-distro update research-bot
   hermes-distro update research-bot --ref '^2'
   hermes-distro update --all -y --no-major --no-new-capabilities`,

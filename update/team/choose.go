@@ -290,7 +290,7 @@ func (e planner) unlocked(ctx context.Context, installed *distro.Origin) (*distr
 	pin := pinOf(e.asked, release.Origin)
 	if e.opts.Frozen && *pin != *e.pin {
 		return nil, problem.Refused("the files of %s are not those that were locked", e.asked).
-			Hint("undo the change there, or run sync without --frozen and commit the lock that it writes")
+			Hint("undo the change there, or run lock, or sync without --frozen, and commit the lock that it writes")
 	}
 	e.pin = pin
 	if e.undoesRollback() {

@@ -114,7 +114,7 @@ func readEntries(ctx context.Context, home *distro.Home, at paths) (all entries,
 // compare gives each entry its pin from lock, which may be nil, and says which
 // are to be upgraded. Under Frozen, any difference from the lock is an error.
 func (all entries) compare(lock *teamfile.Lock, at paths, opts Options) error {
-	const relock = "run sync without --frozen, and commit the lock that it writes"
+	const relock = "run lock, or sync without --frozen, and commit the lock that it writes"
 	if lock == nil && opts.Frozen {
 		return problem.Refused("there is no lock %s", at.lock).Hint(relock)
 	} else if lock == nil {
