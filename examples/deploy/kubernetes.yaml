@@ -2,6 +2,8 @@
 # team, whose sources must be git URLs or registry names:
 #
 #   kubectl create configmap hermes-team --from-file=hermes-team.yaml --from-file=hermes-team.lock
+#
+# Add a --from-file for its policy and for each soul, which must lie beside it.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
