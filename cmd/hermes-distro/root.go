@@ -35,8 +35,11 @@ memories, sessions or keys.`,
 		SuggestionsMinimumDistance: 2,
 		PersistentPreRun:           hushCompletion,
 	}
-	wrapped := fmt.Sprintf(".FlagUsagesWrapped %d", helpWidth)
-	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", wrapped))
+	narrower := strings.NewReplacer(
+		".FlagUsages", fmt.Sprintf(".FlagUsagesWrapped %d", helpWidth),
+		"for more information about a command", "for more",
+	)
+	root.SetUsageTemplate(narrower.Replace(root.UsageTemplate()))
 
 	flags := root.PersistentFlags()
 	flags.BoolVarP(&a.yes, "yes", "y", false, "do not ask for confirmation")

@@ -15,7 +15,7 @@ func (a *app) schemaCmd() *cobra.Command {
 	return &cobra.Command{
 		Use:       "schema NAME",
 		Short:     "Print the JSON Schema of a file format",
-		Long:      "Print the JSON Schema of a file format, for an editor or a validator.\n\nThe names are:\n" + names + ".",
+		Long:      "Print the JSON Schema of a file format, for an editor or a validator. NAME is:\n\n- " + strings.Join(schemas.Names(), "\n- "),
 		Example:   "  hermes-distro schema distribution > distribution.schema.json",
 		Args:      takes(1, 1),
 		ValidArgs: schemas.Names(),
