@@ -11,10 +11,11 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
 )
 
-// TestFormat1 works on a copy of a home that the first version wrote.
+// TestFormat1 works on copies of homes that earlier versions wrote, from format 1 on.
 func TestFormat1(t *testing.T) {
 	runScripts(t, "testdata/compatibility", map[string]scriptCommand{
 		"exported": secretCommands["exported"],
+		"field":    cmdField,
 		// fixture NAME copies that folder of testdata, and makes its home the Hermes home.
 		"fixture": func(ts *testscript.TestScript, neg bool, args []string) {
 			usage(ts, neg || len(args) != 1, "fixture NAME")

@@ -1,0 +1,5 @@
+agent:
+  max_turns: 10
+skills:
+  config:
+    depth: brief

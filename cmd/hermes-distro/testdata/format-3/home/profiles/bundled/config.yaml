@@ -1,0 +1,5 @@
+agent:
+  max_turns: 30
+skills:
+  external_dirs:
+    - ../../team/libraries/house

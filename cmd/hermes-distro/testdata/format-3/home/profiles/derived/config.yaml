@@ -1,0 +1,3 @@
+agent:
+  max_turns: 99
+timezone: UTC
