@@ -206,6 +206,9 @@ func (p *Plan) compared(ctx context.Context) (*Plan, error) {
 	if err := p.noteTeamChanges(); err != nil {
 		return nil, err
 	}
+	if err := p.noteLeftovers(); err != nil {
+		return nil, err
+	}
 	p.noteGateway()
 	p.noteDesktopPlugins()
 	if err := p.review(ctx); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/revoked"
 )
 
 // planFlags are the flags of every command that shows a plan and applies it.
@@ -159,7 +160,22 @@ func (a *app) failed(ctx context.Context, o *outcome, err error) *outcome {
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		o.Error = failureOf(errInterrupted) // printed as the program ends
 	} else {
-		o.Error = a.report(err)
+		o.Error = a.report(a.noteRevoked(ctx, o.Profile, err))
 	}
 	return o
+}
+
+// noteRevoked adds to a failure that the profile stays on a revoked release, if it does.
+func (a *app) noteRevoked(ctx context.Context, name string, err error) error {
+	if _, said := errors.AsType[revoked.Record](err); said {
+		return err
+	}
+	profile, openErr := install.Open(ctx, a.home, name)
+	if openErr != nil {
+		return err
+	}
+	if reason, _ := profile.Revoked(); reason != "" { // err is the failure to report
+		return revoked.StillHeld(err, name, reason)
+	}
+	return err
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
@@ -64,6 +65,7 @@ func (a *app) carryOut(ctx context.Context, flags planFlags, p proposal) (status
 		}
 		return statusUnchanged, nil
 	}
+	unsettled := slices.Clone(p.plans)
 	if side, ok := sides[flags.onConflict]; ok {
 		always := func(mergePlan, reconcile.Conflict) (reconcile.Resolution, error) { return side, nil }
 		if err := p.resolve(ctx, always); err != nil {
@@ -84,6 +86,9 @@ func (a *app) carryOut(ctx context.Context, flags planFlags, p proposal) (status
 		if err := p.permitted(); err != nil { // for what the settled files bring
 			return statusFailed, err
 		}
+	}
+	for i, plan := range p.plans { // the warnings that settling added
+		a.warnAfter(plan.Profile+": ", plan.Warnings[len(unsettled[i].Warnings):])
 	}
 	if err := p.check(mergePlan.Conflicts); err != nil {
 		return statusFailed, err

@@ -220,9 +220,9 @@ func (a *app) applyTeam(ctx context.Context, plan *team.Plan, flags planFlags) (
 		a.out.line("\nNothing to do.")
 	}
 	if done == statusPlanned {
-		err = plan.Refusal()
+		return results, plan.Refusal()
 	}
-	return results, err
+	return results, plan.Explain(ctx, err)
 }
 
 func (a *app) initTeam(ctx context.Context, file string, dryRun bool) error {

@@ -238,7 +238,7 @@ func (c *comparison) conflict(s *Step, f sides, reason string, text func(merge.S
 		return
 	}
 
-	s.Discards = answer.Side != merge.Mine
+	s.Discards, s.Declines = answer.Side != merge.Mine, answer.Side != merge.Theirs
 	switch {
 	case answer.Side == merge.Neither && merge.HasMarkers(answer.Content):
 		c.fail(problem.Conflict("%s still holds conflict markers", s.Path))

@@ -29,7 +29,7 @@ func (c *comparison) applySoul(s *Step, f sides) {
 	mine, has := c.splitText(f.mine, local)
 	rest := c.decideRest(s.Path, sides{f.at, base, mine, theirs})
 	section, note := mergeSection(was, has, wanted)
-	s.Notes, s.Discards = rest.Notes, rest.Discards
+	s.Notes, s.Discards, s.Declines = rest.Notes, rest.Discards, rest.Declines
 	if (c.TakeSection || c.Replace[s.Path]) && section != wanted {
 		section, note, s.Discards = wanted, "the team's section replaces yours; "+format.SavedInHistory, true
 	}

@@ -42,6 +42,8 @@ type Step struct {
 
 	// Discards says that Old holds a local edit that New does not.
 	Discards bool
+	// Declines says that a conflict was settled other than for the incoming side.
+	Declines bool
 
 	keepsBase bool // the incoming change is left for a later update
 }

@@ -41,6 +41,15 @@ func (r Record) String() string {
 // Error makes a Record the cause of a refusal, for errors.As to find.
 func (r Record) Error() string { return r.String() }
 
+// StillHeld adds to a failure that it leaves a profile on a revoked release.
+func StillHeld(err error, profile, reason string) error {
+	held := problem.New("%w", err).Inherit(err).Detail(profile + " still holds a revoked release: " + reason)
+	if errors.Is(err, problem.ErrConflict) {
+		return held.Hint("--on-conflict=theirs completes the recall, and saves your versions in history")
+	}
+	return held
+}
+
 // Memory is every revocation that a home has seen.
 type Memory []Record
 

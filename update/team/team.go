@@ -88,6 +88,8 @@ type Plan struct {
 	// Warnings are about the team file itself.
 	Warnings []string
 
+	home    *distro.Home
+	entries entries
 	lock    *teamfile.Lock
 	writeTo string // the lock's path, or "" if it stays as it is
 }
@@ -140,8 +142,9 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 		return nil
 	})
 	if err := cmp.Or(err, problem.Join(failures...)); err != nil {
-		return nil, err
+		return nil, entries.explain(ctx, home, err)
 	}
+	plan.home, plan.entries = home, entries
 	for _, e := range entries {
 		plan.add(e)
 	}
