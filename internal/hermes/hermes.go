@@ -25,7 +25,8 @@ const (
 	ProfileFile       = "profile.yaml"
 	EnvFile           = ".env"
 	EnvExample        = ".env.EXAMPLE"
-	MCPFile           = "mcp.json" // shipped by authors, but never read by Hermes
+	MCPFile           = "mcp.json"           // shipped by authors, but never read by Hermes
+	NoBundledSkills   = ".no-bundled-skills" // while it exists, Hermes does not copy its own skills in
 	CronDir           = "cron"
 	JobsFile          = "cron/jobs.json"
 	JobsLock          = "cron/.jobs.lock" // held with flock while JobsFile is read and rewritten

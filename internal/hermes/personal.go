@@ -9,7 +9,7 @@ import (
 
 // AgentPaths returns the files and folders of a profile that make an agent what it is.
 func AgentPaths() []string {
-	return append(AgentFolders(), ManifestFile, LockFile, SoulFile, ConfigFile, MCPFile, ProfileFile, JobsFile, ".no-bundled-skills",
+	return append(AgentFolders(), ManifestFile, LockFile, SoulFile, ConfigFile, MCPFile, ProfileFile, JobsFile, NoBundledSkills,
 		"AGENTS.md", "CLAUDE.md", ".cursorrules", "system_prompt.md", "desktop.json", "assets")
 }
 

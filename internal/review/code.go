@@ -54,17 +54,24 @@ func (s *fileSet) inCode(f File) ([]Capability, error) {
 	return append(powers, c), err
 }
 
-// inRemoved announces the loss of a plugin's code while any is enabled, since a
-// plugin can block tool calls. Its name in that list need not be its folder's.
+// inRemoved announces a removal that may let Hermes do more. Any enabled plugin
+// counts, since its name in that list need not be its folder's.
 func (s *fileSet) inRemoved(f File) []Capability {
 	content := hermes.ContentOf(f.Path)
 	isCode := content == hermes.Program || content == hermes.Structured
-	if !isCode || hermes.FoldedNames(s.role(f.Path))[0] != "plugins" || keyed.IsBlank(s.config.At("plugins", "enabled")) {
+	c := Capability{Name: f.Path, Change: Removed, Level: Review, Effect: "may have been a guard", Within: s.folderOf(f.Path)}
+	switch top := hermes.FoldedNames(s.role(f.Path))[0]; {
+	case top == hermes.NoBundledSkills:
+		c.Kind, c.Effect = OtherFile, "kept Hermes's bundled skills out"
+	case isCode && top == "hooks":
+		c.Kind = Hook
+	case isCode && top == "plugins" && !keyed.IsBlank(s.config.At("plugins", "enabled")):
+		c.Kind = Plugin
+	default:
 		return nil
 	}
-	return []Capability{{
-		Kind: Plugin, Name: f.Path, Change: Removed, Rule: Plugin, Level: Review, Effect: "may have been a guard", Within: s.folderOf(f.Path),
-	}}
+	c.Rule = c.Kind
+	return []Capability{c}
 }
 
 // isExempt reports whether a file is judged by its values, is read by nothing, or

@@ -32,8 +32,9 @@ func judged(t *testing.T, in target.Kind, config, name, before, after string) st
 }
 
 func TestFilesByName(t *testing.T) {
+	removed := map[string]string{"hooks/x/HOOK.yaml": "review hook", ".no-bundled-skills": "review file"}
 	for want, names := range map[string]string{
-		"": `README.md LICENSE LICENSE-MIT docs/a.rst assets/logo.PNG .env.EXAMPLE config.yaml.example config.yaml.invalid
+		"": `.no-bundled-skills README.md LICENSE LICENSE-MIT docs/a.rst assets/logo.PNG .env.EXAMPLE config.yaml.example config.yaml.invalid
 			contacts.csv data/facts.json skins/dark.yaml skills/a/data.json skills/a/templates/a.html plugins/a/README.md
 			plugins/a/icon.png hooks/a/NOTES.txt scripts/README.md skills/a/scripts/README.md memories/a.bin`,
 		"high plugin": "Plugins/model-providers/x/__init__.py plugins/a/plugin.yaml plugins/a/data tui-widgets/a.mjs desktop-plugins/a/plugin.js",
@@ -45,7 +46,7 @@ func TestFilesByName(t *testing.T) {
 	} {
 		for name := range strings.FieldsSeq(names) {
 			expect.Equal(t, name, judged(t, target.Profile, "", name, "one", "two"), want)
-			expect.Equal(t, name+" removed", judged(t, target.Profile, "", name, "one", ""), "")
+			expect.Equal(t, name+" removed", judged(t, target.Profile, "", name, "one", ""), removed[name])
 		}
 	}
 	expect.Equal(t, "in a library", judged(t, target.Library, "", "future.json", "", "{}"), "")
