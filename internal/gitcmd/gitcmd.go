@@ -90,6 +90,13 @@ func Output(ctx context.Context, cmd *exec.Cmd, stdin []byte) ([]byte, error) {
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return stdout.Bytes(), nil
 	}
+	if cmd.ProcessState != nil && !cmd.ProcessState.Exited() {
+		// Ctrl-C goes to the whole process group, and can end git before it cancels ctx.
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+		}
+	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
