@@ -16,6 +16,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/deplock"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/policy"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 	"github.com/hermesdistro/hermes-distro/manifest"
 	"github.com/hermesdistro/hermes-distro/update/team"
 )
@@ -70,7 +71,7 @@ func generate(t reflect.Type) ([]byte, error) {
 	}
 	comments := map[string]string{}
 	for key, comment := range r.CommentMap {
-		comments[filepath.ToSlash(key)] = strings.Join(strings.Fields(comment), " ")
+		comments[filepath.ToSlash(key)] = text.OneLine(comment)
 	}
 	r.CommentMap = comments
 

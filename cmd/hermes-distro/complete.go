@@ -13,6 +13,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // completionLimit is how long a press of Tab waits for a remote or a lock.
@@ -92,7 +93,7 @@ func (a *app) completer(give candidates) cobra.CompletionFunc {
 
 // described is a candidate with a note, which may be a release's text.
 func described(value, note string) cobra.Completion {
-	note = escape(oneLine(note))
+	note = escape(text.OneLine(note))
 	if note == "" {
 		return value
 	}

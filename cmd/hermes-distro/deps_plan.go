@@ -107,7 +107,7 @@ func (p *depsPlan) print(a *app, to *printer) {
 
 func licenseOf(id string) string {
 	if id == deps.OtherLicense {
-		return "no known open licence"
+		return "not a known open licence"
 	}
 	return cmp.Or(id, "no licence")
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/install/doctor"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // serverLimit is how long an MCP server has to answer, unless --timeout says.
@@ -179,7 +180,7 @@ func (a *app) printConnections(connections []doctor.Connection) {
 		a.out.line("%s: %s, %s", name, green(c.Status), count(len(c.Tools), "tool"))
 		var rows []row
 		for _, tool := range c.Tools {
-			about := oneLine(tool.Description)
+			about := text.OneLine(tool.Description)
 			if !tool.Enabled {
 				about = "(off in config.yaml) " + about
 			}

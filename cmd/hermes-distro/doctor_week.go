@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"github.com/hermesdistro/hermes-distro/install/doctor"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // A line of the timeline is a label, a space, and the cells with a bar at each
@@ -37,14 +38,14 @@ func printWeek(p *printer, w doctor.Week) {
 		if i == 0 || job.Profile != w.Jobs[i-1].Profile {
 			p.line("%s", bold(job.Profile))
 		}
-		label := fitWidth(" "+oneLine(job.Name), weekLabel)
+		label := fitWidth(" "+text.OneLine(job.Name), weekLabel)
 		p.line("%s%s %s", label, strings.Repeat(" ", weekLabel-lipgloss.Width(label)), weekLine(w.From, job))
 		next := "-"
 		if len(job.Runs) > 0 {
 			next = job.Runs[0].Format("Mon 15:04")
 		}
 		schedule := strings.TrimSpace(job.Schedule + " " + job.TimeZone)
-		rows = append(rows, row{fitWidth(job.Profile+"/"+oneLine(job.Name), 30), fitWidth(schedule, 30), next, len(job.Runs)})
+		rows = append(rows, row{fitWidth(job.Profile+"/"+text.OneLine(job.Name), 30), fitWidth(schedule, 30), next, len(job.Runs)})
 	}
 	p.line("\n%s\n", dim("o one run   # several   ~ estimated   ! collides with another profile"))
 	p.table("", rows)

@@ -198,7 +198,7 @@ func printVariables(p *printer, indent string, variables []install.Variable) {
 		if v.Set {
 			state = green("set in " + v.SetIn)
 		}
-		rows = append(rows, row{v.Name, need, state, oneLine(v.Description)})
+		rows = append(rows, row{v.Name, need, state, text.OneLine(v.Description)})
 	}
 	p.table(indent, rows)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // profileJSON is a profile as list and info give it.
@@ -89,7 +90,7 @@ func (a *app) printInfo(d profileJSON) {
 	add("Distribution", d.Distribution)
 	add("Version", d.Version)
 	add("Revoked", d.Revoked)
-	add("Description", oneLine(d.Description))
+	add("Description", text.OneLine(d.Description))
 	add("Author", d.Author)
 	add("License", d.License)
 	add("Requires Hermes", d.HermesRequires)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // settingsOf only warns of a config.yaml that cannot be read: the rest of info still holds.
@@ -33,7 +34,7 @@ func (a *app) printSettings(d profileJSON) {
 	folded := map[string]bool{install.LayerRelease: counts[install.LayerRelease] > many, install.LayerLocal: counts[install.LayerLocal] > many}
 	for _, s := range d.Settings {
 		if a.verbose {
-			rows = append(rows, row{s.Key, layerLabel(s.Layer), oneLine(s.Value)})
+			rows = append(rows, row{s.Key, layerLabel(s.Layer), text.OneLine(s.Value)})
 		} else if !folded[s.Layer] {
 			rows = append(rows, row{s.Key, layerLabel(s.Layer), clip(s.Value, 50)})
 		}

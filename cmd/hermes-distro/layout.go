@@ -21,7 +21,7 @@ func (p *printer) width() int {
 
 // clip gives prose on one line, of at most about n characters.
 func clip(prose string, n int) string {
-	prose = oneLine(prose)
+	prose = text.OneLine(prose)
 	if head := text.Head(prose, n); head != prose {
 		return head + "…"
 	}

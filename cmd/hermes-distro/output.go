@@ -161,9 +161,6 @@ func spellInJSON(r rune) string {
 	return fmt.Sprintf(`\u%04x`, r)
 }
 
-// oneLine folds prose, such as a description, to fit a table's cell.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // count gives "1 file" or "2 files".
 func count(n int, noun string) string {
 	if n != 1 {

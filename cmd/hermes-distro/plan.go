@@ -9,6 +9,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // printPlan shows a plan so that it reads at a glance: the version step, the
@@ -17,7 +18,7 @@ func (a *app) printPlan(p *printer, plan *install.Plan) {
 	p.line("%s", bold(titleOf(verbs[plan.Action].will, plan)))
 	first := plan.Action == install.ActionInstall || plan.Action == install.ActionImport
 	if first {
-		a.quote(p, oneLine(plan.Description), 2)
+		a.quote(p, text.OneLine(plan.Description), 2)
 	}
 	otherSource := plan.From != nil && plan.To != nil && sourceOf(*plan.From) != sourceOf(*plan.To)
 	if plan.To != nil && (plan.Action == install.ActionInstall || plan.Action == install.ActionUpdate || otherSource) {

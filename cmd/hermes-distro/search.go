@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermesdistro/hermes-distro/distro/registry"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 func (a *app) searchCmd() *cobra.Command {
@@ -44,7 +45,7 @@ func (a *app) printMatches(matches []registry.Match) {
 	const width = 72
 	rows := []row{heading("NAME", "VERSION", "DESCRIPTION")}
 	for _, m := range matches {
-		description := []rune(oneLine(m.Description))
+		description := []rune(text.OneLine(m.Description))
 		if len(description) > width && !a.verbose {
 			description = append(description[:width-1], '…')
 		}

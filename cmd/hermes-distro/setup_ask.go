@@ -14,6 +14,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/install/setup"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 	"github.com/hermesdistro/hermes-distro/manifest"
 )
 
@@ -223,7 +224,7 @@ func (s *setupRun) askVariable(ctx context.Context, v manifest.Variable) error {
 }
 
 func (s *setupRun) introduce(name, description string) {
-	s.errOut.line("\n%s", strings.TrimSuffix(name+": "+oneLine(description), ": "))
+	s.errOut.line("\n%s", strings.TrimSuffix(name+": "+text.OneLine(description), ": "))
 }
 
 func (s *setupRun) askParameters(ctx context.Context) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/install/setup"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 func (a *app) checkSetup(p *install.Profile) error {
@@ -61,7 +62,7 @@ func (a *app) printReadiness(r *setup.Report) {
 		if need.Address != "" {
 			message += " (" + need.Address + ")"
 		}
-		rows = append(rows, row{needStates[need.State], need.Kind, oneLine(message)})
+		rows = append(rows, row{needStates[need.State], need.Kind, text.OneLine(message)})
 		if need.State == setup.Missing && need.Remedy != "" && !slices.ContainsFunc(next, func(r row) bool { return r[1] == need.Remedy }) {
 			next = append(next, row{"set the " + string(need.Kind), need.Remedy})
 		}
@@ -99,7 +100,7 @@ func describeJob(job setup.Job) string {
 	if job.Deliver == "local" {
 		where = "saved in the profile"
 	}
-	return oneLine(job.Name + ": " + job.Schedule + ", " + where)
+	return text.OneLine(job.Name + ": " + job.Schedule + ", " + where)
 }
 
 // keyAddress says where a loan's key goes.

@@ -17,6 +17,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
 	"github.com/hermesdistro/hermes-distro/internal/target"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 func (a *app) showCmd() *cobra.Command {
@@ -138,7 +139,7 @@ func (a *app) printSkills(skills []install.PreviewSkill) {
 	a.out.line("\n%s", bold("Skills"))
 	var rows []row
 	for _, s := range skills {
-		description := oneLine(s.Description)
+		description := text.OneLine(s.Description)
 		if !a.verbose {
 			description = clip(description, 60)
 		}

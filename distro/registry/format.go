@@ -16,6 +16,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/signing"
 	"github.com/hermesdistro/hermes-distro/internal/strict"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 const (
@@ -156,7 +157,7 @@ func parseEntry(home *distro.Home, name string, data []byte) (*Entry, error) {
 			return nil, d.At(at, "version %s is listed twice", precedence)
 		}
 		seen[precedence] = true
-		r.Revoked = oneLine(r.Revoked)
+		r.Revoked = text.OneLine(r.Revoked)
 		if d.Has(at.Child("revoked")) && !isReason(r.Revoked) {
 			return nil, d.At(at.Child("revoked"), `"revoked" has to be the reason, in words; leave it out for a release that is not revoked`)
 		}

@@ -10,12 +10,13 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/revoked"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // PlanRevoke plans to recall a version of REGISTRY/NAME for good. The change goes
 // to branch or, if that is "", to the default branch.
 func (s *Set) PlanRevoke(ctx context.Context, profile, version, reason, branch string) (*Change, error) {
-	reason = oneLine(reason)
+	reason = text.OneLine(reason)
 	if !isReason(reason) {
 		return nil, problem.Usage("a revocation needs a reason, in words").Hint("give it with -m; everyone who has the release will read it")
 	}
@@ -47,8 +48,6 @@ func (s *Set) PlanRevoke(ctx context.Context, profile, version, reason, branch s
 		return []keyed.Edit{{Path: e.file.Typed("format"), Value: int64(revokingFormat)}, e.mark(i, "revoked", reason)}
 	})
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // isReason rejects what was meant as a switch, since "revoked: false" must not
 // revoke a release for good.

@@ -108,7 +108,7 @@ func (edit *signerEdit) readKey(s *Set) error {
 			return problem.Usage("%s: %w", edit.Key, err).Hint("give a .pub file with one key, never the private key")
 		}
 	}
-	edit.line, edit.fingerprint = oneLine(line), key.Fingerprint
+	edit.line, edit.fingerprint = text.OneLine(line), key.Fingerprint
 	return nil
 }
 

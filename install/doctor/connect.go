@@ -14,6 +14,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
 	"github.com/hermesdistro/hermes-distro/internal/shell"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // serversAtOnce is small, so that starting servers do not use up each other's time.
@@ -137,7 +138,7 @@ func (s server) try(ctx context.Context, limit time.Duration, redact func(string
 	}
 
 	f := Finding{Rule: "mcp-failed", Severity: Error, Hint: "correct its entry or its keys", Details: lastLines(redact(stderr), 5)}
-	cause := shorten(strings.Join(strings.Fields(redact(err.Error())), " "))
+	cause := shorten(text.OneLine(redact(err.Error())))
 	if errors.Is(err, errNoAnswer) {
 		cause = fmt.Sprintf("no answer within %s", limit)
 		f.Hint = "if it is only slow to start, allow it more time"

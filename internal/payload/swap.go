@@ -10,6 +10,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/blob"
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 	"github.com/hermesdistro/hermes-distro/internal/yamldoc"
 )
 
@@ -77,5 +78,5 @@ func (s swaps) inYAML(source string) string {
 		}
 	}
 	// Hermes reads what is not YAML line by line, so an answer must not start one.
-	return s.changed(func(answer string) string { return strings.Join(strings.Fields(answer), " ") }).in(source)
+	return s.changed(text.OneLine).in(source)
 }

@@ -36,3 +36,6 @@ func Head(s string, n int) string {
 	}
 	return s
 }
+
+// OneLine joins the words of s with single spaces.
+func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
