@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,7 +21,7 @@ func TestSameVerdictAsGit(t *testing.T) {
 	}
 	run := func(program string, args ...string) error {
 		cmd := exec.Command(program, args...)
-		cmd.Dir, cmd.Env = repo.Dir, append(u.cfg.Environ, "GIT_COMMITTER_DATE="+signedAt.Format(time.RFC3339))
+		cmd.Dir, cmd.Env = repo.Dir, slices.Concat(u.cfg.Environ, []string{"GIT_COMMITTER_DATE=" + signedAt.Format(time.RFC3339)})
 		return cmd.Run()
 	}
 	private, err := os.ReadFile(key.file)

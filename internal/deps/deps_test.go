@@ -48,7 +48,7 @@ func TestOwnerOf(t *testing.T) {
 
 func TestApplyTakesAllBackIfOneFileChanged(t *testing.T) {
 	top := t.TempDir()
-	gittest.Files{"bot/distribution.yaml": "name: bot\n", "shared/a/SKILL.md": "---\nname: a\n---\n"}.Write(t, top)
+	gittest.Files{"bot/distribution.yaml": "name: bot\n", "common/a/SKILL.md": "---\nname: a\n---\n"}.Write(t, top)
 	home, err := distro.Open(distro.Config{Environ: gittest.Environ(t.TempDir()), Dir: filepath.Join(top, "bot")})
 	if err != nil {
 		t.Fatal(err)
@@ -59,7 +59,7 @@ func TestApplyTakesAllBackIfOneFileChanged(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer project.Close()
-	plan, err := project.Add(t.Context(), "../shared", AddOptions{Skills: []string{"a"}})
+	plan, err := project.Add(t.Context(), "../common", AddOptions{Skills: []string{"a"}})
 	if err != nil {
 		t.Fatal(err)
 	}

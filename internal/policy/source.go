@@ -95,7 +95,7 @@ type sourcePattern struct {
 
 func parseSourcePattern(text string) (p sourcePattern, err error) {
 	path, folder, _ := strings.Cut(text, "//")
-	misspelt := errors.New("a source is written as in git.example.com/agents/** or /srv/agents/*, with no scheme, user, #REF or ..")
+	misspelt := errors.New("a source is written as in git.example.com/agents/** or /srv/agents/*, with no scheme, user, .. or #REF")
 	switch {
 	case strings.EqualFold(text, Archive):
 		path = Archive

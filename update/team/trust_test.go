@@ -70,11 +70,12 @@ func TestTrustLockAndARegistrysSigners(t *testing.T) {
 	var versions []string
 	allow := func(names ...string) {
 		list(index, bot, versions...)
-		entry := read(t, index.Dir, "profiles/bot.yaml") + "signers:\n"
+		var entry strings.Builder
+		entry.WriteString(read(t, index.Dir, "profiles/bot.yaml") + "signers:\n")
 		for _, name := range names {
-			entry += fmt.Sprintf("- %s\n", strings.TrimSpace(read(t, keys, name+".pub")))
+			entry.WriteString(fmt.Sprintf("- %s\n", strings.TrimSpace(read(t, keys, name+".pub"))))
 		}
-		index.Commit(gittest.Files{"profiles/bot.yaml": entry})
+		index.Commit(gittest.Files{"profiles/bot.yaml": entry.String()})
 	}
 	release := func(version, key string) {
 		bot.Commit(botFiles(version))

@@ -200,12 +200,13 @@ func TestARegistryIsAskedOnce(t *testing.T) {
 }
 
 func TestRulesAreAsDocumented(t *testing.T) {
-	table := "|---|---|---|---|\n"
+	var table strings.Builder
+	table.WriteString("|---|---|---|---|\n")
 	for _, r := range rules {
-		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", r.id, r.severity, r.finds, r.remedy)
+		table.WriteString(fmt.Sprintf("| `%s` | %s | %s | %s |\n", r.id, r.severity, r.finds, r.remedy))
 	}
-	if !strings.Contains(string(must(os.ReadFile("../../../docs/audit.md"))), table+"\n") {
-		t.Errorf("docs/audit.md lacks this table:\n%s", table)
+	if !strings.Contains(string(must(os.ReadFile("../../../docs/audit.md"))), table.String()+"\n") {
+		t.Errorf("docs/audit.md lacks this table:\n%s", table.String())
 	}
 }
 
