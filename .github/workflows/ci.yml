@@ -32,6 +32,9 @@ jobs:
       - name: Run the tests, linters and cross-builds
         if: runner.os == 'Linux'
         run: .ci/run
+      - name: Run all tests under the race detector
+        if: runner.os == 'Linux'
+        run: go test -race -timeout 20m ./...
 
       - name: Run the tests
         if: runner.os != 'Linux'
