@@ -73,7 +73,7 @@ func TestTrustLockAndARegistrysSigners(t *testing.T) {
 		var entry strings.Builder
 		entry.WriteString(read(t, index.Dir, "profiles/bot.yaml") + "signers:\n")
 		for _, name := range names {
-			entry.WriteString(fmt.Sprintf("- %s\n", strings.TrimSpace(read(t, keys, name+".pub"))))
+			fmt.Fprintf(&entry, "- %s\n", strings.TrimSpace(read(t, keys, name+".pub")))
 		}
 		index.Commit(gittest.Files{"profiles/bot.yaml": entry.String()})
 	}

@@ -203,7 +203,7 @@ func TestRulesAreAsDocumented(t *testing.T) {
 	var table strings.Builder
 	table.WriteString("|---|---|---|---|\n")
 	for _, r := range rules {
-		table.WriteString(fmt.Sprintf("| `%s` | %s | %s | %s |\n", r.id, r.severity, r.finds, r.remedy))
+		fmt.Fprintf(&table, "| `%s` | %s | %s | %s |\n", r.id, r.severity, r.finds, r.remedy)
 	}
 	if !strings.Contains(string(must(os.ReadFile("../../../docs/audit.md"))), table.String()+"\n") {
 		t.Errorf("docs/audit.md lacks this table:\n%s", table.String())
