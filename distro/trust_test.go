@@ -13,13 +13,11 @@ import (
 type sshKey struct{ file, public, fingerprint string }
 
 func (u *user) newKey() sshKey {
-	file := filepath.Join(u.TempDir(), "key")
-	out, err := exec.Command("ssh-keygen", "-t", "ed25519", "-N", "", "-f", file).Output()
-	u.ok(err)
-	public, err := os.ReadFile(file + ".pub")
+	file, public := gittest.NewKey(u)
+	out, err := exec.Command("ssh-keygen", "-l", "-f", file).Output()
 	u.ok(err)
 	_, rest, _ := strings.Cut(string(out), "SHA256:")
-	return sshKey{file, string(public), "SHA256:" + strings.Fields(rest)[0]}
+	return sshKey{file, public + "\n", "SHA256:" + strings.Fields(rest)[0]}
 }
 
 func (k sshKey) release(repo *gittest.Repo, version string) string {

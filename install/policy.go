@@ -47,10 +47,7 @@ func (p *Plan) refusal(breaches []policy.Breach) error {
 	if err != nil {
 		return err
 	}
-	for i, b := range breaches {
-		breaches[i].Message = search.scanner.Redact(b.Message)
-	}
-	return policy.Refusal("the "+string(p.action)+" of "+p.profile.Name, breaches)
+	return policy.Refusal("the "+string(p.action)+" of "+p.profile.Name, policy.Redacted(breaches, search.scanner))
 }
 
 // teamPolicy returns the stored one, which only the team file can replace.

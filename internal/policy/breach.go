@@ -2,9 +2,11 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/secrets"
 )
 
 // The ids of the rules, which are the file's keys.
@@ -73,4 +75,13 @@ func Refusal(what string, breaches []Breach) error {
 	}
 	return problem.Refused("the policy refuses %s; nothing was changed", what).Detail(problem.Abridge(lines)...).
 		Hint("no flag lifts a policy: choose a release or settings that it allows, or ask its keeper to change it")
+}
+
+// Redacted returns breaches without the secrets that scanner finds in their messages.
+func Redacted(breaches []Breach, scanner *secrets.Scanner) []Breach {
+	breaches = slices.Clone(breaches)
+	for i, b := range breaches {
+		breaches[i].Message = scanner.Redact(b.Message)
+	}
+	return breaches
 }

@@ -72,14 +72,13 @@ func packOf(t *testing.T, repo *gittest.Repo, without blob.ID) []byte {
 func TestBundleTampering(t *testing.T) {
 	t.Parallel()
 	bot, index := newBot(t, "1.0.0", "1.1.0"), gittest.New(t)
-	keys := t.TempDir()
-	sign := func(key string) blob.ID {
-		check(t, exec.CommandContext(t.Context(), "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(keys, key)).Run())
-		bot.Git("-c", "gpg.format=ssh", "-c", "user.signingKey="+filepath.Join(keys, key), "tag", "-f", "-s", "-m", "Notes", "v1.1.0")
+	signWithNewKey := func() blob.ID {
+		key, _ := gittest.NewKey(t)
+		bot.Git("-c", "gpg.format=ssh", "-c", "user.signingKey="+key, "tag", "-f", "-s", "-m", "Notes", "v1.1.0")
 		return idOf(t, bot, "v1.1.0")
 	}
-	unsigned, strangers := idOf(t, bot, "v1.1.0"), sign("stranger")
-	sign("author")
+	unsigned, strangers := idOf(t, bot, "v1.1.0"), signWithNewKey()
+	signWithNewKey() // the author's
 	list(index, bot, "1.0.0", "1.1.0")
 	runner := newMachine(t, "registries: {acme: %q}\nprofiles: {a: {source: acme/bot}}", index.URL())
 	runner.sync(team.Options{})

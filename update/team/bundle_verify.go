@@ -80,8 +80,5 @@ func permitted(home *distro.Home, e *entry, o distro.Origin, shipped *payload.Pa
 	if err != nil {
 		return err
 	}
-	for i, b := range breaches {
-		breaches[i].Message = scanner.Redact(b.Message)
-	}
-	return policy.Refusal("the release", append(set.Release(o.Source, o.Path, o.Signer), breaches...))
+	return policy.Refusal("the release", append(set.Release(o.Source, o.Path, o.Signer), policy.Redacted(breaches, scanner)...))
 }

@@ -3,8 +3,6 @@ package team_test
 import (
 	"errors"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -62,10 +60,10 @@ func TestTrustLockAcceptsWhatTheLockRecords(t *testing.T) {
 
 func TestTrustLockAndARegistrysSigners(t *testing.T) {
 	t.Parallel()
-	newSigner(t) // skips without ssh-keygen
-	bot, index, keys := newBot(t), gittest.New(t), t.TempDir()
+	bot, index := newBot(t), gittest.New(t)
+	keys, public := map[string]string{}, map[string]string{}
 	for _, name := range []string{"old", "new"} {
-		check(t, exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", filepath.Join(keys, name)).Run())
+		keys[name], public[name] = gittest.NewKey(t)
 	}
 	var versions []string
 	allow := func(names ...string) {
@@ -73,13 +71,13 @@ func TestTrustLockAndARegistrysSigners(t *testing.T) {
 		var entry strings.Builder
 		entry.WriteString(read(t, index.Dir, "profiles/bot.yaml") + "signers:\n")
 		for _, name := range names {
-			fmt.Fprintf(&entry, "- %s\n", strings.TrimSpace(read(t, keys, name+".pub")))
+			fmt.Fprintf(&entry, "- %s\n", public[name])
 		}
 		index.Commit(gittest.Files{"profiles/bot.yaml": entry.String()})
 	}
 	release := func(version, key string) {
 		bot.Commit(botFiles(version))
-		bot.Git("-c", "gpg.format=ssh", "-c", "user.signingkey="+filepath.Join(keys, key), "tag", "-s", "-m", "Signed", "v"+version)
+		bot.Git("-c", "gpg.format=ssh", "-c", "user.signingkey="+keys[key], "tag", "-s", "-m", "Signed", "v"+version)
 		versions = append(versions, version)
 	}
 	release("1.0.0", "old")
