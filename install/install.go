@@ -16,6 +16,7 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/target"
 )
 
 // The failures that a program may want to tell apart, with errors.Is.
@@ -25,7 +26,7 @@ var (
 	// ErrExists: there is a profile of that name already.
 	ErrExists = errors.New("already exists")
 	// ErrNotFound: there is no profile of that name.
-	ErrNotFound = errors.New("does not exist")
+	ErrNotFound = target.ErrNotFound
 )
 
 // Options adjust [Install].

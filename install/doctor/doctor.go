@@ -8,13 +8,12 @@ package doctor
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
-	"github.com/hermesdistro/hermes-distro/internal/problem"
+	"github.com/hermesdistro/hermes-distro/internal/target"
 )
 
 // Exam is a look at some profiles, with their settings as [Open] read them.
@@ -31,19 +30,15 @@ func Open(home *distro.Home, names ...string) (*Exam, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted := map[string]bool{}
-	for _, name := range names {
-		name = strings.ToLower(strings.TrimSpace(name))
-		if !slices.Contains(known, name) {
-			return nil, problem.New("profile %q %w", name, install.ErrNotFound).Hint("to see the profiles, run: hermes-distro list")
-		}
-		wanted[name] = true
+	wanted, err := target.Choose(known, names)
+	if err != nil {
+		return nil, err
 	}
 	e := &Exam{home: home.Hermes()}
 	for _, name := range known {
 		p := readProfile(home, name)
 		e.all = append(e.all, p)
-		if len(names) == 0 || wanted[name] {
+		if slices.Contains(wanted, name) {
 			e.chosen = append(e.chosen, p)
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/hermesdistro/hermes-distro/distro"
@@ -20,8 +19,8 @@ import (
 	"github.com/hermesdistro/hermes-distro/internal/hermes"
 	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/policy"
-	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/secrets"
+	"github.com/hermesdistro/hermes-distro/internal/target"
 )
 
 // Options say what to audit, and by what.
@@ -55,7 +54,7 @@ func Run(ctx context.Context, home *distro.Home, opts Options) (*Report, error) 
 	if err != nil {
 		r.Findings = append(r.Findings, unreadable.failure("", err))
 	}
-	names, err := choose(slices.Concat(profiles, libraries), opts.Names)
+	names, err := target.Choose(slices.Concat(profiles, libraries), opts.Names)
 	if err != nil {
 		return nil, err
 	}
@@ -103,19 +102,6 @@ func profileNames(home *distro.Home) ([]string, error) {
 		}
 	}
 	return names, err
-}
-
-// choose returns the wanted names in the order of all.
-func choose(all, wanted []string) ([]string, error) {
-	chosen := map[string]bool{}
-	for _, name := range wanted {
-		name = strings.ToLower(strings.TrimSpace(name))
-		if !slices.Contains(all, name) {
-			return nil, problem.New("profile %q %w", name, install.ErrNotFound).Hint("to see the profiles, run: hermes-distro list")
-		}
-		chosen[name] = true
-	}
-	return slices.DeleteFunc(all, func(name string) bool { return len(wanted) > 0 && !chosen[name] }), nil
 }
 
 func privatePaths(home hermes.Home, profiles []string) map[string]bool {
