@@ -29,7 +29,7 @@ jobs:
       - name: Install the shells
         if: runner.os == 'Linux'
         run: sudo apt-get update -qq && sudo apt-get install -qq -y --no-install-recommends zsh fish bash-completion
-      - name: Run the tests, linters and cross-builds
+      - name: Run the tests and linters
         if: runner.os == 'Linux'
         run: .ci/run
       - name: Run all tests under the race detector

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bytes"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/rogpeppe/go-internal/testscript"
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
 	"github.com/hermesdistro/hermes-distro/internal/testutil/gittest"
@@ -68,18 +68,17 @@ func conformsToSchema(ts *testscript.TestScript, neg bool, args []string) {
 	ts.Check(validate(ts, text, args[1]))
 }
 
-// validate returns what a JSON Schema finds wrong with a YAML file.
+// validate returns what a JSON Schema finds wrong with a YAML file. It uses the
+// validator that the program links already: this binary is also the program, and
+// another's init would slow each of its thousands of starts.
 func validate(ts *testscript.TestScript, text []byte, file string) error {
-	parse := func(data []byte) any {
-		v, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
-		ts.Check(err)
-		return v
-	}
-	compiler := jsonschema.NewCompiler()
-	ts.Check(compiler.AddResource("schema", parse(text)))
-	schema, err := compiler.Compile("schema")
+	var schema jsonschema.Schema
+	ts.Check(json.Unmarshal(text, &schema))
+	resolved, err := schema.Resolve(nil)
 	ts.Check(err)
 	v, err := yamldoc.ParseValue([]byte(ts.ReadFile(file)))
 	ts.Check(err)
-	return schema.Validate(parse(keyed.JSON(v)))
+	var document any
+	ts.Check(json.Unmarshal(keyed.JSON(v), &document))
+	return resolved.Validate(document)
 }
