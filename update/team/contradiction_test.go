@@ -99,6 +99,43 @@ func TestAnHonestLockIsNoContradiction(t *testing.T) {
 	}
 }
 
+// These locks were honest, but nothing tells them from edited ones any more.
+func TestALockThatRetaggingContradictsIsMended(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		refs    []string // synced in turn
+		retag   func(bot *gittest.Repo)
+		version string
+	}{
+		"the commit has another version": {[]string{"^2"}, func(bot *gittest.Repo) { bot.Git("tag", "v2.0.1") }, "2.0.1"},
+		"the version has another commit": {[]string{"^2"}, func(bot *gittest.Repo) { bot.Release("2.0.0", botFiles("2.0.0")) }, "2.0.0"},
+		"a branch kept a tag's version":  {[]string{"^2", "main"}, func(*gittest.Repo) {}, "1.0.0"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m, bot := newMachine(t, ""), gittest.New(t)
+			bot.Release("v2.0.0", botFiles("1.0.0"))
+			for _, ref := range c.refs {
+				m.describe("profiles: {a: {source: %q, ref: %s}}", bot.URL(), ref)
+				m.sync(team.Options{})
+			}
+			bot.Git("tag", "-d", "v2.0.0")
+			c.retag(bot)
+			m.idle(frozen)
+
+			runner := m.another()
+			runner.refuses(frozen, "contradicts itself", "lock --upgrade a")
+			_, err := team.Lock(t.Context(), runner.home(), runner.dir, team.Options{})
+			contains(t, explain(err), "contradicts itself")
+			plan, err := team.Lock(t.Context(), runner.home(), runner.dir, upgrade("a"))
+			check(t, err)
+			check(t, plan.Apply(t.Context()))
+			runner.sync(frozen)
+			same(t, c.version, runner.open("a").Receipt.Version)
+		})
+	}
+}
+
 func TestTheLockOfARolledBackDirectoryHoldsOnItsMachine(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, "profiles: {a: {source: ./bot}}")
