@@ -178,7 +178,7 @@ func (a *app) printBriefly(p *printer, entries []entry, style func(string) style
 // abridge cuts a list that is much longer than five names.
 func abridge(names []string) []string {
 	if more := len(names) - briefly; more > 2 {
-		return append(names[:briefly], fmt.Sprintf("and %d more (-v lists them)", more))
+		return append(names[:briefly:briefly], fmt.Sprintf("and %d more (-v lists them)", more))
 	}
 	return names
 }

@@ -213,8 +213,8 @@ func (c *change) refuseSecrets(ctx context.Context, in reconcile.Input) error {
 	if err != nil {
 		return scanner.RedactError(err)
 	}
-	if err := secrets.Refusal(found); err != nil {
-		return problem.New("%w", err).Hint("nothing was copied; tell the source's owner, or choose another version with --ref")
+	for i := range found { // the usual remedies are for the owner of a file
+		found[i].Hint = "nothing was copied; tell the source's owner, or choose another version with --ref"
 	}
-	return nil
+	return secrets.Refusal(found)
 }

@@ -98,8 +98,8 @@ func TestTrustLockAndARegistrysSigners(t *testing.T) {
 	home.idle(timer)
 
 	allow("new")
-	late.refuses(timer, "has changed who may sign")
-	home.another().refuses(timer, "has to be signed by")
+	late.refuses(timer, "has changed who may sign", "no longer lists the locked signer")
+	home.another().refuses(timer, "has to be signed by", "lock --upgrade")
 
 	release("1.2.0", "new")
 	allow("new")
