@@ -32,10 +32,10 @@ type Comparison struct {
 func init() { bridge.Compare = compare }
 
 // compare reviews the step between two releases, both under a team's layers, for
-// the profile or library of a name. It reads no profile, and no policy but the
-// team's. If from is nil or cannot be read, all of to is reviewed. If to is nil,
+// the profile or library of a name. It reads no profile, and applies only the
+// policies of set. If from is nil or cannot be read, all of to is reviewed. If to is nil,
 // the profile is a hand-made one, and only the policy is applied.
-func compare(ctx context.Context, home *distro.Home, name string, from *distro.Origin, to *distro.Release, layers payload.Overrides) (*Comparison, error) {
+func compare(ctx context.Context, home *distro.Home, name string, from *distro.Origin, to *distro.Release, layers payload.Overrides, set policy.Set) (*Comparison, error) {
 	empty := emptyProfile(home, name)
 	empty.kind = target.KindOf(name)
 	var plan *Plan
@@ -49,10 +49,6 @@ func compare(ctx context.Context, home *distro.Home, name string, from *distro.O
 		return nil, err
 	}
 	c := &Comparison{From: from, To: plan.To}
-	set, err := policy.Set{}.With(layers.Policy)
-	if err != nil {
-		return nil, err
-	}
 	c.FirstRefusal = plan.permittedBy(set)
 	c.Refusal = c.FirstRefusal
 	if from != nil && to != nil {
@@ -77,7 +73,8 @@ func compare(ctx context.Context, home *distro.Home, name string, from *distro.O
 		c.Notes = scanner.Redact(plan.Notes)
 	}
 	for _, passed := range plan.PassedNotes {
-		c.PassedNotes = append(c.PassedNotes, distro.VersionNotes{Version: passed.Version, Notes: scanner.Redact(passed.Notes)})
+		passed.Notes = scanner.Redact(passed.Notes)
+		c.PassedNotes = append(c.PassedNotes, passed)
 	}
 	c.Major, c.Capabilities, c.Instructions, c.Warnings = plan.Major, plan.Capabilities, plan.Instructions, scanner.RedactAll(plan.Warnings)
 	return c, nil

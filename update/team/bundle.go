@@ -60,7 +60,13 @@ func Bundle(ctx context.Context, home *distro.Home, file string, opts BundleOpti
 	at, all, warnings := team.at, team.entries, team.warnings
 	all = slices.DeleteFunc(all, func(e *entry) bool { return e.handMade })
 	ctx = gitstore.Together(ctx)
-	releases, err := all.verify(ctx, home, at, frozen, permitted)
+	releases := make([]*distro.Release, len(all))
+	err = all.each(ctx, home, at, frozen, func(i int, e planner) (err error) {
+		if releases[i], err = e.verify(ctx); err != nil {
+			return err
+		}
+		return e.permitted(ctx, releases[i])
+	})
 	if err != nil {
 		return nil, err
 	}

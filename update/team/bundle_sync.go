@@ -67,7 +67,11 @@ func (all entries) useBundle(ctx context.Context, home *distro.Home, at paths, o
 	if err := copyRevocations(ctx, home, quarantine); err != nil {
 		return nil, nil, err
 	}
-	if _, err := travelling.verify(ctx, quarantine, at, opts, nil); err != nil {
+	err = travelling.each(ctx, quarantine, at, opts, func(_ int, e planner) error {
+		_, err := e.verify(ctx)
+		return err
+	})
+	if err != nil {
 		return nil, nil, problem.New("%w", err).Inherit(err).Hint("the tags and registry records are those in %s", c.name)
 	}
 	for _, l := range c.loads {

@@ -3,16 +3,12 @@ package team
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/hermesdistro/hermes-distro/distro"
-	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/policy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
-	"github.com/hermesdistro/hermes-distro/internal/review"
-	"github.com/hermesdistro/hermes-distro/internal/secrets"
-	"github.com/hermesdistro/hermes-distro/internal/target"
+	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
 )
 
 // travels reports whether a bundle holds the entry's release. A directory is read
@@ -21,26 +17,9 @@ func (e *entry) travels() bool {
 	return !e.handMade && e.pin.Follows != string(distro.FollowsDirectory)
 }
 
-// judge is a further check of a release and its files.
-type judge func(home *distro.Home, e *entry, o distro.Origin, shipped *payload.Payload) error
-
-// verify resolves and reads the locked release of each entry, whatever is
-// installed. also may be nil.
-func (all entries) verify(ctx context.Context, home *distro.Home, at paths, opts Options, also judge) ([]*distro.Release, error) {
-	releases, failures := make([]*distro.Release, len(all)), make([]error, len(all))
-	err := parallel.Each(ctx, parallel.Network, len(all), func(i int) error {
-		scratch := *all[i] // choose sets the pin
-		release, err := planner{entry: &scratch, home: home, at: at, opts: opts}.verify(ctx, also)
-		if err != nil {
-			failures[i] = fmt.Errorf("%s: %w", scratch.name, explainFlags(err))
-		}
-		releases[i] = release
-		return nil
-	})
-	return releases, cmp.Or(err, problem.Join(failures...))
-}
-
-func (e planner) verify(ctx context.Context, also judge) (*distro.Release, error) {
+// verify resolves and reads the locked release of the entry, whatever is installed.
+func (e planner) verify(ctx context.Context) (*distro.Release, error) {
+	e.entry = new(*e.entry) // choose sets the pin
 	release, err := e.choose(ctx, nil)
 	if err != nil {
 		return nil, err
@@ -48,11 +27,8 @@ func (e planner) verify(ctx context.Context, also judge) (*distro.Release, error
 	if err := e.checkListedSigners(release.Origin); err != nil {
 		return nil, err
 	}
-	shipped, err := release.Render(ctx, payload.Options{Overrides: e.overrides, Library: target.KindOf(e.target) == target.Library})
-	if err != nil || also == nil {
-		return release, err
-	}
-	return release, also(e.home, e.entry, release.Origin, shipped)
+	_, err = release.Render(ctx, payload.Options{Overrides: e.overrides, Library: e.section == teamfile.Shared})
+	return release, err
 }
 
 // checkListedSigners holds a registry's signers to the lock, so that whoever
@@ -67,18 +43,14 @@ func (e *entry) checkListedSigners(o distro.Origin) error {
 }
 
 // permitted holds a release to the policies, as if it were installed for the first time.
-func permitted(home *distro.Home, e *entry, o distro.Origin, shipped *payload.Payload) error {
-	set, err := policy.Load(home.Root(), e.overrides.Policy)
+func (e planner) permitted(ctx context.Context, release *distro.Release) error {
+	set, err := policy.Load(e.home.Root(), e.overrides.Policy)
 	if err != nil || len(set) == 0 {
 		return err
 	}
-	breaches, err := set.Files(review.AsNew(shipped.Files), shipped, target.KindOf(e.target))
+	first, err := compareReleases(ctx, e.home, e.target, nil, release, e.overrides, set)
 	if err != nil {
 		return err
 	}
-	scanner, err := secrets.New(secrets.Options{})
-	if err != nil {
-		return err
-	}
-	return policy.Refusal("the release", append(set.Release(o.Source, o.Path, o.Signer), policy.Redacted(breaches, scanner)...))
+	return first.FirstRefusal
 }

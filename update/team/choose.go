@@ -1,8 +1,10 @@
 package team
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
+	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/spelling"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
@@ -32,6 +35,19 @@ type planner struct {
 	at         paths
 	opts       Options
 	rolledBack *install.Profile // set while a rollback is in force
+}
+
+// each runs do for all entries at once. The error names every entry that failed.
+func (all entries) each(ctx context.Context, home *distro.Home, at paths, opts Options, do func(i int, e planner) error) error {
+	failures := make([]error, len(all))
+	err := parallel.Each(ctx, parallel.Network, len(all), func(i int) error {
+		e := planner{entry: all[i], home: home, at: at, opts: opts}
+		if err := do(i, e); err != nil {
+			failures[i] = fmt.Errorf("%s: %w", e.name, explainFlags(err))
+		}
+		return nil
+	})
+	return cmp.Or(err, problem.Join(failures...))
 }
 
 // makePlan sets the entry's plan and the pin to write.

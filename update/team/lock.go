@@ -3,7 +3,6 @@ package team
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,15 +11,15 @@ import (
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/bridge"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
-	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/payload"
+	"github.com/hermesdistro/hermes-distro/internal/policy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/spelling"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
 )
 
 var compareReleases = bridge.Compare.(func(
-	ctx context.Context, home *distro.Home, name string, from *distro.Origin, to *distro.Release, layers payload.Overrides,
+	ctx context.Context, home *distro.Home, name string, from *distro.Origin, to *distro.Release, layers payload.Overrides, set policy.Set,
 ) (*install.Comparison, error))
 
 // LockPlan is a lock that has not been written yet, with what its reviewer needs.
@@ -67,15 +66,14 @@ func Lock(ctx context.Context, home *distro.Home, file string, opts Options) (*L
 	old = cmp.Or(old, teamfile.NewLock())
 
 	ctx = gitstore.Together(ctx)
-	changes, failures := make([]LockChange, len(all)), make([]error, len(all))
-	err = parallel.Each(ctx, parallel.Network, len(all), func(i int) (err error) {
-		e := planner{entry: all[i], home: home, at: at, opts: opts}
+	changes := make([]LockChange, len(all))
+	err = all.each(ctx, home, at, opts, func(i int, e planner) (err error) {
 		if changes[i], err = e.review(ctx, old); err != nil {
-			failures[i] = fmt.Errorf("%s: %w", e.name, explainFlags(e.withPathHint(err)))
+			return e.withPathHint(err)
 		}
 		return nil
 	})
-	if err := cmp.Or(err, problem.Join(failures...)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	for i, e := range all {
@@ -102,7 +100,11 @@ func (e planner) review(ctx context.Context, lock *teamfile.Lock) (change LockCh
 		step.Origin, step.Notes, step.Warnings = release.Origin, release.Notes, release.Warnings
 		release = step
 	}
-	comparison, err := compareReleases(ctx, e.home, e.target, from, release, e.overrides)
+	set, err := policy.Set{}.With(e.overrides.Policy)
+	if err != nil {
+		return change, err
+	}
+	comparison, err := compareReleases(ctx, e.home, e.target, from, release, e.overrides, set)
 	if err != nil {
 		return change, err
 	}

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -20,7 +19,6 @@ import (
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/install"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
-	"github.com/hermesdistro/hermes-distro/internal/parallel"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/txn"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
@@ -133,15 +131,7 @@ func Sync(ctx context.Context, home *distro.Home, file string, opts Options) (*P
 
 	ctx = gitstore.Together(ctx)
 	entries.fetchShared(ctx, home, at, opts)
-	failures := make([]error, len(entries))
-	err = parallel.Each(ctx, parallel.Network, len(entries), func(i int) error {
-		p := planner{entry: entries[i], home: home, at: at, opts: opts}
-		if err := p.makePlan(ctx); err != nil {
-			failures[i] = fmt.Errorf("%s: %w", entries[i].name, explainFlags(err))
-		}
-		return nil
-	})
-	if err := cmp.Or(err, problem.Join(failures...)); err != nil {
+	if err := entries.each(ctx, home, at, opts, func(_ int, e planner) error { return e.makePlan(ctx) }); err != nil {
 		return nil, entries.explain(ctx, home, err)
 	}
 	plan.home, plan.entries = home, entries
