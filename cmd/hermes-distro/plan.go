@@ -178,11 +178,7 @@ func (a *app) printOmissions(p *printer, omissions []install.Omission) {
 		byReason.add(o.Reason, o.Path, o)
 	}
 	for _, g := range byReason.all {
-		list, rest := g.names, ""
-		if len(list) > briefly+2 && !a.verbose {
-			list, rest = list[:briefly], fmt.Sprintf(" and %d more", len(list)-briefly)
-		}
-		p.line("  %s %s", dim("left out ("+g.key+"):"), strings.Join(list, ", ")+rest)
+		p.line("  %s %s", dim("left out ("+g.key+"):"), a.someOf(g.names, briefly))
 	}
 }
 

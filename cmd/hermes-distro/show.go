@@ -151,14 +151,9 @@ func (a *app) printSkills(skills []install.PreviewSkill) {
 // printFindings lists the faults. Their remedies are the author's business, and
 // so, without -v, are the warnings.
 func (a *app) printFindings(findings []publish.Finding) {
-	counts := map[publish.Severity]int{}
-	for _, f := range findings {
-		counts[f.Severity]++
-	}
-	a.out.print("\n%s %s, %s, %s", bold("Check:"),
-		count(counts[publish.Secret], "secret"), count(counts[publish.Error], "error"), count(counts[publish.Warning], "warning"))
+	a.out.print("\n%s %s", bold("Check:"), countFindings(findings))
 	all := a.verbose || len(findings) <= briefly
-	if !all && counts[publish.Warning] > 0 {
+	if !all && slices.ContainsFunc(findings, func(f publish.Finding) bool { return f.Severity == publish.Warning }) {
 		a.out.print(" (-v lists the warnings)")
 	}
 	a.out.line("")

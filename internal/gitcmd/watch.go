@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hermesdistro/hermes-distro/internal/lazy"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // tracing has git tell on stderr how far its talk with the server has come. It
@@ -60,7 +61,7 @@ func (w *watcher) Write(p []byte) (int, error) {
 func (w *watcher) follow(line string) {
 	if at := traceStart().FindStringSubmatchIndex(line); at != nil {
 		if stamped := at[2] >= 0; stamped {
-			w.followTrace(strings.Join(strings.Fields(line[at[1]:]), " "))
+			w.followTrace(text.OneLine(line[at[1]:]))
 		} else {
 			w.excused = w.excused || !w.helper
 			w.helper = true

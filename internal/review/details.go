@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/hermesdistro/hermes-distro/internal/keyed"
+	"github.com/hermesdistro/hermes-distro/internal/text"
 )
 
 // Details words the capability as lines for the user. They leave out the Effect.
@@ -58,8 +58,8 @@ func (c Capability) fieldLines(omit ...string) (lines []string) {
 
 // Inline writes a value on one line.
 func Inline(v any) string {
-	if text, ok := v.(string); ok && text != "" {
-		return strings.Join(strings.Fields(text), " ")
+	if s, ok := v.(string); ok && s != "" {
+		return text.OneLine(s)
 	}
 	var line bytes.Buffer
 	_ = json.Compact(&line, keyed.JSON(v)) // keyed.JSON is valid JSON

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -142,7 +141,7 @@ func FilesOf(dir string, res *reconcile.Result) ([]File, blob.Source) {
 			continue
 		}
 		// Read through a link, as Hermes does. What cannot be read, Hermes cannot use.
-		if data, err := os.ReadFile(filepath.Join(dir, name)); err == nil {
+		if data, err := blob.ReadPath(filepath.Join(dir, name)); err == nil {
 			staying[name] = inForce.Add(data)
 			files = slices.DeleteFunc(files, func(f File) bool { return f.Path == name })
 		}
