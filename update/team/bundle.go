@@ -65,7 +65,7 @@ func Bundle(ctx context.Context, home *distro.Home, file string, opts BundleOpti
 		if releases[i], err = e.verify(ctx); err != nil {
 			return err
 		}
-		return e.permitted(ctx, releases[i])
+		return e.installable(ctx, releases[i])
 	})
 	if err != nil {
 		return nil, err

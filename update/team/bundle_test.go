@@ -3,6 +3,7 @@ package team_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -160,6 +161,18 @@ func TestABundleSpeaksOnlyOfItsOwnEntries(t *testing.T) {
 	m.has("b", "3.0.0")
 	m.describe("registries: {acme: %q}\nprofiles: {c: {source: acme/bot, ref: 1.0.0}}", index.URL())
 	m.refuses(team.Options{}, "is revoked: leaks")
+}
+
+func TestABundleIsNotMadeForLayersThatCannotBeInstalled(t *testing.T) {
+	t.Parallel()
+	bot := newBot(t, "1.0.0")
+	m := newMachine(t, "profiles: {a: {source: %q}}", bot.URL())
+	m.sync(team.Options{})
+	for _, layer := range []string{"resume: [nope]", "parameters: {nope: x}"} {
+		m.describe("profiles: {a: {source: %q, %s}}", bot.URL(), layer)
+		_, err := team.Bundle(t.Context(), m.home(), m.dir, team.BundleOptions{Output: "team.bundle"})
+		contains(t, fmt.Sprint(err), "a: the team's", "nope")
+	}
 }
 
 func TestBundleOfAMonorepo(t *testing.T) {

@@ -42,10 +42,10 @@ func (e *entry) checkListedSigners(o distro.Origin) error {
 		Hint("if its keeper has changed them since, give --trust-lock, which keeps to those of the lock")
 }
 
-// permitted holds a release to the policies, as if it were installed for the first time.
-func (e planner) permitted(ctx context.Context, release *distro.Release) error {
+// installable plans a first install of a release under the entry's layers and the policies.
+func (e planner) installable(ctx context.Context, release *distro.Release) error {
 	set, err := policy.Load(e.home.Root(), e.overrides.Policy)
-	if err != nil || len(set) == 0 {
+	if err != nil {
 		return err
 	}
 	first, err := compareReleases(ctx, e.home, e.target, nil, release, e.overrides, set)
