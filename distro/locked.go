@@ -110,12 +110,6 @@ func (r *resolver) resolveLocked(ctx context.Context, src Source, locked Origin)
 			release.Trusted = locked.Trusted // not a key that the registry has added since
 			return release, nil
 		}
-	} else if locked.Signer != "" {
-		release, err := r.home.Resolve(ctx, src, opts)
-		if errors.Is(err, problem.ErrRefused) {
-			err = problem.New("%w", err).Hint("the registry no longer lists the locked signer; have a newer release locked with: hermes-distro lock --upgrade NAME --accept-signer")
-		}
-		return release, err
 	}
 	return r.home.Resolve(ctx, src, opts)
 }

@@ -176,10 +176,10 @@ func (r *resolver) noteStanding(release *Release) {
 	case installed != nil:
 		r.warn("installed-revoked", "%v", installed)
 	case release.Replaces.Yanked && release.Tag != r.installed.Tag:
-		r.warn("installed-yanked", "version %s of %s, which this replaces, is yanked", r.installed.Version, r.label())
+		r.warn("installed-yanked", "the current version %s of %s is yanked", r.installed.Version, r.label())
 	}
 	if release.Yanked && release.Revoked == "" {
-		r.warnOfRef("version-yanked", "chooses another", "version %s of %s is yanked", release.Version, r.label())
+		r.warnOfRef("version-yanked", "can choose another", "version %s of %s is yanked", release.Version, r.label())
 	}
 	r.warnOfDropped()
 }

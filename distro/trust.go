@@ -88,9 +88,18 @@ func (r *resolver) verify(ctx context.Context, next *Origin) error {
 	default:
 		refusal = problem.Refused("%s", describe(*next)).Detail("it has to be signed by " + strings.ReplaceAll(next.Trusted, " ", " or "))
 	}
+	unlisted := listed != "" && sig.signer != "" && !slices.Contains(strings.Fields(listed), sig.signer)
+	if unlisted {
+		refusal = refusal.Hint("the registry does not list the key that signed it; ask the author for a release with a listed one")
+	}
 	switch {
 	case trust.AcceptSigner:
-		r.warn("signer-accepted", "accepted: %v", refusal)
+		if relisted || !unlisted {
+			r.warn("signer-accepted", "accepted: %v", refusal)
+		}
+		if unlisted {
+			r.warn("signer-unlisted", "accepted: %s, which the registry does not list", describe(*next))
+		}
 		next.Trusted = cmp.Or(listed, sig.signer)
 	case unchanged:
 		r.warn("signer-changed", "%v; its next release will need --accept-signer", refusal)

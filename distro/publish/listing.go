@@ -64,5 +64,5 @@ func (r *releaser) unlisted(err error) error {
 	if err == nil {
 		return nil
 	}
-	return problem.New("%s is published, but not listed: %w", r.Tag, err).Hint("once that is mended, run the same command again")
+	return problem.New("%s is published, but not listed: %w", r.Tag, err).Inherit(err).Hint("once that is mended, run the same command again")
 }

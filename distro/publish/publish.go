@@ -270,6 +270,9 @@ func (p *Plan) prepare(ctx context.Context, c *checked, opts Options) (err error
 		return err
 	}
 	p.Tagged, p.TagOnly = r.tag.Exists(), !r.pushBranch
+	if p.Tagged && opts.Bump != "" {
+		p.warn("the version is not raised, because nothing has changed since %s; for a new release of the same files, raise it in %s", r.Tag, hermes.ManifestFile)
+	}
 	if p.Tagged {
 		err = p.reuseTag(c, opts)
 	} else {

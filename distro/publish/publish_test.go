@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -38,6 +39,8 @@ func TestPublishBumpsAndExplains(t *testing.T) {
 
 	if plan, again := a.mustPublish("", publish.Options{Bump: "minor"}); !plan.Empty() || *again != want {
 		t.Errorf("repeated: %+v", again)
+	} else {
+		wantAll(t, strings.Join(plan.Warnings, "\n"), "not raised, because nothing has changed since v1.1.0")
 	}
 }
 

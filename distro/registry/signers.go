@@ -64,6 +64,10 @@ func (s *Set) PlanSigners(ctx context.Context, want SignerChange) (*Change, erro
 	}
 	for i, e := range edit.changed {
 		c.Entries, c.Stranded = append(c.Entries, e.Name), append(c.Stranded, stranded[i]...)
+		stays := func(r Release) bool { return !r.Yanked && !slices.Contains(stranded[i], releaseName(e, r)) }
+		if stranded[i] != nil && !slices.ContainsFunc(e.Releases, stays) {
+			c.Warnings = append(c.Warnings, e.Name+" is left with no good release, until a new version is published with a listed key")
+		}
 		if unread[i] != nil { // a leaked key has to go even while a source is down
 			c.Warnings = append(c.Warnings, fmt.Sprintf("cannot tell which releases of %s will no longer pass: %v", e.Name, unread[i]))
 		}

@@ -88,7 +88,7 @@ func TestALockedVersionIsYanked(t *testing.T) {
 	index.Commit(gittest.Files{"profiles/bot.yaml": entry})
 
 	for _, plan := range []*team.Plan{m.another().sync(frozen), m.sync(upgrade("a"))} {
-		contains(t, fmt.Sprint(plan.Members[0].Warnings), "1.1.0 of acme/bot is yanked; the entry's ref chooses another")
+		contains(t, fmt.Sprint(plan.Members[0].Warnings), "1.1.0 of acme/bot is yanked; the entry's ref can choose another")
 	}
 	m.has("a", "1.1.0")
 	m.describe(layout, index.URL(), "^1.0")

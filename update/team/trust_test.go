@@ -98,8 +98,13 @@ func TestTrustLockAndARegistrysSigners(t *testing.T) {
 	home.idle(timer)
 
 	allow("new")
-	late.refuses(timer, "has changed who may sign", "no longer lists the locked signer")
-	home.another().refuses(timer, "has to be signed by", "lock --upgrade")
+	late.refuses(timer, "has changed who may sign", "does not list the key that signed it")
+	home.another().refuses(timer, "has to be signed by", "does not list the key that signed it")
+
+	// With no release by the new key, the reviewer is told what accepting would lock.
+	plan, err := team.Lock(t.Context(), runner.home(), runner.dir, accepting)
+	check(t, err)
+	contains(t, fmt.Sprint(plan.Entries[0].Warnings), "v1.1.0 of", "which the registry does not list")
 
 	release("1.2.0", "new")
 	allow("new")
