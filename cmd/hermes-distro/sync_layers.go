@@ -71,11 +71,10 @@ func (a *app) printAlike(p *printer, all *planGroup) {
 	inPart := false
 	heading := func(g *planGroup) {
 		if len(g.names) < len(all.names) {
-			p.line("")
-			p.list(bold("In "+count(len(g.names), "profile")+":"), g.names)
+			p.line("\n%s %s", bold("In "+count(len(g.names), "profile")+":"), strings.Join(g.names, ", "))
 			inPart = true
 		} else if inPart {
-			p.line("\n  %s", bold("In all of them:"))
+			p.line("\n%s", bold("In all of them:"))
 		}
 	}
 	p.line("%s", bold("Update "+count(len(all.names), "profile")+" from the team file"))
