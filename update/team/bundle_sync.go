@@ -11,9 +11,11 @@ import (
 
 	"github.com/hermesdistro/hermes-distro/distro"
 	"github.com/hermesdistro/hermes-distro/internal/gitstore"
+	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
 	"github.com/hermesdistro/hermes-distro/internal/revoked"
 	"github.com/hermesdistro/hermes-distro/update/team/internal/bundlefile"
+	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
 )
 
 // cargo is what a bundle has for the entries of one sync, placed on this machine.
@@ -68,7 +70,10 @@ func (all entries) useBundle(ctx context.Context, home *distro.Home, at paths, o
 		return nil, nil, err
 	}
 	err = travelling.each(ctx, quarantine, at, opts, func(_ int, e planner) error {
-		_, err := e.verify(ctx)
+		release, err := e.verify(ctx)
+		if err == nil {
+			_, err = release.Render(ctx, payload.Options{Overrides: e.overrides, Library: e.section == teamfile.Shared})
+		}
 		return err
 	})
 	if err != nil {

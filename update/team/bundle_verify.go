@@ -5,10 +5,8 @@ import (
 	"context"
 
 	"github.com/hermesdistro/hermes-distro/distro"
-	"github.com/hermesdistro/hermes-distro/internal/payload"
 	"github.com/hermesdistro/hermes-distro/internal/policy"
 	"github.com/hermesdistro/hermes-distro/internal/problem"
-	"github.com/hermesdistro/hermes-distro/update/team/internal/teamfile"
 )
 
 // travels reports whether a bundle holds the entry's release. A directory is read
@@ -17,18 +15,14 @@ func (e *entry) travels() bool {
 	return !e.handMade && e.pin.Follows != string(distro.FollowsDirectory)
 }
 
-// verify resolves and reads the locked release of the entry, whatever is installed.
+// verify resolves the locked release of the entry, whatever is installed.
 func (e planner) verify(ctx context.Context) (*distro.Release, error) {
 	e.entry = new(*e.entry) // choose sets the pin
 	release, err := e.choose(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
-	if err := e.checkListedSigners(release.Origin); err != nil {
-		return nil, err
-	}
-	_, err = release.Render(ctx, payload.Options{Overrides: e.overrides, Library: e.section == teamfile.Shared})
-	return release, err
+	return release, e.checkListedSigners(release.Origin)
 }
 
 // checkListedSigners holds a registry's signers to the lock, so that whoever
